@@ -16,8 +16,8 @@ from benchmarks.tables import show
 from fairdash import run_audit
 from fairdash.arrays import FloatArray, IntArray
 from fairdash.plan import HfmSettings
-from fairdash.stats.hfm import Comparison, compare_separations, hfm_value, overall_distances, unit_scaled
-from fairdash.stats.warm_up import compile_kernels
+from fairdash.stats.individuals.hfm import Comparison, compare_separations, hfm_value, overall_distances, unit_scaled
+from fairdash.stats.runtime.warm_up import compile_kernels
 
 
 @dataclass(frozen=True)

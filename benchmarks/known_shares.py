@@ -21,7 +21,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from benchmarks.real_files import real_file
 from fairdash.arrays import FloatArray, IntArray
-from fairdash.stats.protected_share.people import People
+from fairdash.stats.scores.protected_share.people import People
 
 SIZES = {"Adult": (2_000, 5_000, 15_000), "COMPAS": (1_000, 3_000, 7_000), "German credit": (500, 1_000)}
 INDEX_BINS = 50

@@ -9,10 +9,10 @@ import pandas as pd
 from benchmarks.known_shares import Case, cases
 from benchmarks.protected_share import rmse
 from benchmarks.tables import show
-from fairdash.stats.protected_share.estimate import Estimate
-from fairdash.stats.protected_share.forest import forest_share
-from fairdash.stats.protected_share.plausible import plausible_range
-from fairdash.stats.protected_share.strength import WEAK_BELOW, is_poorly_determined
+from fairdash.stats.scores.protected_share.estimate import Estimate
+from fairdash.stats.scores.protected_share.forest import forest_share
+from fairdash.stats.scores.protected_share.plausible import plausible_range
+from fairdash.stats.scores.protected_share.strength import WEAK_BELOW, is_poorly_determined
 
 PUBLISHED_SEEDS = [7, 8, 9, 10, 11, 12]
 """The estimator and its range were tuned on other seeds."""

@@ -11,11 +11,11 @@ from benchmarks.costs import timed
 from benchmarks.real_files import ADULT_PLAN, real_file
 from benchmarks.tables import show
 from fairdash.arrays import FloatArray
-from fairdash.stats.protected_share.design import Column
-from fairdash.stats.protected_share.estimate import Estimate
-from fairdash.stats.protected_share.forest import forest_share
-from fairdash.stats.protected_share.people import People
-from fairdash.stats.warm_up import compile_kernels
+from fairdash.stats.runtime.warm_up import compile_kernels
+from fairdash.stats.scores.protected_share.design import Column
+from fairdash.stats.scores.protected_share.estimate import Estimate
+from fairdash.stats.scores.protected_share.forest import forest_share
+from fairdash.stats.scores.protected_share.people import People
 
 WITH_PROXY = ("numeric", "two groups", "proxy only", "curved", "five groups", "two attributes")
 WITHOUT_PROXY = ("independent, two groups", "independent, five groups")

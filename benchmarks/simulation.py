@@ -15,10 +15,10 @@ from scipy.special import expit
 from benchmarks.tables import show
 from fairdash import Audit, Plan, run_audit
 from fairdash.findings import Finding
-from fairdash.stats.counts import Tally
-from fairdash.stats.intervals import Interval, difference_interval, ratio_interval, wilson
-from fairdash.stats.parity import FORMS, binarised_gap, multi_valued_gaps
-from fairdash.stats.strata import compare_within_strata, conditional_gap
+from fairdash.stats.gaps.parity import FORMS, binarised_gap, multi_valued_gaps
+from fairdash.stats.inference.counts import Tally
+from fairdash.stats.inference.intervals import Interval, difference_interval, ratio_interval, wilson
+from fairdash.stats.like_with_like.strata import compare_within_strata, conditional_gap
 
 # Six races, A to F, by two sexes, female then male. The reference is race B's men.
 SIZES = np.array([652, 3044, 567, 1887, 103, 534, 67, 310, 2, 30, 4, 14])

@@ -22,7 +22,7 @@ from benchmarks.tables import show
 from fairdash import run_audit
 from fairdash.data.samples import SAMPLES, lending
 from fairdash.export.pdf import report_pdf
-from fairdash.stats.warm_up import compile_kernels
+from fairdash.stats.runtime.warm_up import compile_kernels
 from tests.browser.driver import QUIET_MS, Visitor, chromium, serve
 
 PAGES = [title for pages in app.PAGES.values() for title in pages.values()]

@@ -4,8 +4,7 @@ These names, their arguments and the fields of what they return are public. The 
 """
 
 from fairdash.repair.api import fairshap
-from fairdash.stats.additive import counterfactual_change
-from fairdash.stats.catalogue_measures import (
+from fairdash.stats.catalogue.catalogue_measures import (
     between_group_share,
     bounded_group_loss,
     calibration_gap,
@@ -17,12 +16,13 @@ from fairdash.stats.catalogue_measures import (
     multiaccuracy,
     subgroup_fairness,
 )
-from fairdash.stats.distance_measures import disparate_treatment, harmonic_fairness, lipschitz_violations
-from fairdash.stats.distributions import score_distances
-from fairdash.stats.explanations import explanation_gap
-from fairdash.stats.group_measures import group_rates, impact_ratio, parity_gap, stratified_odds_ratio
-from fairdash.stats.protected_share.measure import r2_prot
-from fairdash.stats.swaps import discriminative_risk
+from fairdash.stats.gaps.group_measures import group_rates, impact_ratio, parity_gap, stratified_odds_ratio
+from fairdash.stats.individuals.additive import counterfactual_change
+from fairdash.stats.individuals.distance_measures import disparate_treatment, harmonic_fairness, lipschitz_violations
+from fairdash.stats.individuals.explanations import explanation_gap
+from fairdash.stats.individuals.swaps import discriminative_risk
+from fairdash.stats.scores.distributions import score_distances
+from fairdash.stats.scores.protected_share.measure import r2_prot
 
 __all__ = [
     "between_group_share",

@@ -14,12 +14,12 @@ from fairdash.data.dataset import Dataset
 from fairdash.errors import UndefinedError
 from fairdash.metrics.context import Context, once
 from fairdash.metrics.regressions import Comparable, GroupRow, as_numbers, comparable, group_row
-from fairdash.stats.regression.accounts import Accountant, Accounts
-from fairdash.stats.regression.coefficients import coefficients
-from fairdash.stats.regression.curves import knots_for
-from fairdash.stats.regression.fit import Fit, fit
-from fairdash.stats.regression.gaps import Gap, group_gap
-from fairdash.stats.regression.matrix import Term, base_level, build_matrix
+from fairdash.stats.like_with_like.regression.accounts import Accountant, Accounts
+from fairdash.stats.like_with_like.regression.coefficients import coefficients
+from fairdash.stats.like_with_like.regression.curves import knots_for
+from fairdash.stats.like_with_like.regression.fit import Fit, fit
+from fairdash.stats.like_with_like.regression.gaps import Gap, group_gap
+from fairdash.stats.like_with_like.regression.matrix import Term, base_level, build_matrix
 
 Response = Literal["decision", "score", "log_score"]
 Line = dict[str, Any]

@@ -20,8 +20,8 @@ from fairdash.metrics.privacy import POOLED, Privacy, RestsOn
 from fairdash.metrics.reproducing import Portion
 from fairdash.plan import Plan
 from fairdash.repair.rows import Rows
-from fairdash.stats.counts import count_people
-from fairdash.stats.parity import multi_valued_gaps
+from fairdash.stats.gaps.parity import multi_valued_gaps
+from fairdash.stats.inference.counts import count_people
 
 if TYPE_CHECKING:
     from fairdash.repair.comparison import Comparison

@@ -18,9 +18,9 @@ from fairdash.metrics.context import Context, once
 from fairdash.metrics.parity import with_holm
 from fairdash.metrics.privacy import Privacy, RestsOn, TableRestsOn
 from fairdash.metrics.regressions import groups_drawn
-from fairdash.stats.amounts import group_medians, histogram_bins
-from fairdash.stats.estimates import Estimates
-from fairdash.stats.inference import estimate_means
+from fairdash.stats.gaps.amounts import group_medians, histogram_bins
+from fairdash.stats.inference.by_group import estimate_means
+from fairdash.stats.inference.estimates import Estimates
 
 _WELCH = "Welch, “The generalization of ‘Student's’ problem when several different population variances are involved”"
 

@@ -16,9 +16,9 @@ from fairdash.metrics.context import Context, once
 from fairdash.metrics.parity import with_holm
 from fairdash.metrics.privacy import Privacy, RestsOn, TableRestsOn
 from fairdash.metrics.regressions import ESTIMATED, Comparable, GroupRow, comparable, group_row, groups_drawn
-from fairdash.stats.estimates import Estimates
-from fairdash.stats.regression.gaps import Figure
-from fairdash.stats.regression.within import gap_within_strata, same_gap_p
+from fairdash.stats.inference.estimates import Estimates
+from fairdash.stats.like_with_like.regression.gaps import Figure
+from fairdash.stats.like_with_like.regression.within import gap_within_strata, same_gap_p
 
 KEY = "stratified_score_difference"
 FOR_AMOUNT_FINDINGS = ("mean_score", "score_difference")

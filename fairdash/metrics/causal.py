@@ -29,10 +29,10 @@ from fairdash.metrics.risk import (
 from fairdash.models.trials import CheckedModel, Trial
 from fairdash.plan import AttributeSettings
 from fairdash.progress import Progress, part_of
-from fairdash.stats.additive import GroupEffect
-from fairdash.stats.explanations import explanation_gap
-from fairdash.stats.shapley import shapley_values
-from fairdash.stats.swaps import Answers
+from fairdash.stats.individuals.additive import GroupEffect
+from fairdash.stats.individuals.explanations import explanation_gap
+from fairdash.stats.individuals.shapley import shapley_values
+from fairdash.stats.individuals.swaps import Answers
 
 PAIRS_EACH_WAY = 50
 _EXACT_INPUTS = 10
@@ -162,8 +162,8 @@ def _in_order_of_content(model: CheckedModel) -> IntArray:
 
 def _matched_pairs(model: CheckedModel, attribute: Attribute, ranked: IntArray, progress: Progress) -> IntArray:
     """(2, pairs): people of the reference group above their nearest match outside it, drawn from both sides."""
-    from fairdash.stats.hfm import unit_scaled
-    from fairdash.stats.neighbours import nearest_in_other_group
+    from fairdash.stats.individuals.hfm import unit_scaled
+    from fairdash.stats.individuals.neighbours import nearest_in_other_group
 
     codes, features = attribute.codes[model.people[ranked]], model.data.features.take(model.people[ranked])
     sides = np.where(codes < 0, -1, codes != attribute.reference)

@@ -24,8 +24,8 @@ from fairdash.metrics.parity import with_holm
 from fairdash.metrics.privacy import BY_GROUP, Privacy, RestsOn, TableRestsOn
 from fairdash.metrics.rates import FOR_FINDINGS
 from fairdash.metrics.regressions import ESTIMATED, PENALISED
-from fairdash.stats.intervals import ALPHA
-from fairdash.stats.regression.gaps import Figure, Gap
+from fairdash.stats.inference.intervals import ALPHA
+from fairdash.stats.like_with_like.regression.gaps import Figure, Gap
 
 POOR_OVERLAP = 0.25
 """From this share of a group with few like them in the reference group, the adjusted gap is largely extrapolated."""

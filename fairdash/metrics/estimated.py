@@ -22,10 +22,10 @@ from fairdash.metrics.context import Context
 from fairdash.metrics.group_rates import all_but_reference, rates_of
 from fairdash.metrics.privacy import BY_GROUP, Privacy, RestsOn, TableRestsOn
 from fairdash.metrics.rates import FOR_FINDINGS, group_row
-from fairdash.stats.estimates import Estimates
-from fairdash.stats.inference import estimate_means, estimate_rates
-from fairdash.stats.intervals import Interval
-from fairdash.stats.robust import RobustEstimates
+from fairdash.stats.inference.by_group import estimate_means, estimate_rates
+from fairdash.stats.inference.estimates import Estimates
+from fairdash.stats.inference.intervals import Interval
+from fairdash.stats.inference.robust import RobustEstimates
 
 Of = Literal["decision", "score"]
 

@@ -17,7 +17,7 @@ from fairdash.data.dataset import Dataset
 from fairdash.errors import InputError
 from fairdash.plan.file_review import Direction
 from fairdash.progress import Progress, ignore_progress
-from fairdash.stats.matching import Matches, no_better
+from fairdash.stats.like_with_like.matching import Matches, no_better
 
 NEEDS_RECORDED_GROUPS = "A file review names people by their group, so it needs recorded groups, not estimated ones."
 MOST_CASES = 10_000

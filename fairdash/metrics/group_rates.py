@@ -11,11 +11,11 @@ from fairdash.data.attributes import Attribute
 from fairdash.errors import UndefinedError
 from fairdash.metrics.context import Context, once
 from fairdash.metrics.one_sided import one_sided_outcomes
-from fairdash.stats.counts import Counts, Rate, Tally, count_people, rows_in_rate
-from fairdash.stats.estimates import Estimates, ExactRates
-from fairdash.stats.impact import above_median
-from fairdash.stats.inference import estimate_rates
-from fairdash.stats.robust import RobustEstimates
+from fairdash.stats.gaps.impact import above_median
+from fairdash.stats.inference.by_group import estimate_rates
+from fairdash.stats.inference.counts import Counts, Rate, Tally, count_people, rows_in_rate
+from fairdash.stats.inference.estimates import Estimates, ExactRates
+from fairdash.stats.inference.robust import RobustEstimates
 
 GroupRate = Rate | Literal["favourable_rate", "scoring_rate"]
 

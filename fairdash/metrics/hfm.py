@@ -14,7 +14,14 @@ from fairdash.metrics.base import Detail, Headline, Metric, Need, Question, Resu
 from fairdash.metrics.context import Context, once
 from fairdash.metrics.privacy import BY_GROUP, Privacy, RestsOn
 from fairdash.plan import Plan
-from fairdash.stats.hfm import Comparison, Variant, compare_separations, hfm_value, overall_distances, why_undefined
+from fairdash.stats.individuals.hfm import (
+    Comparison,
+    Variant,
+    compare_separations,
+    hfm_value,
+    overall_distances,
+    why_undefined,
+)
 
 _NO_GROUPS = "Fewer than two groups hold anyone with both a decision and an outcome."
 _DISTANCES = {

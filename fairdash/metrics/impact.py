@@ -24,17 +24,17 @@ from fairdash.metrics.group_rates import (
 from fairdash.metrics.parity import small_groups_note, with_holm
 from fairdash.metrics.privacy import Privacy, RestsOn
 from fairdash.metrics.rates import FOR_FINDINGS, group_row
-from fairdash.stats.estimates import Estimates, ExactRates
-from fairdash.stats.impact import (
+from fairdash.stats.gaps.impact import (
     four_fifths,
     lowest_ratio_by_chance,
     score_moments,
     standardised_difference,
     standardised_estimates,
 )
-from fairdash.stats.inference import estimate_means
-from fairdash.stats.intervals import Interval
-from fairdash.stats.significance import holm, two_sided_p
+from fairdash.stats.inference.by_group import estimate_means
+from fairdash.stats.inference.estimates import Estimates, ExactRates
+from fairdash.stats.inference.intervals import Interval
+from fairdash.stats.inference.significance import holm, two_sided_p
 
 _GUIDELINES = "Uniform Guidelines on Employee Selection Procedures, 29 CFR 1607.4(D)"
 NEW_YORK = "New York City Local Law 144 of 2021, and its rules at 6 RCNY 5-301"

@@ -13,7 +13,7 @@ from fairdash.arrays import BoolArray, IntArray
 from fairdash.data.dataset import Dataset
 from fairdash.errors import InputError
 from fairdash.metrics.context import Context, once
-from fairdash.stats.look_alikes import LookAlikes, Profiles, differently_decided, require_two_groups
+from fairdash.stats.individuals.look_alikes import LookAlikes, Profiles, differently_decided, require_two_groups
 
 MOST_LISTED = 10
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from fairdash.metrics.context import Context, once
-from fairdash.stats.counts import count_people
+from fairdash.stats.inference.counts import count_people
 
 # A few overrides among those turned away do not make their outcomes known.
 _FEW_OUTCOMES_AGAINST_OTHER_SIDE = 0.1

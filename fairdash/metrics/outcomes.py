@@ -22,12 +22,12 @@ from fairdash.metrics.context import Context, once
 from fairdash.metrics.parity import with_holm
 from fairdash.metrics.privacy import Privacy, RestsOn, TableRestsOn
 from fairdash.metrics.regressions import ESTIMATED, PENALISED, Comparable, comparable, group_row, groups_drawn
-from fairdash.stats.amounts import rank_bands, top_share
-from fairdash.stats.inference import estimate_means
-from fairdash.stats.regression.curves import affordable_knots
-from fairdash.stats.regression.fit import Fit, Sample, fit
-from fairdash.stats.regression.gaps import group_gap
-from fairdash.stats.regression.matrix import build_matrix
+from fairdash.stats.gaps.amounts import rank_bands, top_share
+from fairdash.stats.inference.by_group import estimate_means
+from fairdash.stats.like_with_like.regression.curves import affordable_knots
+from fairdash.stats.like_with_like.regression.fit import Fit, Sample, fit
+from fairdash.stats.like_with_like.regression.gaps import group_gap
+from fairdash.stats.like_with_like.regression.matrix import build_matrix
 
 SHARE_WITHOUT_A_DECISION = 0.1
 """How many are taken to be selected where the plan has only a score."""

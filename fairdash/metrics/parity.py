@@ -17,10 +17,10 @@ from fairdash.metrics.context import Context
 from fairdash.metrics.group_rates import rates_of, why_no_rates
 from fairdash.metrics.privacy import Privacy, RestsOn
 from fairdash.metrics.rates import FOR_FINDINGS
-from fairdash.stats.counts import Tally
-from fairdash.stats.estimates import Estimates
-from fairdash.stats.parity import FORMS, RATES_OF, Gap, Measure, binarised_gap, multi_valued_gaps
-from fairdash.stats.significance import holm
+from fairdash.stats.gaps.parity import FORMS, RATES_OF, Gap, Measure, binarised_gap, multi_valued_gaps
+from fairdash.stats.inference.counts import Tally
+from fairdash.stats.inference.estimates import Estimates
+from fairdash.stats.inference.significance import holm
 
 FORM_TITLES = {
     "binarised": "Reference against the rest",

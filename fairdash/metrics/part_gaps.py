@@ -15,11 +15,11 @@ from fairdash.data.dataset import Dataset
 from fairdash.data.design import Design
 from fairdash.data.moments import with_true_moments
 from fairdash.errors import UndefinedError
-from fairdash.stats.breakdown import Gaps, cautious_variances, gap_correlations
-from fairdash.stats.counts import divide
-from fairdash.stats.estimates import Estimates
-from fairdash.stats.inference import estimate_means, estimate_rates
-from fairdash.stats.robust import RobustEstimates
+from fairdash.stats.breakdown.part_gaps import Gaps, cautious_variances, gap_correlations
+from fairdash.stats.inference.by_group import estimate_means, estimate_rates
+from fairdash.stats.inference.counts import divide
+from fairdash.stats.inference.estimates import Estimates
+from fairdash.stats.inference.robust import RobustEstimates
 
 Quantity = Literal["rate", "score"]
 """The rate of positive decisions, or the mean score."""

@@ -21,7 +21,7 @@ from fairdash.metrics.parity import with_holm
 from fairdash.metrics.part_gaps import FEWEST_IN_A_PART, PartGaps, Quantity, ready_for
 from fairdash.metrics.privacy import Privacy, RestsOn
 from fairdash.metrics.segments import gaps_by_segment, segmentations
-from fairdash.stats.breakdown import slope_weights
+from fairdash.stats.breakdown.part_gaps import slope_weights
 
 _FEWEST_PERIODS = 3
 _SIDES = {"before": "Before the date", "after": "From the date on"}

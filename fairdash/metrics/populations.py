@@ -17,10 +17,10 @@ from fairdash.metrics.base import Metric, Question, Result
 from fairdash.metrics.context import Context
 from fairdash.metrics.parity import with_holm
 from fairdash.metrics.privacy import Privacy, RestsOn
-from fairdash.stats.estimates import Estimates
-from fairdash.stats.inference import estimate_rates
-from fairdash.stats.intervals import subtract
-from fairdash.stats.representation import population_share, representation_ratio
+from fairdash.stats.breakdown.representation import population_share, representation_ratio
+from fairdash.stats.inference.by_group import estimate_rates
+from fairdash.stats.inference.estimates import Estimates
+from fairdash.stats.inference.intervals import subtract
 
 _UNLISTED = "The population does not list this group."
 

@@ -16,8 +16,8 @@ from fairdash.metrics.reproducing import Correction, Portion
 from fairdash.progress import part_of
 
 if TYPE_CHECKING:
-    from fairdash.stats.protected_share.estimate import Estimate, Share
-    from fairdash.stats.protected_share.people import People
+    from fairdash.stats.scores.protected_share.estimate import Estimate, Share
+    from fairdash.stats.scores.protected_share.people import People
 
 SOURCE = "Ahmadi, Ascarza and Israeli, “Protected Heterogeneity”"
 FEATURES_DETAIL = "protected_share.features"
@@ -76,8 +76,8 @@ def _fits(context: Context, kind: str) -> dict[bytes, Any]:
 
 @once("score", "features")
 def _estimate(context: Context, names: Names) -> Estimate:
-    from fairdash.stats.protected_share.estimate import Estimate
-    from fairdash.stats.protected_share.people import People
+    from fairdash.stats.scores.protected_share.estimate import Estimate
+    from fairdash.stats.scores.protected_share.people import People
 
     data = context.data
     if data.score is None or data.counts is not None:
@@ -95,14 +95,14 @@ def _ceiling(context: Context, names: Names) -> Share:
 
 @once("score", "features")
 def _plausible_range(context: Context, names: Names) -> Share:
-    from fairdash.stats.protected_share.plausible import plausible_range
+    from fairdash.stats.scores.protected_share.plausible import plausible_range
 
     return plausible_range(_estimate(context, names), _ceiling(context, names), context.progress)
 
 
 @once("score", "features")
 def _forest(context: Context, names: Names) -> float:
-    from fairdash.stats.protected_share.forest import forest_share
+    from fairdash.stats.scores.protected_share.forest import forest_share
 
     return forest_share(_estimate(context, names).people, context.progress, _fits(context, "forests"))
 
@@ -122,7 +122,7 @@ def residual_score(context: Context, attribute: str | None) -> FloatArray:
 
 @once("score", "features")
 def _proxy_features(context: Context, name: str) -> Detail | None:
-    from fairdash.stats.protected_share.strength import feature_evidence
+    from fairdash.stats.scores.protected_share.strength import feature_evidence
 
     estimate = _estimate(context, (name,))
     if not estimate.proxy_found:
@@ -162,7 +162,7 @@ def _result(form: str, attribute: str | None, people: People, share: Share, *not
 
 
 def _with_proxies(context: Context, attribute: str | None) -> Result:
-    from fairdash.stats.protected_share import strength
+    from fairdash.stats.scores.protected_share import strength
 
     names = _names(context, attribute)
     estimate, share = _estimate(context, names), _plausible_range(context, names)
@@ -205,7 +205,7 @@ def _ladder(context: Context, attribute: str | None) -> Iterator[Result | Detail
 
 
 def _second_opinion(context: Context, attribute: str | None) -> Iterator[Result | Detail]:
-    from fairdash.stats.protected_share.estimate import Share
+    from fairdash.stats.scores.protected_share.estimate import Share
 
     if context.plan.features:
         names = _names(context, attribute)

@@ -22,8 +22,8 @@ from fairdash.metrics.group_rates import (
 )
 from fairdash.metrics.privacy import Privacy, RestsOn
 from fairdash.plan import Plan
-from fairdash.stats.intervals import Interval
-from fairdash.stats.significance import holm
+from fairdash.stats.inference.intervals import Interval
+from fairdash.stats.inference.significance import holm
 
 _WILSON = "Wilson, “Probable inference, the law of succession, and statistical inference”"
 _NEWCOMBE = "Newcombe, “Interval estimation for the difference between independent proportions”"

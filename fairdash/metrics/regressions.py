@@ -13,11 +13,11 @@ from fairdash.data.attributes import Attribute
 from fairdash.data.dataset import Dataset
 from fairdash.errors import UndefinedError
 from fairdash.metrics.base import Result
-from fairdash.stats.estimates import Estimates
-from fairdash.stats.inference import estimate_means, estimate_rates
-from fairdash.stats.regression.fit import Sample
-from fairdash.stats.regression.gaps import Figure
-from fairdash.stats.regression.matrix import Groups
+from fairdash.stats.inference.by_group import estimate_means, estimate_rates
+from fairdash.stats.inference.estimates import Estimates
+from fairdash.stats.like_with_like.regression.fit import Sample
+from fairdash.stats.like_with_like.regression.gaps import Figure
+from fairdash.stats.like_with_like.regression.matrix import Groups
 
 MOST_GROUPS_DRAWN = 5
 ESTIMATED = "Groups are estimated, so this is a least-squares fit on each person's probabilities."

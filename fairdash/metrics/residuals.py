@@ -18,10 +18,10 @@ from fairdash.metrics.privacy import BY_GROUP, Privacy, RestsOn
 from fairdash.metrics.protected_share import SOURCE, in_turn, refitted, residual_score, sampling_note
 from fairdash.metrics.reproducing import Portion
 from fairdash.metrics.thresholds import FORMS, Form, distributions, largest_groups, per_group
-from fairdash.stats.distributions import Distribution, histogram_bins, telling_cutoffs
-from fairdash.stats.intervals import critical_z, wilson
-from fairdash.stats.selection import chance_correct, select_same_number, selects_high
-from fairdash.stats.significance import two_sided_p
+from fairdash.stats.inference.intervals import critical_z, wilson
+from fairdash.stats.inference.significance import two_sided_p
+from fairdash.stats.scores.distributions import Distribution, histogram_bins, telling_cutoffs
+from fairdash.stats.scores.selection import chance_correct, select_same_number, selects_high
 
 HISTOGRAM_DETAILS = {form: f"residuals.histogram_of_{form}" for form in FORMS}
 CUMULATIVE_DETAILS = {form: f"residuals.cumulative_of_{form}" for form in FORMS}
@@ -51,7 +51,7 @@ def _shapes(context: Context, attribute: Attribute, form: Form) -> Iterator[Deta
 
 @once("score", "features")
 def _recoverability_and_shapes(context: Context, name: str) -> list[Result | Detail]:
-    from fairdash.stats.protected_share.strength import recoverability
+    from fairdash.stats.scores.protected_share.strength import recoverability
 
     attribute, score = context.data.attribute(name), context.data.score
     assert score is not None

@@ -23,9 +23,9 @@ from fairdash.models.probe import Probe, lay_out_probe
 from fairdash.models.returned import ReturnedProbe
 from fairdash.models.trials import CheckedModel, Examination, Trial
 from fairdash.progress import Progress, part_of
-from fairdash.stats.inference import estimate_means
-from fairdash.stats.intervals import critical_z, wilson
-from fairdash.stats.swaps import DRAWS, Changes, count_changes
+from fairdash.stats.individuals.swaps import DRAWS, Changes, count_changes
+from fairdash.stats.inference.by_group import estimate_means
+from fairdash.stats.inference.intervals import critical_z, wilson
 
 FORMS = {
     "all_groups": "Decisions that change, over every other group",

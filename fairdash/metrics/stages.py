@@ -22,7 +22,7 @@ from fairdash.metrics.privacy import Privacy, RestsOn
 from fairdash.metrics.rates import group_row
 from fairdash.plan import Plan
 from fairdash.plan.breakdown import STAGE
-from fairdash.stats.breakdown import stage_parts
+from fairdash.stats.breakdown.part_gaps import stage_parts
 
 
 @once()

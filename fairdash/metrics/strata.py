@@ -19,13 +19,13 @@ from fairdash.metrics.parity import gap_result, small_groups_note, with_holm
 from fairdash.metrics.privacy import Privacy, RestsOn, TableRestsOn
 from fairdash.metrics.rates import FOR_FINDINGS, group_row
 from fairdash.metrics.sizes import rate_scale
-from fairdash.stats.counts import Tally, divide
-from fairdash.stats.estimates import Estimates, ExactRates
-from fairdash.stats.inference import estimate_means
-from fairdash.stats.intervals import ALPHA, Interval
-from fairdash.stats.parity import Gap
-from fairdash.stats.strata import Stratified, compare_within_strata, conditional_gap, tally_by_stratum
-from fairdash.stats.strata_robust import RobustStrata
+from fairdash.stats.gaps.parity import Gap
+from fairdash.stats.inference.by_group import estimate_means
+from fairdash.stats.inference.counts import Tally, divide
+from fairdash.stats.inference.estimates import Estimates, ExactRates
+from fairdash.stats.inference.intervals import ALPHA, Interval
+from fairdash.stats.like_with_like.strata import Stratified, compare_within_strata, conditional_gap, tally_by_stratum
+from fairdash.stats.like_with_like.strata_robust import RobustStrata
 
 MOST_CELLS = 1_000_000
 MOST_STRATA_KEPT = 50

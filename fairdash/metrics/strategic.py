@@ -19,8 +19,8 @@ from fairdash.metrics.group_rates import estimate_for, size_keys
 from fairdash.metrics.privacy import Privacy, RestsOn
 from fairdash.metrics.rates import group_row
 from fairdash.plan import Plan, ScoreRole
-from fairdash.stats.estimates import Estimates
-from fairdash.stats.strategic import minimax_cutoff, moved_scores
+from fairdash.stats.catalogue.strategic import minimax_cutoff, moved_scores
+from fairdash.stats.inference.estimates import Estimates
 
 KEY = "strategic_minimax"
 FORMS = {

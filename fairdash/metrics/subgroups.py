@@ -14,7 +14,7 @@ from fairdash.metrics.group_rates import favourable_rows, rates_of
 from fairdash.metrics.parity import with_holm
 from fairdash.metrics.privacy import Privacy, RestsOn
 from fairdash.metrics.rates import FOR_FINDINGS
-from fairdash.stats.subgroups import Condition, Factor, Subgroup, bin_numbers, find_subgroups
+from fairdash.stats.gaps.subgroups import Condition, Factor, Subgroup, bin_numbers, find_subgroups
 
 KEY = "hidden_subgroup"
 

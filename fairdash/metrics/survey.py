@@ -16,7 +16,7 @@ from fairdash.metrics.base import Detail, Metric, Need, Question, Result
 from fairdash.metrics.context import Context, once
 from fairdash.metrics.privacy import Privacy, RestsOn, TableRestsOn
 from fairdash.metrics.reproducing import Portion
-from fairdash.stats.intervals import wilson
+from fairdash.stats.inference.intervals import wilson
 
 if TYPE_CHECKING:
     from fairdash.repair.feature_effects import FeatureEffects

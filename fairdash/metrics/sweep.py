@@ -12,11 +12,11 @@ from fairdash.arrays import FloatArray
 from fairdash.data.attributes import Attribute
 from fairdash.metrics.context import Context
 from fairdash.plan import PositiveWhen
-from fairdash.stats.counts import Tally
-from fairdash.stats.distributions import Distribution, selected_among_first, telling_cutoffs
-from fairdash.stats.estimates import Estimates, ExactRates
-from fairdash.stats.inference import estimate_rates
-from fairdash.stats.selection import selects_high
+from fairdash.stats.inference.by_group import estimate_rates
+from fairdash.stats.inference.counts import Tally
+from fairdash.stats.inference.estimates import Estimates, ExactRates
+from fairdash.stats.scores.distributions import Distribution, selected_among_first, telling_cutoffs
+from fairdash.stats.scores.selection import selects_high
 
 Columns = dict[str, Any]
 

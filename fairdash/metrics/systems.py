@@ -18,7 +18,7 @@ from fairdash.metrics.parts import Part, Repetition
 from fairdash.metrics.privacy import Privacy, RestsOn
 from fairdash.metrics.reproducing import Correction
 from fairdash.plan import Plan, ScoreRole
-from fairdash.stats.intervals import wilson
+from fairdash.stats.inference.intervals import wilson
 
 KEY = "system_accuracy"
 FORMAT_1_TABLE = "system_figures"

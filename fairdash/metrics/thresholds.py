@@ -19,7 +19,8 @@ from fairdash.metrics.privacy import Privacy, RestsOn, TableRestsOn
 from fairdash.metrics.protected_share import SOURCE, in_turn, refitted, residual_score
 from fairdash.metrics.reproducing import Portion
 from fairdash.metrics.sweep import cutoffs_to_sweep, sweep_of_residuals, sweep_of_scores
-from fairdash.stats.distributions import (
+from fairdash.stats.inference.by_group import estimate_means
+from fairdash.stats.scores.distributions import (
     MAX_EXACT_CUTOFFS,
     Distribution,
     ScoreDistances,
@@ -28,7 +29,6 @@ from fairdash.stats.distributions import (
     simplest_between,
     with_weighted_ks,
 )
-from fairdash.stats.inference import estimate_means
 
 Form = Literal["score", "residual"]
 FORMS: dict[str, str] = {"score": "Original score", "residual": "Residualised score"}

@@ -18,9 +18,9 @@ from fairdash.metrics.protected_share import SOURCE, refitted, residual_score
 from fairdash.metrics.reproducing import Portion
 from fairdash.progress import part_of
 from fairdash.repair.trade_offs import Choices, Scored, along_cutoffs, along_residualisation, as_decided, unbeaten
-from fairdash.stats.intervals import wilson
-from fairdash.stats.parity import multi_valued_gaps
-from fairdash.stats.selection import selects_high
+from fairdash.stats.gaps.parity import multi_valued_gaps
+from fairdash.stats.inference.intervals import wilson
+from fairdash.stats.scores.selection import selects_high
 
 CUTOFF_FORMS = {
     "in_use": "The decisions made",

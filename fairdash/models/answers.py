@@ -16,7 +16,7 @@ from fairdash.errors import InputError, UndefinedError
 from fairdash.formatting import plural
 from fairdash.models.base import Output
 from fairdash.models.columns import cell_key
-from fairdash.stats.swaps import Answers
+from fairdash.stats.individuals.swaps import Answers
 
 _MOST_DECIMALS = 10
 _ARITHMETIC_SLACK = 1e-5

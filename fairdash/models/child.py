@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 from fairdash.errors import InputError
 from fairdash.models import worker
 from fairdash.progress import Progress, ignore_progress
-from fairdash.stats.xgboost_remedy import XGBOOST_REMEDY
+from fairdash.stats.runtime.xgboost_remedy import XGBOOST_REMEDY
 
 PATIENCE_SECONDS = 120.0
 """How long a model may take to open, or to score one batch of rows."""

@@ -24,7 +24,7 @@ from fairdash.models.columns import as_categories, cell_key, find_column
 from fairdash.models.probe import Probe, lay_out_probe
 from fairdash.models.trials import Examination, in_step_note
 from fairdash.progress import Progress
-from fairdash.stats.swaps import Answers
+from fairdash.stats.individuals.swaps import Answers
 
 _EMPTY = {cell_key(mark) for mark in (*NO_VALUE_MARKS, "None")}
 # Day, month and year in any order, a pair that is taken for two of them (5-9), or a time.

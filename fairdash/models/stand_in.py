@@ -15,9 +15,9 @@ from fairdash.errors import UndefinedError
 from fairdash.models.answers import recorded_decisions
 from fairdash.models.trials import Examination, Trial, plan_trials
 from fairdash.progress import Progress, part_of
-from fairdash.stats.folds import deal_folds
-from fairdash.stats.swaps import Answers
-from fairdash.stats.xgboost_library import xgboost
+from fairdash.stats.individuals.swaps import Answers
+from fairdash.stats.inference.folds import deal_folds
+from fairdash.stats.runtime.xgboost_library import xgboost
 
 FOLDS = 3
 FEWEST_PEOPLE = 30

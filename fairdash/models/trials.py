@@ -20,7 +20,7 @@ from fairdash.models.answers import Reader, answered_people, fit_reader, tidy_ou
 from fairdash.models.base import Model, Output, Scorer
 from fairdash.models.restatements import restatements
 from fairdash.progress import Progress, part_of
-from fairdash.stats.swaps import Answers, Swaps
+from fairdash.stats.individuals.swaps import Answers, Swaps
 
 _ROWS_PER_BATCH = 100_000
 _STRAY_SHARE = 0.001

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from fairdash.errors import InputError
 from fairdash.repair.rows import Rows
-from fairdash.stats.counts import as_groups, as_labels
+from fairdash.stats.inference.counts import as_groups, as_labels
 
 
 @dataclass(frozen=True)

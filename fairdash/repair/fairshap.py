@@ -15,8 +15,8 @@ from fairdash.arrays import BoolArray, FloatArray, IntArray
 from fairdash.progress import Progress, ignore_progress, part_of
 from fairdash.repair.learner import Learner, Predict
 from fairdash.repair.rows import Encoding, Rows
-from fairdash.stats.neighbours import nearest_in_other_group
-from fairdash.stats.shapley import shapley_values
+from fairdash.stats.individuals.neighbours import nearest_in_other_group
+from fairdash.stats.individuals.shapley import shapley_values
 
 EXACT_UP_TO = 10
 ORDERINGS = 32

@@ -15,7 +15,7 @@ from fairdash.data.dataset import Dataset
 from fairdash.errors import UndefinedError
 from fairdash.progress import Progress
 from fairdash.repair.rows import FEWEST_PEOPLE, Encoding, Rows
-from fairdash.stats.folds import deal_folds
+from fairdash.stats.inference.folds import deal_folds
 
 FOLDS = 3
 MOST_PEOPLE = 20_000

@@ -17,7 +17,7 @@ Learner = Callable[[FloatArray, BoolArray], Predict]
 def learner_for(classifier: Any = None, seed: int = 0) -> Learner:
     """A way to train copies of a scikit-learn classifier, or of XGBoost's default one."""
     if classifier is None:
-        from fairdash.stats.xgboost_library import xgboost
+        from fairdash.stats.runtime.xgboost_library import xgboost
 
         # One thread: folds run side by side, and the result does not depend on the number of cores.
         classifier = xgboost.XGBClassifier(n_jobs=1)

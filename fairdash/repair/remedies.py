@@ -13,7 +13,7 @@ from fairdash.repair.fairshap import attribute
 from fairdash.repair.learner import Learner
 from fairdash.repair.removers import Transform, correlation_remover, disparate_impact_remover
 from fairdash.repair.rows import Encoding, Rows
-from fairdash.stats.counts import Rate, count_people
+from fairdash.stats.inference.counts import Rate, count_people
 
 CURVE_SHARES = (0.25, 0.5, 0.75)
 """The parts of FairSHAP's edits that are tried between none and all."""

@@ -8,8 +8,8 @@ import numpy as np
 
 from fairdash.arrays import BoolArray, FloatArray, IntArray
 from fairdash.plan import PositiveWhen
-from fairdash.stats.counts import Tally, divide
-from fairdash.stats.selection import chance_correct, select_same_number, selects_high
+from fairdash.stats.inference.counts import Tally, divide
+from fairdash.stats.scores.selection import chance_correct, select_same_number, selects_high
 
 MAX_CUTOFFS = 50
 RESIDUALISED_SHARES = np.arange(11) / 10

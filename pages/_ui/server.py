@@ -19,7 +19,7 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from fairdash.engine.memory import return_memory
 from fairdash.engine.workspace import Workspace
-from fairdash.stats.warm_up import compile_in_background
+from fairdash.stats.runtime.warm_up import compile_in_background
 
 OPEN_SERVER_WARNING = (
     "This dashboard can be reached from other machines, and it has no sign-in or encryption of its own. "

@@ -6,7 +6,7 @@ from scipy import stats
 
 from fairdash import Audit, InputError, run_audit
 from fairdash.metrics import registry
-from fairdash.stats.breakdown import Gaps
+from fairdash.stats.breakdown.part_gaps import Gaps
 from fairdash.views.blocks import Grid
 from fairdash.views.segments import SEGMENTS
 

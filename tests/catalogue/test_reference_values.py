@@ -12,8 +12,8 @@ from statsmodels.stats.contingency_tables import StratifiedTable
 
 from fairdash import InputError, run_audit
 from fairdash.metrics import catalogue
-from fairdash.stats import catalogue_measures as public
-from fairdash.stats.distance_measures import disparate_treatment, lipschitz_violations
+from fairdash.stats.catalogue import catalogue_measures as public
+from fairdash.stats.individuals.distance_measures import disparate_treatment, lipschitz_violations
 
 KEYS = [metric.key for metric in catalogue.METRICS]
 PLAN = {

@@ -6,7 +6,7 @@ from scipy import stats
 
 from fairdash import InputError, run_audit
 from fairdash.data.design import Design
-from fairdash.stats.inference import estimate_means, estimate_rates
+from fairdash.stats.inference.by_group import estimate_means, estimate_rates
 
 TWO = np.array([0, 1])
 

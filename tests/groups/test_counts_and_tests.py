@@ -4,9 +4,9 @@ from scipy import stats
 from statsmodels.stats import multitest, proportion
 
 from fairdash.errors import InputError
-from fairdash.stats.counts import Tally, as_groups, as_labels, count_people
-from fairdash.stats.intervals import clopper_pearson, difference_interval, magnitude, ratio_interval, wilson
-from fairdash.stats.significance import fisher_exact, holm, pooled_z, shuffled_hits, two_sided_p
+from fairdash.stats.inference.counts import Tally, as_groups, as_labels, count_people
+from fairdash.stats.inference.intervals import clopper_pearson, difference_interval, magnitude, ratio_interval, wilson
+from fairdash.stats.inference.significance import fisher_exact, holm, pooled_z, shuffled_hits, two_sided_p
 
 
 def random_tables(count, largest, edges=True):

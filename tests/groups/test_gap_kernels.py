@@ -10,11 +10,11 @@ from sklearn.metrics import precision_score
 from statsmodels.stats.proportion import confint_proportions_2indep
 
 from fairdash.errors import InputError, UndefinedError
-from fairdash.stats.counts import Tally
-from fairdash.stats.estimates import ExactRates
-from fairdash.stats.group_measures import group_rates, impact_ratio, parity_gap
-from fairdash.stats.impact import above_median, four_fifths, score_moments, standardised_difference
-from fairdash.stats.parity import FORMS, binarised_gap, multi_valued_gaps
+from fairdash.stats.gaps.group_measures import group_rates, impact_ratio, parity_gap
+from fairdash.stats.gaps.impact import above_median, four_fifths, score_moments, standardised_difference
+from fairdash.stats.gaps.parity import FORMS, binarised_gap, multi_valued_gaps
+from fairdash.stats.inference.counts import Tally
+from fairdash.stats.inference.estimates import ExactRates
 
 
 def tally(hits, sizes):

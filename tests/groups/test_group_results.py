@@ -6,7 +6,7 @@ from statsmodels.stats.multitest import multipletests
 
 from fairdash import Audit, InputError
 from fairdash.export.suppression import suppress
-from fairdash.stats.parity import FORMS
+from fairdash.stats.gaps.parity import FORMS
 from fairdash.views import impact, local_law_144, parity, strata, subgroups
 from fairdash.views.blocks import Grid, walk
 

@@ -5,9 +5,9 @@ from statsmodels.stats.proportion import confint_proportions_2indep
 
 from fairdash.data.design import Design
 from fairdash.errors import UndefinedError
-from fairdash.stats.counts import Tally
-from fairdash.stats.strata import compare_within_strata, conditional_gap
-from fairdash.stats.subgroups import Condition, Factor, bin_numbers, find_subgroups
+from fairdash.stats.gaps.subgroups import Condition, Factor, bin_numbers, find_subgroups
+from fairdash.stats.inference.counts import Tally
+from fairdash.stats.like_with_like.strata import compare_within_strata, conditional_gap
 
 
 def random_strata(seed, shape=(5, 3)):

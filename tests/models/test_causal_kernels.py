@@ -7,8 +7,8 @@ from sklearn.metrics import pairwise_distances
 from sklearn.metrics.pairwise import rbf_kernel
 
 from fairdash.errors import UndefinedError
-from fairdash.stats.additive import GroupEffect, counterfactual_change
-from fairdash.stats.explanations import explanation_gap
+from fairdash.stats.individuals.additive import GroupEffect, counterfactual_change
+from fairdash.stats.individuals.explanations import explanation_gap
 
 
 @pytest.fixture(scope="module")

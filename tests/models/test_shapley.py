@@ -3,7 +3,7 @@ from itertools import permutations
 import numpy as np
 import pytest
 
-from fairdash.stats.shapley import shapley_values
+from fairdash.stats.individuals.shapley import shapley_values
 
 
 def tangled_game(pairs, columns, seed):

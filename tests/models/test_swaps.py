@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from fairdash.errors import InputError, UndefinedError
-from fairdash.stats import swaps as swaps_module
-from fairdash.stats.swaps import Answers, Swaps, count_changes, discriminative_risk
+from fairdash.stats.individuals import swaps as swaps_module
+from fairdash.stats.individuals.swaps import Answers, Swaps, count_changes, discriminative_risk
 
 
 def random_case(seed, sizes, people=40):

@@ -7,9 +7,9 @@ import pytest
 from scipy.spatial.distance import cdist
 
 from fairdash import InputError, run_audit
-from fairdash.stats.distance_measures import harmonic_fairness
-from fairdash.stats.neighbours.approximate import accele_dist
-from fairdash.stats.neighbours.points import Points
+from fairdash.stats.individuals.distance_measures import harmonic_fairness
+from fairdash.stats.individuals.neighbours.approximate import accele_dist
+from fairdash.stats.individuals.neighbours.points import Points
 from fairdash.views.blocks import Notice
 from fairdash.views.hfm import HFM
 

@@ -6,7 +6,7 @@ from scipy.spatial.distance import cdist
 
 from fairdash.errors import InputError
 from fairdash.progress import CancelledError
-from fairdash.stats.neighbours import exact, nearest_in_other_group
+from fairdash.stats.individuals.neighbours import exact, nearest_in_other_group
 
 
 @pytest.fixture(params=["tree", "products"])

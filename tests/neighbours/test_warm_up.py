@@ -8,9 +8,9 @@ from numba.core.dispatcher import Dispatcher
 from fairdash import run_audit
 from fairdash.data.samples import SAMPLES
 from fairdash.data.samples.loans import lending
-from fairdash.stats.neighbours import kernels as search
-from fairdash.stats.protected_share import kernels as trees
-from fairdash.stats.warm_up import compile_kernels
+from fairdash.stats.individuals.neighbours import kernels as search
+from fairdash.stats.scores.protected_share import kernels as trees
+from fairdash.stats.runtime.warm_up import compile_kernels
 
 def compiled():
     every = vars(search) | vars(trees)

@@ -7,7 +7,7 @@ from scipy import stats
 from sklearn.metrics import mutual_info_score
 
 from fairdash.errors import UndefinedError
-from fairdash.stats.distributions import (
+from fairdash.stats.scores.distributions import (
     Distribution,
     compare,
     histogram_bins,
@@ -15,7 +15,7 @@ from fairdash.stats.distributions import (
     selected_among_first,
     telling_cutoffs,
 )
-from fairdash.stats.selection import select_same_number
+from fairdash.stats.scores.selection import select_same_number
 
 
 def two_samples(seed):

@@ -11,16 +11,16 @@ from sklearn.metrics import roc_auc_score
 from benchmarks.protected_share import INTERACTION, WITH_PROXY, WITHOUT_PROXY, simulate
 from fairdash.errors import InputError, UndefinedError
 from fairdash.progress import CancelledError, ignore_progress
-from fairdash.stats.protected_share import people as people_module
-from fairdash.stats.protected_share.design import encode
-from fairdash.stats.protected_share.estimate import Estimate, explained
-from fairdash.stats.protected_share.forest import forest_share
-from fairdash.stats.protected_share.linear import LinearSolver, Target, linear_margins
-from fairdash.stats.protected_share.measure import r2_prot
-from fairdash.stats.protected_share.people import People
-from fairdash.stats.protected_share.plausible import plausible_range
-from fairdash.stats.protected_share.strength import feature_evidence, proxy_strength, recoverability, strength
-from fairdash.stats.protected_share.units import Units
+from fairdash.stats.scores.protected_share import people as people_module
+from fairdash.stats.scores.protected_share.design import encode
+from fairdash.stats.scores.protected_share.estimate import Estimate, explained
+from fairdash.stats.scores.protected_share.forest import forest_share
+from fairdash.stats.scores.protected_share.linear import LinearSolver, Target, linear_margins
+from fairdash.stats.scores.protected_share.measure import r2_prot
+from fairdash.stats.scores.protected_share.people import People
+from fairdash.stats.scores.protected_share.plausible import plausible_range
+from fairdash.stats.scores.protected_share.strength import feature_evidence, proxy_strength, recoverability, strength
+from fairdash.stats.scores.protected_share.units import Units
 
 
 def with_range(estimate, progress=ignore_progress):

@@ -3,7 +3,7 @@ from itertools import permutations
 import numpy as np
 import pytest
 
-from fairdash.stats.selection import chance_correct, select_same_number
+from fairdash.stats.scores.selection import chance_correct, select_same_number
 
 
 @pytest.mark.parametrize("high", [True, False])

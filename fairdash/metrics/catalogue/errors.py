@@ -23,10 +23,10 @@ from fairdash.metrics.catalogue.selection import GHOSH
 from fairdash.metrics.context import Context
 from fairdash.metrics.group_rates import counts_of, size_keys
 from fairdash.metrics.privacy import Privacy, RestsOn
-from fairdash.stats.counts import Rate, Tally
-from fairdash.stats.intervals import Interval, wilson
-from fairdash.stats.subgroup_errors import Subgroups, Worst, gamma_violation, multiaccuracy_violation
-from fairdash.stats.worst_case import benefit_ratio, benefit_tally, confusion_of, error_tally, worst_loss
+from fairdash.stats.catalogue.subgroup_errors import Subgroups, Worst, gamma_violation, multiaccuracy_violation
+from fairdash.stats.catalogue.worst_case import benefit_ratio, benefit_tally, confusion_of, error_tally, worst_loss
+from fairdash.stats.inference.counts import Rate, Tally
+from fairdash.stats.inference.intervals import Interval, wilson
 
 _LABELLED = (Need.DECISION, Need.OUTCOME, Need.BOTH_SIDES)
 

@@ -15,13 +15,13 @@ from fairdash.metrics.context import Context, once
 from fairdash.metrics.look_alikes import look_alikes_among
 from fairdash.metrics.privacy import Privacy, RestsOn
 from fairdash.progress import part_of
-from fairdash.stats.counts import count_people
-from fairdash.stats.hfm import unit_scaled
-from fairdash.stats.inequality import benefit_counts, between_group_share, entropy_index
-from fairdash.stats.look_alikes import lipschitz_shares
-from fairdash.stats.profiles import distinct_rows
-from fairdash.stats.treatment import gap_among_identical, gap_ignoring_features
-from fairdash.stats.worst_case import confusion_of
+from fairdash.stats.catalogue.inequality import benefit_counts, between_group_share, entropy_index
+from fairdash.stats.catalogue.worst_case import confusion_of
+from fairdash.stats.individuals.hfm import unit_scaled
+from fairdash.stats.individuals.look_alikes import lipschitz_shares
+from fairdash.stats.individuals.profiles import distinct_rows
+from fairdash.stats.individuals.treatment import gap_among_identical, gap_ignoring_features
+from fairdash.stats.inference.counts import count_people
 
 SLOPES = (1, 2, 5, 10)
 """The Lipschitz constants tried. The first gives the reported figure."""

@@ -16,11 +16,11 @@ from fairdash.metrics.base import Result
 from fairdash.metrics.context import Context, once
 from fairdash.metrics.group_rates import counts_of
 from fairdash.metrics.parity import gap_result, small_groups_note, with_holm
-from fairdash.stats.counts import Counts, Tally, count_people
-from fairdash.stats.parity import Gap
-from fairdash.stats.profiles import crossed_cells
-from fairdash.stats.subgroup_errors import Conditions
-from fairdash.stats.worst_case import confusion_of
+from fairdash.stats.catalogue.subgroup_errors import Conditions
+from fairdash.stats.catalogue.worst_case import confusion_of
+from fairdash.stats.gaps.parity import Gap
+from fairdash.stats.individuals.profiles import crossed_cells
+from fairdash.stats.inference.counts import Counts, Tally, count_people
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,11 +13,11 @@ from fairdash.errors import UndefinedError
 from fairdash.metrics.base import Detail, Metric, Need, Question, Result
 from fairdash.metrics.context import Context, once
 from fairdash.metrics.privacy import BY_GROUP, Privacy, RestsOn, TableRestsOn
-from fairdash.stats.calibration import ScoredPeople, area_under_curve, roc_points
-from fairdash.stats.counts import Tally
-from fairdash.stats.intervals import wilson
-from fairdash.stats.significance import holm
-from fairdash.stats.strata import compare_within_strata
+from fairdash.stats.catalogue.calibration import ScoredPeople, area_under_curve, roc_points
+from fairdash.stats.inference.counts import Tally
+from fairdash.stats.inference.intervals import wilson
+from fairdash.stats.inference.significance import holm
+from fairdash.stats.like_with_like.strata import compare_within_strata
 
 MOST_CURVES = 6
 BANDS_DRAWN = 10

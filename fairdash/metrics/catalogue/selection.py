@@ -9,13 +9,13 @@ from fairdash.metrics.base import Metric, Need, Question, Result
 from fairdash.metrics.catalogue.scopes import Scope, confusion_in, counts_in, in_every_scope, over_large_groups
 from fairdash.metrics.context import Context
 from fairdash.metrics.privacy import Privacy, RestsOn
-from fairdash.stats.counts import Rate
-from fairdash.stats.worst_case import (
+from fairdash.stats.catalogue.worst_case import (
     benefit_tally,
     lowest_over_highest_benefit,
     lowest_over_highest_rate,
     smoothed_epsilon,
 )
+from fairdash.stats.inference.counts import Rate
 
 GHOSH = "Ghosh, Genuit and Reagan, “Characterizing intersectional group fairness with worst-case comparisons”"
 

@@ -1,0 +1,1 @@
+"""From people's values to estimates, intervals and tests, for every family of measures."""

@@ -1,0 +1,137 @@
+"""Each group's gap from the reference in a fitted regression, with a test that holds its level in small groups."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy import optimize, special
+
+from fairdash.arrays import FloatArray
+from fairdash.stats.inference.intervals import ALPHA
+from fairdash.stats.like_with_like.regression.fit import Fit, Spread
+from fairdash.stats.like_with_like.regression.logit import log_likelihood
+
+# With this much information in both groups, the normal curve is close enough for a logit's coefficient.
+_AMPLE_INFORMATION = 200
+# Past this standard error in log odds, a symmetric interval for a difference in rates is too short on one side.
+_THIN = 0.3
+
+
+@dataclass(frozen=True)
+class Figure:
+    value: float
+    low: float
+    high: float
+    p: float
+    se: float
+
+
+@dataclass(frozen=True)
+class Gap:
+    difference: Figure
+    """In the response's unit. For a logit, the mean change in probability over the group's own people."""
+    log_odds: Figure | None = None
+    over_everyone: float | None = None
+    is_penalised: bool = False
+
+
+def group_gap(fit: Fit, group: int) -> Gap | None:
+    """None where the other terms tell the group from the reference exactly."""
+    term = fit.matrix.group_terms[group]
+    if fit.rank.entangled[term] or fit.runaway[term]:
+        return None
+    spread = fit.spread(np.eye(1, len(fit.coefficients), term)[0])
+    value = float(fit.coefficients[term])
+    if not fit.sample.is_logit:
+        return Gap(_cautious(value if abs(value) > fit.rounding else 0.0, spread))
+    log_odds = _cautious(value, spread)
+    if (pooled_p := _pooled_p(fit, group, spread)) is not None:
+        log_odds = _agreeing(log_odds, max(pooled_p, _two_sided(value, spread.robust, spread.robust_freedom)))
+    as_reference = index_as_reference(fit)
+    everyone = special.expit(as_reference + value) - special.expit(as_reference)
+    return Gap(
+        difference=_over_own_people(fit, group, log_odds),
+        log_odds=log_odds,
+        over_everyone=float(np.average(everyone, weights=fit.sample.masses)),
+        is_penalised=bool(fit.penalised[term]),
+    )
+
+
+def index_as_reference(fit: Fit) -> FloatArray:
+    """Each row's fitted value, had the person been in the reference group."""
+    return fit.matrix.times(np.where(fit.matrix.is_group, 0, fit.coefficients))
+
+
+def _two_sided(value: float, se: float, freedom: float) -> float:
+    return float(2 * special.stdtr(freedom, -abs(value) / se)) if se else float(value == 0)
+
+
+def _cautious(value: float, spread: Spread) -> Figure:
+    """The larger p-value and the wider interval."""
+    both = [(spread.robust, spread.robust_freedom), (spread.pooled, spread.pooled_freedom)]
+    reach = max(se * float(special.stdtrit(min(freedom, 1e12), 1 - ALPHA / 2)) for se, freedom in both)
+    p = max(_two_sided(value, se, min(freedom, 1e12)) for se, freedom in both)
+    return Figure(value=value, low=value - reach, high=value + reach, p=p, se=max(spread.robust, spread.pooled))
+
+
+def _agreeing(figure: Figure, p: float) -> Figure:
+    """The figure with another test's p-value. Where that and the interval disagree about 0, the more cautious wins."""
+    holds_zero = figure.low <= 0 <= figure.high
+    if holds_zero:
+        return replace(figure, p=p if p >= ALPHA else max(figure.p, ALPHA))
+    if p < ALPHA:
+        return replace(figure, p=p)
+    far_end = figure.value * (1 - special.ndtri(ALPHA / 2) / special.ndtri(min(p, 0.99) / 2))
+    return replace(figure, low=min(figure.low, far_end), high=max(figure.high, far_end), p=p)
+
+
+def _pooled_p(fit: Fit, group: int, spread: Spread) -> float | None:
+    """Tests the group against the reference as if both had one intercept. None where there is no need.
+
+    The score test is too ready to find a rare result common, and the likelihood ratio to find it absent, so both must
+    pass. They take the other coefficients as known, and are then scaled for those, the weights and the clusters.
+    """
+    sample, term = fit.sample, fit.matrix.group_terms[group]
+    information = sample.groups.totals(sample.masses * fit.variances)
+    own_information = information[group] + fit.penalty_information[term]
+    if min(own_information, information[sample.groups.reference]) > _AMPLE_INFORMATION:
+        return None
+    design_effect = spread.pooled**2 / (1 / own_information + 1 / information[sample.groups.reference])
+    rows = np.isin(sample.groups.codes, [group, sample.groups.reference])
+    response, masses, index = sample.response[rows], sample.masses[rows], fit.index[rows]
+    if response.min() == response.max():
+        return 1.0
+    is_own = sample.groups.codes[rows] == group
+    offset = index - fit.coefficients[term] * is_own
+    reach = abs(fit.coefficients[term]) + 30
+    shift = optimize.brentq(lambda by: masses @ (response - special.expit(offset + by)), -reach, reach, xtol=1e-8)
+    chances = special.expit(offset + shift)
+    variances = np.bincount(is_own, masses * chances * (1 - chances))
+    if not variances.all():
+        return 1.0
+    score = (masses @ ((response - chances) * is_own)) ** 2 * np.sum(1 / variances)
+    ratio = 2 * (log_likelihood(response, masses, index) - log_likelihood(response, masses, offset + shift))
+    return float(special.chdtrc(1, max(min(score, ratio), 0) / design_effect))
+
+
+def _over_own_people(fit: Fit, group: int, log_odds: Figure) -> Figure:
+    sample, term = fit.sample, fit.matrix.group_terms[group]
+    own = np.flatnonzero(sample.groups.codes == group)
+    shares = sample.masses[own] / sample.masses[own].sum()
+    as_reference = fit.index[own] - log_odds.value
+    otherwise = special.expit(as_reference)
+    slopes = np.zeros(len(fit.index))
+    slopes[own] = shares * (fit.variances[own] - otherwise * (1 - otherwise))
+    gradient = fit.matrix.totals(slopes)
+    gradient[term] = shares @ fit.variances[own]
+    figure = _cautious(float(shares @ (fit.fitted[own] - otherwise)), fit.spread(gradient))
+    if log_odds.se > _THIN:
+        low, high = (shares @ (special.expit(as_reference + end) - otherwise) for end in (log_odds.low, log_odds.high))
+        figure = replace(figure, low=min(figure.low, low), high=max(figure.high, high))
+    # One comparison has one test, so the interval takes the odds ratio's side of 0.
+    if log_odds.p < ALPHA and figure.low <= 0 <= figure.high:
+        near_end = figure.value * min(log_odds.low / log_odds.value, log_odds.high / log_odds.value)
+        figure = replace(figure, low=near_end) if figure.value > 0 else replace(figure, high=near_end)
+    figure = _agreeing(figure, log_odds.p)
+    return replace(figure, low=max(figure.low, -1), high=min(figure.high, 1))

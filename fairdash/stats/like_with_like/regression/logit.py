@@ -1,0 +1,109 @@
+"""The logit by Newton's method, kept finite where some people's results are settled outright."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from scipy import special
+
+from fairdash.arrays import BoolArray, FloatArray
+from fairdash.errors import UndefinedError
+from fairdash.stats.like_with_like.regression.matrix import Matrix, invert
+
+_ROWS_TO_START_FROM = 30_000
+_MOST_STEPS = 100
+# Keeps the information invertible where a coefficient runs off to infinity.
+_DAMPING = 1e-12
+# A variance this many times that of least squares marks such a coefficient.
+_RUNAWAY = 1e7
+
+
+class Logit(NamedTuple):
+    coefficients: FloatArray
+    inverse: FloatArray
+    log_odds: FloatArray
+    penalised: BoolArray
+    runaway: BoolArray
+
+
+def fit_logit(matrix: Matrix, response: FloatArray, masses: FloatArray, gram: FloatArray, kept: BoolArray) -> Logit:
+    """By maximum likelihood, with a penalty only where a group's coefficient would otherwise be infinite.
+
+    A category in which everyone had one result needs none: its coefficient runs away, and its people drop out.
+    """
+    problem = _Problem(matrix, response, masses, np.diag(gram), np.diag(invert(gram, kept)))
+    positives, negatives = (matrix.totals(masses * side) for side in (response, 1 - response))
+    penalised = matrix.is_group & kept & ((positives == 0) | (negatives == 0))
+    start, nothing = problem.starting_point(kept), np.zeros_like(kept)
+    found = problem.maximise(start, kept, penalised)
+    if found and not (found.runaway & matrix.is_group).any():
+        return found
+    if problem.maximise(start, kept & ~matrix.is_group, nothing) is None:
+        raise UndefinedError("What is held equal settles everyone's result exactly, so no gap is left to measure.")
+    penalised |= found.runaway if found else kept
+    penalised[0] = False
+    if found := problem.maximise(start, kept, penalised):
+        return found
+    raise UndefinedError("The logit did not settle on an answer: what is held equal all but decides the result.")
+
+
+def log_likelihood(response: FloatArray, masses: FloatArray, log_odds: FloatArray) -> float:
+    return -float(masses @ np.logaddexp(0, (1 - 2 * response) * log_odds))
+
+
+def penalty_information(coefficients: FloatArray, penalised: BoolArray) -> FloatArray:
+    return penalised * special.expit(coefficients) * special.expit(-coefficients)
+
+
+@dataclass(frozen=True, eq=False)
+class _Problem:
+    matrix: Matrix
+    response: FloatArray
+    masses: FloatArray
+    sizes: FloatArray
+    """Each term's sum of squares."""
+    least_squares_variances: FloatArray
+
+    def starting_point(self, kept: BoolArray) -> FloatArray:
+        """Equal odds for everyone or, in a large file, a fit to some of its rows, which saves half of the steps."""
+        start = np.zeros(len(kept))
+        start[0] = special.logit(np.average(self.response, weights=self.masses))
+        if len(self.matrix) < 4 * _ROWS_TO_START_FROM:
+            return start
+        rows = np.arange(0, len(self.matrix), len(self.matrix) // _ROWS_TO_START_FROM)
+        some = (self.matrix.take(rows), self.response[rows], self.masses[rows])
+        found = _Problem(*some, self.sizes, self.least_squares_variances).maximise(start, kept, penalised=kept)
+        return found.coefficients if found else start
+
+    def maximise(self, start: FloatArray, kept: BoolArray, penalised: BoolArray) -> Logit | None:
+        """None where there is no maximum. The penalty is a log-F(1, 1) prior: half a person with each result."""
+        matrix, response, masses = self.matrix, self.response, self.masses
+
+        def objective(trial: FloatArray, log_odds: FloatArray) -> float:
+            penalty = penalised @ (trial / 2 - np.logaddexp(0, trial))
+            return log_likelihood(response, masses, log_odds) + float(penalty)
+
+        coefficients, is_bounded = start * kept, (penalised | ~kept)[1:].all() and penalised.any()
+        index, tolerance = matrix.times(coefficients), 1e-10 * max(1, masses.sum() / 1000)
+        for _ in range(_MOST_STEPS):
+            if not is_bounded and np.array_equal(index > 0, response):
+                return None
+            chances = special.expit(index)
+            gradient = matrix.totals(masses * (response - chances)) + penalised * (0.5 - special.expit(coefficients))
+            information = matrix.gram(masses * chances * (1 - chances))
+            information += np.diag(penalty_information(coefficients, penalised) + _DAMPING * self.sizes)
+            inverse = invert(information, kept)
+            step = inverse @ gradient
+            change = matrix.times(step)
+            # A step that moves nobody's log odds by more than 1 always climbs, so only longer ones are checked.
+            if np.abs(change).max() > 1:
+                before = objective(coefficients, index)
+                while np.abs(change).max() > 1 and objective(coefficients + step, index + change) < before:
+                    step, change = step / 2, change / 2
+            coefficients, index = coefficients + step, index + change
+            if gradient @ inverse @ gradient < tolerance:
+                runaway = np.diag(inverse) > _RUNAWAY * self.least_squares_variances
+                return Logit(coefficients, inverse, index, penalised, runaway)
+        return None

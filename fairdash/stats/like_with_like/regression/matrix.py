@@ -1,0 +1,238 @@
+"""A regression's terms, and the sums over rows that every fit is made of."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Literal, NamedTuple
+
+import numpy as np
+from scipy import linalg, sparse
+from threadpoolctl import ThreadpoolController
+
+from fairdash.arrays import BoolArray, FloatArray, IntArray
+from fairdash.data.controls import Control
+from fairdash.errors import UndefinedError
+from fairdash.stats.like_with_like.regression.splines import curve_basis
+
+MOST_TERMS = 2500
+_MOST_DENSE_LEVELS = 8
+_ROWS_IN_A_BLOCK = 4096
+# A term is redundant when the earlier ones leave less than this share of it.
+_LEAST_NEW_SHARE = 1e-10
+# Products this small gain nothing from threads, and on a busy machine their waiting for each other costs 20 times over.
+_ON_ONE_THREAD = partial(ThreadpoolController().limit, limits=1, user_api="blas")
+
+
+@dataclass(frozen=True)
+class Term:
+    kind: Literal["constant", "group", "number", "missing", "level", "curve"]
+    control: str | None = None
+    level: int = 0
+    """The code of a group, or of a control's category."""
+    centre: float = 0.0
+    spread: float = 1.0
+    """A number is stored less its centre and over its spread."""
+
+
+@dataclass(frozen=True, eq=False)
+class Groups:
+    """Who is in which group, for rows whose group is known."""
+
+    codes: IntArray
+    count: int
+    reference: int
+    membership: FloatArray | None = None
+    """Each row's probability of each group, which takes the place of indicators."""
+
+    def share(self, group: int) -> FloatArray:
+        return (self.codes == group).astype(float) if self.membership is None else self.membership[:, group]
+
+    def totals(self, values: FloatArray) -> FloatArray:
+        if self.membership is None:
+            return np.bincount(self.codes, values, self.count).astype(float)
+        return values @ self.membership
+
+    def take(self, rows: IntArray | BoolArray) -> Groups:
+        membership = None if self.membership is None else self.membership[rows]
+        return replace(self, codes=self.codes[rows], membership=membership)
+
+
+@dataclass(frozen=True, eq=False)
+class Matrix:
+    """The constant is the first term. Indicators of many levels come last, and are stored sparsely."""
+
+    terms: tuple[Term, ...]
+    dense: FloatArray
+    """Indexed by term, then row."""
+    indicators: sparse.csr_array
+    """Indexed by row, then term."""
+
+    def __len__(self) -> int:
+        return self.dense.shape[1]
+
+    def of_control(self, name: str) -> BoolArray:
+        return np.array([term.control == name for term in self.terms])
+
+    @property
+    def is_group(self) -> BoolArray:
+        return np.array([term.kind == "group" for term in self.terms])
+
+    @property
+    def group_terms(self) -> dict[int, int]:
+        """The position of each group's term. The reference has none."""
+        return {term.level: place for place, term in enumerate(self.terms) if term.kind == "group"}
+
+    def take(self, rows: IntArray) -> Matrix:
+        return Matrix(self.terms, self.dense.take(rows, axis=1), self.indicators[rows])
+
+    def times(self, coefficients: FloatArray) -> FloatArray:
+        """Each row's sum of terms times coefficients."""
+        split = len(self.dense)
+        product = coefficients[:split] @ self.dense
+        return product + self.indicators @ coefficients[split:] if self.indicators.nnz else product
+
+    def totals(self, weights: FloatArray) -> FloatArray:
+        """Each term's weighted sum over the rows."""
+        return np.concatenate([self.dense @ weights, self.indicators.T @ weights])
+
+    def gram(self, weights: FloatArray) -> FloatArray:
+        """The weighted sum of every product of two terms."""
+        roots, among_dense = np.sqrt(weights), np.zeros((len(self.dense),) * 2)
+        with _ON_ONE_THREAD():
+            for start in range(0, len(self), _ROWS_IN_A_BLOCK):
+                rows = slice(start, start + _ROWS_IN_A_BLOCK)
+                block = self.dense[:, rows] * roots[rows]
+                among_dense += block @ block.T
+        if not self.indicators.shape[1]:
+            return among_dense
+        weighted = self.indicators.multiply(weights[:, None]).T.tocsr()
+        across = np.array([weighted @ term for term in self.dense])
+        return np.block([[among_dense, across], [across.T, (weighted @ self.indicators).toarray()]])
+
+    def summed_within(self, clusters: IntArray, weights: FloatArray) -> Matrix:
+        """A row for each cluster, holding its weighted sums."""
+        adding = sparse.csr_array((weights, (clusters, np.arange(len(self)))))
+        return Matrix(self.terms, np.array([adding @ term for term in self.dense]), adding @ self.indicators)
+
+
+class _Factor(NamedTuple):
+    """Categories, with a term for each that is compared with the base."""
+
+    codes: IntArray
+    terms: list[Term]
+
+
+def build_matrix(groups: Groups, controls: Sequence[Control], masses: FloatArray, knots: Mapping[str, int]) -> Matrix:
+    """Terms for the groups and controls. A number named in `knots` is also allowed to curve."""
+    compared = [group for group in np.flatnonzero(groups.totals(masses)).tolist() if group != groups.reference]
+    group_terms = [Term("group", level=group) for group in compared]
+    columns: list[tuple[Term, FloatArray | BoolArray]] = [(Term("constant"), np.ones(len(masses)))]
+    factors = []
+    if groups.membership is None:
+        factors.append(_Factor(groups.codes, group_terms))
+    else:
+        columns += [(term, groups.share(term.level)) for term in group_terms]
+    for control in controls:
+        if control.levels is None:
+            columns += _number_columns(control, masses, knots.get(control.name))
+        else:
+            factors.append(_factor(control, masses))
+    many = [factor for factor in factors if len(factor.terms) > _MOST_DENSE_LEVELS]
+    for codes, terms in factors:
+        if len(terms) <= _MOST_DENSE_LEVELS:
+            columns += [(term, codes == term.level) for term in terms]
+    terms = [term for term, _ in columns] + [term for factor in many for term in factor.terms]
+    if len(terms) > MOST_TERMS:
+        raise UndefinedError(_too_many_terms(factors, len(terms)))
+    dense = np.empty((len(columns), len(masses)))
+    for stored, (term, values) in zip(dense, columns, strict=True):
+        np.subtract(values, term.centre, out=stored)
+        if term.kind == "number":
+            stored *= 1 / term.spread
+    empty = sparse.csr_array((len(masses), 0))
+    return Matrix(tuple(terms), dense, sparse.hstack([*map(_indicators, many)], format="csr") if many else empty)
+
+
+def _number_columns(
+    control: Control, masses: FloatArray, knots: int | None
+) -> Iterator[tuple[Term, FloatArray | BoolArray]]:
+    values, missing = control.values, np.isnan(control.values)
+    if missing.all():
+        return
+    known = ~missing if missing.any() else slice(None)
+    numbers, weights = values[known], masses[known]
+    centre, spread = float(numbers @ (weights / weights.sum())), float(np.ptp(numbers))
+    if missing.any():
+        yield Term("missing", control.name), missing
+        values = np.where(missing, centre, values)
+    if not spread:
+        return
+    yield Term("number", control.name, centre=centre, spread=spread / 4), values
+    for curve in curve_basis(numbers, weights, knots) if knots else ():
+        filled = np.zeros(len(values))
+        filled[known] = curve
+        yield Term("curve", control.name), filled
+
+
+def base_level(control: Control, masses: FloatArray) -> int:
+    """The category that the others are compared with: the commonest."""
+    return int(np.bincount(control.values, masses).argmax())
+
+
+def _factor(control: Control, masses: FloatArray) -> _Factor:
+    base, present = base_level(control, masses), np.flatnonzero(np.bincount(control.values)).tolist()
+    return _Factor(control.values, [Term("level", control.name, level) for level in present if level != base])
+
+
+def _indicators(factor: _Factor) -> sparse.csr_array:
+    places = np.full(factor.codes.max() + 1, -1)
+    places[[term.level for term in factor.terms]] = np.arange(len(factor.terms))
+    rows = np.flatnonzero(places[factor.codes] >= 0)
+    shape = (len(factor.codes), len(factor.terms))
+    return sparse.csr_array((np.ones(len(rows)), (rows, places[factor.codes[rows]])), shape=shape)
+
+
+def _too_many_terms(factors: list[_Factor], count: int) -> str:
+    limit = f"A regression can have {MOST_TERMS:,} terms at most, and this one would have {count:,}."
+    widest = max((factor.terms for factor in factors), key=len, default=[])
+    if not widest or widest[0].control is None:
+        return f"{limit} Merge some groups, or use fewer controls."
+    return (
+        f"“{widest[0].control}” has {len(widest) + 1:,} different values. {limit} "
+        "Merge its values, or use it as a stratum, which can have any number."
+    )
+
+
+class Rank(NamedTuple):
+    kept: BoolArray
+    """Terms that add something to those before them."""
+    entangled: BoolArray
+    """Terms whose coefficients cannot be told from others': those not kept, and those that they repeat."""
+
+
+def find_rank(gram: FloatArray) -> Rank:
+    """A Cholesky factorisation that passes over each term that the earlier ones already determine."""
+    lengths = np.sqrt(np.diag(gram))
+    lengths[lengths == 0] = 1
+    scaled = gram / np.outer(lengths, lengths)
+    factor, kept = np.zeros_like(scaled), np.zeros(len(scaled), dtype=bool)
+    with _ON_ONE_THREAD():
+        for term in range(len(scaled)):
+            left = scaled[term:, term] - factor[term:, :term] @ factor[term, :term]
+            if left[0] > _LEAST_NEW_SHARE:
+                kept[term], factor[term:, term] = True, left / np.sqrt(left[0])
+    entangled = ~kept
+    if entangled.any():
+        recipes = linalg.cho_solve((factor[np.ix_(kept, kept)], True), scaled[np.ix_(kept, ~kept)])
+        entangled[kept] = (np.abs(recipes) > np.sqrt(_LEAST_NEW_SHARE)).any(axis=1)
+    return Rank(kept, entangled)
+
+
+def invert(gram: FloatArray, kept: BoolArray) -> FloatArray:
+    """The inverse among the terms kept, and zero for the others."""
+    inverse, among = np.zeros_like(gram), np.ix_(kept, kept)
+    with _ON_ONE_THREAD():
+        inverse[among] = linalg.cho_solve(linalg.cho_factor(gram[among]), np.eye(int(kept.sum())))
+    return inverse

@@ -1,0 +1,63 @@
+"""Gaps in an amount within strata, of which there may be any number."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+from scipy import sparse, special
+
+from fairdash.arrays import FloatArray, IntArray
+from fairdash.errors import UndefinedError
+from fairdash.stats.like_with_like.regression.fit import Sample, fit
+from fairdash.stats.like_with_like.regression.gaps import Figure, group_gap
+from fairdash.stats.like_with_like.regression.matrix import Matrix, Term
+
+_NO_STRATUM = "This group shares no stratum with the reference group."
+
+
+def gap_within_strata(sample: Sample, strata: IntArray, group: int) -> tuple[Figure, int]:
+    """The gap, by least squares with a level for each stratum, and how many of the group it rests on.
+
+    A recorded group is compared with the reference alone, in the strata that hold both.
+    """
+    groups, others = sample.groups, [group]
+    if groups.membership is None:
+        own, reference = groups.codes == group, groups.codes == groups.reference
+        holds_both = np.logical_and(*(np.bincount(strata, side) > 0 for side in (own, reference)))
+        compared = (own | reference) & holds_both[strata]
+        if not compared.any():
+            raise UndefinedError(_NO_STRATUM)
+        sample, strata = sample.take(compared), strata[compared]
+    else:
+        others = [each for each in range(groups.count) if each != groups.reference]
+    present, strata = np.unique(strata, return_inverse=True)
+
+    def within(values: FloatArray) -> FloatArray:
+        return values - (np.bincount(strata, sample.masses * values) / np.bincount(strata, sample.masses))[strata]
+
+    terms = (Term("constant"), *(Term("group", level=each) for each in others))
+    columns = np.array([np.ones(len(strata)), *(within(sample.groups.share(each)) for each in others)])
+    # Measured from one of its own amounts, a stratum that pays everyone alike is left with exactly nothing.
+    origins = np.zeros(len(present))
+    origins[strata] = sample.response
+    centred = replace(sample, response=within(sample.response - origins[strata]), absorbed=len(present) - 1)
+    gap = group_gap(fit(centred, Matrix(terms, columns, sparse.csr_array((len(strata), 0)))), group)
+    if gap is None:
+        raise UndefinedError(_NO_STRATUM)
+    return gap.difference, round(float(sample.counts @ sample.groups.share(group)))
+
+
+def same_gap_p(gaps: FloatArray, errors: FloatArray, freedom: FloatArray) -> float:
+    """Cochran's test that several gaps are one, with each departure first put on the normal scale. NaN under two.
+
+    >>> round(same_gap_p(np.array([1.0, -1.0]), np.array([0.5, 0.5]), np.array([1e9, 1e9])), 4)
+    0.0047
+    """
+    if len(gaps) < 2:
+        return np.nan
+    errors = np.maximum(errors, 1e-9 * np.abs(gaps).max())
+    if not errors.all():
+        return 1.0
+    departures = np.abs(gaps - np.average(gaps, weights=errors**-2.0)) / errors
+    return float(special.chdtrc(len(gaps) - 1, np.sum(special.ndtri(special.stdtr(freedom, -departures)) ** 2)))

@@ -1,0 +1,1 @@
+"""Loading and compiling the native libraries."""

@@ -1,0 +1,260 @@
+"""Distributions of a score, and how far apart two of them lie at any threshold."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import special
+
+from fairdash.arrays import FloatArray, IntArray
+from fairdash.errors import InputError, UndefinedError
+from fairdash.plan import PositiveWhen
+from fairdash.stats.inference.counts import divide
+from fairdash.stats.inference.intervals import ALPHA
+from fairdash.stats.inference.significance import chance_level, draws_for, shuffle_p, shuffled_hits
+
+MAX_BINS = 20
+MAX_EXACT_CUTOFFS = 120
+_SHUFFLE_EACH_VALUE_UP_TO = 500
+_SHUFFLED_CELLS = 128
+"""Beyond that many distinct scores, shuffles are drawn over this many pooled quantiles."""
+
+
+@dataclass(frozen=True)
+class Distribution:
+    """Distinct scores in rising order, and how many people have each or, with sampling weights, what they weigh."""
+
+    values: FloatArray
+    counts: IntArray
+
+    @classmethod
+    def of(cls, scores: FloatArray, weights: IntArray | FloatArray | None = None) -> Distribution:
+        if weights is None:
+            return cls(*np.unique(scores, return_counts=True))
+        scores, weights = scores[weights > 0], weights[weights > 0]
+        # Stable sorting merges runs that are sorted already, which makes pooling cheap.
+        order = np.argsort(scores, kind="stable")
+        ordered = scores[order]
+        starts = np.flatnonzero(np.r_[True, ordered[1:] != ordered[:-1]][: len(ordered)])
+        widest_type = np.promote_types(weights.dtype, np.int64)
+        return cls(ordered[starts], np.add.reduceat(weights[order].astype(widest_type), starts))
+
+    @classmethod
+    def pooled(cls, parts: Sequence[Distribution]) -> Distribution:
+        return cls.of(np.concatenate([p.values for p in parts]), np.concatenate([p.counts for p in parts]))
+
+    @property
+    def size(self) -> int:
+        return int(self.counts.sum())
+
+    def selected(self, cutoffs: ArrayLike, when: PositiveWhen) -> IntArray:
+        """How many people have a score that is, for instance, ``>=`` each cutoff."""
+        places = np.searchsorted(self.values, cutoffs, side="right" if when in (">", "<=") else "left")
+        below = np.r_[0, self.counts.cumsum()][places]
+        return below if when.startswith("<") else self.counts.sum() - below
+
+    def quantile_places(self, parts: int) -> IntArray:
+        """Where among the values each of so many equal parts ends. Ties are never split, so there may be fewer."""
+        return np.unique(np.searchsorted(self.counts.cumsum() * parts, self.size * np.arange(1, parts + 1)))
+
+
+def by_group(
+    scores: FloatArray, groups: IntArray, group_count: int, weights: IntArray | FloatArray | None
+) -> list[Distribution]:
+    """Each group's distribution, leaving out rows with no score or a group code of -1."""
+    rows = np.flatnonzero((groups >= 0) & ~np.isnan(scores))
+    rows = rows[np.argsort(groups[rows], kind="stable")]
+    members = np.split(rows, np.searchsorted(groups[rows], np.arange(1, group_count)))
+    return [Distribution.of(scores[part], None if weights is None else weights[part]) for part in members]
+
+
+def selected_among_first(group: Distribution, everyone: Distribution, places: ArrayLike, high: bool) -> FloatArray:
+    """How many of a group are selected when so many of everyone are. People tied at the boundary share the places."""
+    when: PositiveWhen = ">=" if high else "<="
+    values = everyone.values[::-1] if high else everyone.values
+    filled = np.r_[0, (everyone.counts[::-1] if high else everyone.counts).cumsum()]
+    last = np.clip(np.searchsorted(filled, places) - 1, 0, len(values) - 1)
+    with_tied, without = group.selected(values[last], when), group.selected(values[last], ">" if high else "<")
+    return without + (with_tied - without) * (places - filled[last]) / (filled[last + 1] - filled[last])
+
+
+def simplest_between(low: float, high: float) -> float:
+    """The number with the fewest digits strictly between two others, or `high` if there is none.
+
+    >>> simplest_between(0.4312, 0.4587), simplest_between(-3.2, 0.7)
+    (0.44, -1.0)
+    """
+    rounded = (float(f"{low / 2 + high / 2:.{digits}g}") for digits in range(1, 18))
+    return next((number for number in rounded if low < number < high), high)
+
+
+def _spread(low: float, high: float, count: int) -> FloatArray:
+    """Evenly spaced numbers, even between ends whose difference would overflow."""
+    return np.linspace(low / 2, high / 2, count) * 2
+
+
+def telling_cutoffs(scores: Distribution) -> FloatArray:
+    """Every distinct score if they are few; otherwise round numbers that cover both their range and their crowds."""
+    values = scores.values
+    if len(values) <= MAX_EXACT_CUTOFFS:
+        return values
+    grids = values[scores.quantile_places(80)], _spread(values[0], values[-1], 40)
+    return np.unique([values[0], values[-1], *(simplest_between(*pair) for grid in grids for pair in pairwise(grid))])
+
+
+def histogram_bins(scores: Distribution) -> tuple[FloatArray, FloatArray]:
+    """The bins' centres, and the upper edge of each but the last. A score with few values has a bin for each."""
+    values = scores.values
+    if len(values) <= MAX_BINS:
+        return values, values[:-1]
+    # The outermost bins also take the last half per cent, so that a few outliers do not flatten the picture.
+    low, high = values[np.searchsorted(scores.counts.cumsum(), np.array([0.005, 0.995]) * scores.size)]
+    if low == high:
+        low, high = values[[0, -1]]
+    marks = _spread(low, high, 2 * MAX_BINS + 1)
+    return marks[1::2], marks[2:-1:2]
+
+
+@dataclass(frozen=True)
+class Distance:
+    """A distance, the level that it stays within in 95% of shuffles of the groups, and its p-value."""
+
+    value: float
+    chance: float
+    p: float
+
+
+@dataclass(frozen=True)
+class ScoreDistances:
+    """Three distances that always satisfy ``ks ≤ tv ≤ tv_bound``, and the mutual information behind the last."""
+
+    ks: Distance
+    tv: Distance
+    mutual_information: Distance
+    tv_bound: Distance
+    ks_low: float
+    ks_high: float
+    ks_between: tuple[float, float]
+    """The gap is largest for a threshold between these two neighbouring scores."""
+    bins: int
+    distinct: int
+    """How many different scores the two groups hold."""
+
+
+def compare(group: Distribution, reference: Distribution, seed: int, draws: int) -> ScoreDistances:
+    if not group.size or not reference.size:
+        raise UndefinedError(f"Nobody in {'the reference' if group.size else 'this'} group has a score.")
+    pooled = Distribution.pooled([group, reference])
+    everyone, own = pooled.counts.cumsum(), group.selected(pooled.values, "<=")
+    distinct = len(everyone)
+    bins = int(np.clip(round(min(group.size, reference.size) ** (1 / 3)), 2, MAX_BINS))
+    ends = np.arange(distinct) if distinct <= MAX_BINS else pooled.quantile_places(bins)
+    (widest,), observed = _distances(own[None], everyone, ends)
+
+    exact = distinct <= _SHUFFLE_EACH_VALUE_UP_TO
+    cells = np.arange(distinct) if exact else np.union1d(ends, pooled.quantile_places(_SHUFFLED_CELLS))
+    dealt = shuffled_hits(group.size, np.diff(everyone[cells], prepend=0), draws, np.random.default_rng(seed))
+    shuffled = _distances(dealt.cumsum(axis=1), everyone[cells], np.searchsorted(cells, ends))[1]
+    ks, tv, information, bound = (
+        Distance(float(value), chance_level(drawn), shuffle_p(value, drawn))
+        for (value,), drawn in zip(observed, shuffled, strict=True)
+    )
+
+    reach, tail = _kolmogorov(ks.value, group.size, reference.size)
+    if not exact:
+        ks = Distance(ks.value, reach, tail)
+    elif shuffled[0].max() < ks.value:
+        # Shuffles cannot show a p-value below one in their number, which an adjustment for many tests needs.
+        ks = Distance(ks.value, ks.chance, min(ks.p, tail))
+    between = float(pooled.values[widest]), float(pooled.values[min(widest + 1, distinct - 1)])
+    low, high = max(ks.value - reach, 0.0), min(ks.value + reach, 1.0)
+    return ScoreDistances(ks, tv, information, bound, low, high, between, len(np.union1d(ends, [widest])), distinct)
+
+
+def _kolmogorov(gap: float, size: float, other_size: float) -> tuple[float, float]:
+    """How far chance takes KS 19 times in 20, and the p-value of a gap.
+
+    Kolmogorov's distribution with Stephens's correction is right for scores without ties, and cautious with them.
+    """
+    root = np.sqrt(size * other_size / (size + other_size))
+    scale = root + 0.12 + 0.11 / root
+    return min(float(special.kolmogi(ALPHA) / scale), 1.0), float(special.kolmogorov(scale * gap))
+
+
+def with_weighted_ks(
+    distances: ScoreDistances, group: Distribution, reference: Distribution, effective_sizes: tuple[float, float]
+) -> ScoreDistances:
+    """With the KS of two weighted distributions, judged as for so many independent people."""
+    values = np.union1d(group.values, reference.values)
+    own, other = (side.selected(values, "<=") / side.counts.sum() for side in (group, reference))
+    gaps = np.abs(own - other)
+    widest = int(gaps.argmax())
+    gap = float(gaps[widest])
+    reach, tail = _kolmogorov(gap, *effective_sizes)
+    return replace(
+        distances,
+        ks=Distance(gap, reach, tail),
+        ks_low=max(gap - reach, 0.0),
+        ks_high=min(gap + reach, 1.0),
+        ks_between=(float(values[widest]), float(values[min(widest + 1, len(values) - 1)])),
+    )
+
+
+def _distances(own: IntArray, everyone: IntArray, ends: IntArray) -> tuple[IntArray, tuple[FloatArray, ...]]:
+    """Where the gap is widest, and KS, TV, mutual information and the bound, for each row of cumulative counts."""
+    size, people = float(own[0, -1]), float(everyone[-1])
+    # One division, of whole numbers, so that equal gaps are equal to the last digit.
+    gaps = (own * people - everyone * size) / (size * (people - size))
+    widest = np.abs(gaps).argmax(axis=1)
+    edges = np.sort(np.column_stack([np.broadcast_to(ends, (len(own), len(ends))), widest]), axis=1)
+    ks = np.abs(gaps).max(axis=1)
+    tv = np.clip(np.abs(np.diff(np.take_along_axis(gaps, edges, axis=1), prepend=0)).sum(axis=1) / 2, ks, 1)
+    in_bin, own_in_bin = np.diff(everyone[edges], prepend=0), np.diff(np.take_along_axis(own, edges, axis=1), prepend=0)
+    share = size / people
+    terms = special.rel_entr(own_in_bin, in_bin * share) + special.rel_entr(in_bin - own_in_bin, in_bin * (1 - share))
+    information = np.where(tv > 0, np.maximum(terms.sum(axis=1) / people, 0), 0)
+    return widest, (ks, tv, information, np.clip(np.sqrt(divide(information, 2 * share * (1 - share))), tv, 1))
+
+
+def score_distances(scores: ArrayLike, reference_scores: ArrayLike, *, seed: int = 0) -> ScoreDistances:
+    """How far a group's scores lie from a reference group's, whatever the threshold.
+
+    KS = max over q of |P(score > q | group) − P(score > q | reference)|, exactly. Total variation (TV) and the mutual
+    information I, in nats, come from one table of pooled-quantile bins that has the KS threshold as an edge. Pinsker's
+    inequality bounds TV by √(I / (2π(1 − π))), where π is the group's share of the pair.
+
+    Parameters
+    ----------
+    scores, reference_scores : array-like of numbers
+        Missing values are left out.
+    seed : int
+        For the shuffles behind the chance levels and p-values.
+
+    References
+    ----------
+    Ahmadi, Ascarza and Israeli, "Protected Heterogeneity: A Variance-Based Framework for Fair Algorithmic
+    Personalization".
+
+    Examples
+    --------
+    >>> distances = score_distances([1, 1, 4, 4], [2, 2, 3, 3])
+    >>> distances.ks.value, distances.tv.value, distances.tv_bound.value
+    (0.5, 1.0, 1.0)
+    """
+    group, reference = (Distribution.of(s[~np.isnan(s)]) for s in map(as_scores, (scores, reference_scores)))
+    return compare(group, reference, seed, draws_for(2))
+
+
+def as_scores(values: ArrayLike) -> FloatArray:
+    """A caller's scores as numbers, NaN where missing."""
+    try:
+        scores = np.asarray(values, dtype=float)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"Scores must be numbers: {error}.") from None
+    if scores.ndim != 1:
+        raise InputError("Scores must be one number for each person.")
+    return scores
