@@ -12,7 +12,7 @@ from typing import Any
 import pandas as pd
 from pydantic import TypeAdapter, ValidationError
 
-from fairdash.data.statements import Subject
+from fairdash.data.checking.statements import Subject
 from fairdash.data.summary import InputSummary
 from fairdash.errors import InputError
 from fairdash.figures import Figures

@@ -10,7 +10,7 @@ from typing import Self
 
 import pandas as pd
 
-from fairdash.data.statements import Subject
+from fairdash.data.checking.statements import Subject
 from fairdash.data.summary import Grouping, InputSummary
 from fairdash.metrics.base import Detail, Key, Result, Scope, ScopeKey, scope_key
 from fairdash.metrics.privacy import Withholding

@@ -13,9 +13,9 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from fairdash.data.attributes import Attribute
 from fairdash.data.dataset import Dataset
-from fairdash.data.design import Design
+from fairdash.data.roles.attributes import Attribute
+from fairdash.data.roles.design import Design
 from fairdash.data.summary import Grouping
 from fairdash.data.table import Table
 from fairdash.errors import UndefinedError

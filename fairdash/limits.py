@@ -8,9 +8,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
 
+from fairdash.data.columns.values import match_key, quote_some
 from fairdash.data.dataset import Dataset
-from fairdash.data.segments import read_segments
-from fairdash.data.values import match_key, quote_some
+from fairdash.data.roles.segments import read_segments
 from fairdash.errors import InputError, UndefinedError
 from fairdash.metrics.base import SYSTEM, Metric, Result, Scope
 from fairdash.metrics.context import Context

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from fairdash.audit import Audit
-from fairdash.data.amounts import outcome_roles, score_is_the_result
+from fairdash.data.roles.amounts import outcome_roles, score_is_the_result
 from fairdash.views import controls, outcomes, strata
 from fairdash.views.amounts import AMOUNTS, AMOUNTS_IN_STRATA, amount_blocks, strata_amount_blocks
 from fairdash.views.section import Section, absences

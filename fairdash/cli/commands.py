@@ -13,10 +13,10 @@ from fairdash.cli.publishing import pooled, tell_what_is_withheld
 from fairdash.cli.telling import audit_aloud
 from fairdash.cli.terminal import print_blocks, print_problem, progress_line
 from fairdash.data.beyond_memory.counting import group_in_engine
+from fairdash.data.columns.values import quote_some
 from fairdash.data.preparing import files_named
-from fairdash.data.survey import INSTRUCTIONS, blank_form, read_survey
+from fairdash.data.roles.survey import INSTRUCTIONS, blank_form, read_survey
 from fairdash.data.table import Table
-from fairdash.data.values import quote_some
 from fairdash.engine.batch import compute, open_context, open_table
 from fairdash.errors import InputError
 from fairdash.export.csv import csv_bytes

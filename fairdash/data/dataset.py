@@ -10,17 +10,17 @@ from functools import cached_property
 import numpy as np
 
 from fairdash.arrays import BoolArray, FloatArray, IntArray
-from fairdash.data.attributes import CROSS, Attribute, intersect, read_attribute, with_shared_non_answers
-from fairdash.data.design import Design, read_design
+from fairdash.data.columns.values import Categories, TextColumn, categorise
 from fairdash.data.estimated.groups import estimate_attribute, with_membership
-from fairdash.data.features import Features, read_categories, read_features
-from fairdash.data.labels import Labels, apply_cutoff, read_scores
 from fairdash.data.preparing import prepare_table
 from fairdash.data.preparing.funnel import with_overall_decision
 from fairdash.data.preparing.steps import columns_by_role
+from fairdash.data.roles.attributes import CROSS, Attribute, intersect, read_attribute, with_shared_non_answers
+from fairdash.data.roles.design import Design, read_design
+from fairdash.data.roles.features import Features, read_categories, read_features
+from fairdash.data.roles.labels import Labels, apply_cutoff, read_scores
 from fairdash.data.rows import EVERY_FIGURE, LeftOut, audited_rows, count_people
 from fairdash.data.table import Table
-from fairdash.data.values import Categories, TextColumn, categorise
 from fairdash.errors import InputError
 from fairdash.plan import Plan
 

@@ -7,11 +7,11 @@ from dataclasses import fields, replace
 import numpy as np
 
 from fairdash.arrays import IntArray
-from fairdash.data.attributes import Attribute
+from fairdash.data.columns.values import people_by_code
 from fairdash.data.dataset import EVERY_FIGURE, Dataset, LeftOut
-from fairdash.data.design import Design
 from fairdash.data.estimated.groups import expected_sizes
-from fairdash.data.values import people_by_code
+from fairdash.data.roles.attributes import Attribute
+from fairdash.data.roles.design import Design
 from fairdash.plan import Plan
 
 

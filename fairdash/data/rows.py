@@ -9,13 +9,13 @@ from typing import NamedTuple
 import numpy as np
 
 from fairdash.arrays import BoolArray, IntArray
-from fairdash.data.counts import read_counts
-from fairdash.data.filters import Meeting, kind_of_range, rows_meeting, values_named
-from fairdash.data.labels import Labels, read_labels
-from fairdash.data.statements import about
+from fairdash.data.checking.statements import about
+from fairdash.data.checking.totals import find_totals
+from fairdash.data.columns.filters import Meeting, kind_of_range, rows_meeting, values_named
+from fairdash.data.columns.values import absent_values, quote_some, quoted, rows_holding, tally
+from fairdash.data.roles.counts import read_counts
+from fairdash.data.roles.labels import Labels, read_labels
 from fairdash.data.table import Table
-from fairdash.data.totals import find_totals
-from fairdash.data.values import absent_values, quote_some, quoted, rows_holding, tally
 from fairdash.errors import InputError
 from fairdash.formatting import mid_sentence
 from fairdash.plan import Plan

@@ -10,14 +10,14 @@ import numpy as np
 from pydantic import Field
 
 from fairdash.arrays import IntArray
-from fairdash.data.attributes import Attribute
+from fairdash.data.checking.statements import about
+from fairdash.data.columns.filters import condition_words
+from fairdash.data.columns.values import quote_some, tally
 from fairdash.data.dataset import Dataset, LeftOut
-from fairdash.data.filters import condition_words
 from fairdash.data.history import FileUsed
-from fairdash.data.labels import Labels
-from fairdash.data.statements import about
-from fairdash.data.survey import surveys_used
-from fairdash.data.values import quote_some, tally
+from fairdash.data.roles.attributes import Attribute
+from fairdash.data.roles.labels import Labels
+from fairdash.data.roles.survey import surveys_used
 from fairdash.formatting import format_value
 from fairdash.plan import AttributeSettings, LabelRole, ScoreRole
 from fairdash.plan.wording import words

@@ -14,9 +14,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from fairdash.arrays import BoolArray, FloatArray, IntArray
-from fairdash.data.cells import cell_texts, is_typed_number, trimmed
+from fairdash.data.columns.cells import cell_texts, is_typed_number, trimmed
+from fairdash.data.columns.numbers import Numbers, WrittenNumbers
 from fairdash.data.history import FileUsed, FurtherFile, History
-from fairdash.data.numbers import Numbers, WrittenNumbers
 from fairdash.errors import InputError
 from fairdash.plan import FileSettings
 

@@ -9,8 +9,8 @@ from functools import cache
 from importlib import metadata
 
 from fairdash.audit import Audit
-from fairdash.data.checks import check_data
-from fairdash.data.statements import subjects_of
+from fairdash.data.checking.checks import check_data
+from fairdash.data.checking.statements import subjects_of
 from fairdash.data.summary import InputSummary, summarise
 from fairdash.errors import InputError, UndefinedError
 from fairdash.limits import check_limits

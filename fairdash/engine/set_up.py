@@ -8,10 +8,10 @@ from dataclasses import replace
 from typing import Any
 
 from fairdash.audit import Audit
+from fairdash.data.checking.repeats import Repeats, find_repeats
 from fairdash.data.dataset import prepare
 from fairdash.data.preparing import columns_to_choose_from
-from fairdash.data.repeats import Repeats, find_repeats
-from fairdash.data.suggestions import suggest_features, suggest_for_subject
+from fairdash.data.suggesting.suggestions import suggest_features, suggest_for_subject
 from fairdash.data.summary import InputSummary
 from fairdash.data.table import Table
 from fairdash.engine.background import BackgroundRun

@@ -5,12 +5,12 @@ from __future__ import annotations
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from fairdash.data import hmda
+from fairdash.data.columns.values import quote_some
 from fairdash.data.reading import read_table
 from fairdash.data.samples import SAMPLES
-from fairdash.data.suggestions import suggest_plan
+from fairdash.data.suggesting import hmda
+from fairdash.data.suggesting.suggestions import suggest_plan
 from fairdash.data.table import Table
-from fairdash.data.values import quote_some
 from fairdash.engine.drafts import Draft, columns_lacking, filled, fits, split_off_case, with_case
 from fairdash.engine.jobs import Jobs
 from fairdash.engine.set_up import SetUp

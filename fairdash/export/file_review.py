@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterator
 import numpy as np
 import xlsxwriter
 
-from fairdash.data.controls import Control
 from fairdash.data.dataset import Dataset
+from fairdash.data.roles.controls import Control
 from fairdash.export.workbook import add_sheet
 from fairdash.formatting import join_words
 from fairdash.metrics.file_review import MOST_CASES, GroupReview, Review, Rule, review_files, reviews_amounts

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from fairdash.audit import Audit
+from fairdash.data.columns.values import match_key
 from fairdash.data.summary import Grouping
-from fairdash.data.values import match_key
 from fairdash.errors import InputError
 from fairdash.export.suppression import suppress
 from fairdash.formatting import join_words, plural

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from fairdash.audit import Audit
-from fairdash.data.attributes import CROSS
+from fairdash.data.roles.attributes import CROSS
 from fairdash.data.summary import Grouping
 from fairdash.export.disclosure import Disclosure
 from fairdash.findings import Finding

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 
-from fairdash.data.amounts import score_is_the_result
+from fairdash.data.roles.amounts import score_is_the_result
 from fairdash.figures import Figures
 from fairdash.findings.amount_words import (
     bare,

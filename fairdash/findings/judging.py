@@ -6,7 +6,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Literal
 
-from fairdash.data.values import match_key
+from fairdash.data.columns.values import match_key
 from fairdash.figures import Figures
 from fairdash.findings.evidence import Check, Evidence
 from fairdash.metrics.base import Result

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
-from fairdash.data.amounts import outcome_roles
+from fairdash.data.roles.amounts import outcome_roles
 from fairdash.figures import Figures
 from fairdash.findings.amount_words import ends_of, further, gap_with_interval, in_multiples, signed_gap
 from fairdash.findings.evidence import Check, Evidence, Wording, is_usable, sides

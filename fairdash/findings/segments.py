@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 
-from fairdash.data.segments import NO_DATE
+from fairdash.data.roles.segments import NO_DATE
 from fairdash.figures import Figures
 from fairdash.findings.evidence import Check, Evidence
 from fairdash.findings.finding import Finding, attribute_words

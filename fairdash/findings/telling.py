@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import get_args
 
-from fairdash.data import hmda
+from fairdash.data.suggesting import hmda
 from fairdash.data.summary import Grouping
 from fairdash.figures import Figures
 from fairdash.findings.finding import Finding, Kind, name_some

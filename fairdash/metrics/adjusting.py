@@ -9,8 +9,8 @@ from typing import Any, Literal
 import numpy as np
 
 from fairdash.arrays import FloatArray
-from fairdash.data.controls import Control, read_control
 from fairdash.data.dataset import Dataset
+from fairdash.data.roles.controls import Control, read_control
 from fairdash.errors import UndefinedError
 from fairdash.metrics.context import Context, once
 from fairdash.metrics.regressions import Comparable, GroupRow, as_numbers, comparable, group_row

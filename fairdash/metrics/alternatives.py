@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from fairdash.arrays import IntArray
-from fairdash.data.attributes import Attribute
+from fairdash.data.roles.attributes import Attribute
 from fairdash.errors import UndefinedError
 from fairdash.formatting import Unit
 from fairdash.metrics.base import Detail, Metric, Need, Question, Result

@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from fairdash.arrays import FloatArray, IntArray
-from fairdash.data.amounts import large_gap_in_scores, require_positive_scores
-from fairdash.data.attributes import Attribute
 from fairdash.data.dataset import Dataset
-from fairdash.data.moments import with_true_moments
+from fairdash.data.roles.amounts import large_gap_in_scores, require_positive_scores
+from fairdash.data.roles.attributes import Attribute
+from fairdash.data.roles.moments import with_true_moments
 from fairdash.metrics.amounts_in_strata import FOR_AMOUNT_FINDINGS, WITHIN_STRATA
 from fairdash.metrics.base import Detail, Metric, Need, Question, Result
 from fairdash.metrics.context import Context, once

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from fairdash.arrays import IntArray
-from fairdash.data.amounts import large_gap_in_scores
-from fairdash.data.attributes import Attribute
+from fairdash.data.roles.amounts import large_gap_in_scores
+from fairdash.data.roles.attributes import Attribute
 from fairdash.errors import UndefinedError
 from fairdash.metrics.base import Detail, Metric, Need, Question, Result
 from fairdash.metrics.context import Context, once

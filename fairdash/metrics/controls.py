@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from fairdash.data.amounts import require_positive_scores
-from fairdash.data.controls import is_numeric_control
+from fairdash.data.checking.statements import about
 from fairdash.data.dataset import Dataset
-from fairdash.data.statements import about
-from fairdash.data.suggestions import recorded_afterwards
+from fairdash.data.roles.amounts import require_positive_scores
+from fairdash.data.roles.controls import is_numeric_control
+from fairdash.data.suggesting.suggestions import recorded_afterwards
 from fairdash.data.table import Table
 from fairdash.errors import UndefinedError
 from fairdash.formatting import format_value

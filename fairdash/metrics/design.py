@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from fairdash.data.checking.repeats import find_repeats
+from fairdash.data.checking.statements import about
 from fairdash.data.dataset import Dataset
-from fairdash.data.design import ENOUGH_CLUSTERS, without_cluster
-from fairdash.data.repeats import find_repeats
-from fairdash.data.statements import about
+from fairdash.data.roles.design import ENOUGH_CLUSTERS, without_cluster
 from fairdash.formatting import plural
 from fairdash.plan.model import WHOLE_ROW
 

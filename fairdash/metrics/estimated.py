@@ -9,12 +9,12 @@ from typing import Literal
 import numpy as np
 
 from fairdash.arrays import FloatArray, IntArray
-from fairdash.data.attributes import Attribute
+from fairdash.data.checking.statements import about
+from fairdash.data.columns.values import quote_some
 from fairdash.data.dataset import Dataset
 from fairdash.data.estimated.groups import estimation_of
 from fairdash.data.estimated.suggestions import suggest_probabilities
-from fairdash.data.statements import about
-from fairdash.data.values import quote_some
+from fairdash.data.roles.attributes import Attribute
 from fairdash.errors import UndefinedError
 from fairdash.formatting import format_value
 from fairdash.metrics.base import Detail, Metric, Need, Question, Result

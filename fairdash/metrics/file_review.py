@@ -11,9 +11,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from fairdash.arrays import BoolArray, FloatArray, IntArray
-from fairdash.data.attributes import Attribute
-from fairdash.data.controls import Control, read_control
 from fairdash.data.dataset import Dataset
+from fairdash.data.roles.attributes import Attribute
+from fairdash.data.roles.controls import Control, read_control
 from fairdash.errors import InputError
 from fairdash.plan.file_review import Direction
 from fairdash.progress import Progress, ignore_progress

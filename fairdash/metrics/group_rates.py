@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from fairdash.arrays import BoolArray, IntArray
-from fairdash.data.attributes import Attribute
+from fairdash.data.roles.attributes import Attribute
 from fairdash.errors import UndefinedError
 from fairdash.metrics.context import Context, once
 from fairdash.metrics.one_sided import one_sided_outcomes

@@ -8,8 +8,8 @@ from dataclasses import replace
 import numpy as np
 
 from fairdash.arrays import FloatArray, IntArray
-from fairdash.data.attributes import Attribute
 from fairdash.data.dataset import Dataset
+from fairdash.data.roles.attributes import Attribute
 from fairdash.metrics.base import Metric, Need, Question, Result
 from fairdash.metrics.context import Context
 from fairdash.metrics.group_rates import (

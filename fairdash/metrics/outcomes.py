@@ -8,13 +8,13 @@ from dataclasses import replace
 import numpy as np
 
 from fairdash.arrays import FloatArray, IntArray
-from fairdash.data.amounts import Outcome, large_gap_in, outcome_roles, read_outcome
-from fairdash.data.attributes import Attribute
-from fairdash.data.controls import Control
+from fairdash.data.checking.statements import about
+from fairdash.data.columns.odd_numbers import driving_values
 from fairdash.data.dataset import Dataset
-from fairdash.data.design import Design
-from fairdash.data.odd_numbers import driving_values
-from fairdash.data.statements import about
+from fairdash.data.roles.amounts import Outcome, large_gap_in, outcome_roles, read_outcome
+from fairdash.data.roles.attributes import Attribute
+from fairdash.data.roles.controls import Control
+from fairdash.data.roles.design import Design
 from fairdash.errors import UndefinedError
 from fairdash.formatting import plural
 from fairdash.metrics.base import Detail, Metric, Need, Question, Result

@@ -9,8 +9,8 @@ from functools import partial
 import numpy as np
 
 from fairdash.arrays import BoolArray
-from fairdash.data.attributes import Attribute
-from fairdash.data.values import quote_some
+from fairdash.data.columns.values import quote_some
+from fairdash.data.roles.attributes import Attribute
 from fairdash.errors import UndefinedError
 from fairdash.metrics.base import Headline, Metric, Need, Question, Result
 from fairdash.metrics.context import Context

@@ -10,10 +10,10 @@ from typing import Literal
 import numpy as np
 
 from fairdash.arrays import BoolArray, FloatArray, IntArray
-from fairdash.data.amounts import score_is_the_result
 from fairdash.data.dataset import Dataset
-from fairdash.data.design import Design
-from fairdash.data.moments import with_true_moments
+from fairdash.data.roles.amounts import score_is_the_result
+from fairdash.data.roles.design import Design
+from fairdash.data.roles.moments import with_true_moments
 from fairdash.errors import UndefinedError
 from fairdash.stats.breakdown.part_gaps import Gaps, cautious_variances, gap_correlations
 from fairdash.stats.inference.by_group import estimate_means, estimate_rates

@@ -9,10 +9,10 @@ from functools import partial
 import numpy as np
 
 from fairdash.arrays import BoolArray
-from fairdash.data.amounts import large_gap_in_scores
 from fairdash.data.dataset import Dataset
 from fairdash.data.narrowing import with_rows
-from fairdash.data.segments import Calendar
+from fairdash.data.roles.amounts import large_gap_in_scores
+from fairdash.data.roles.segments import Calendar
 from fairdash.errors import UndefinedError
 from fairdash.formatting import Unit
 from fairdash.metrics.base import Metric, Need, Question, Result

@@ -8,10 +8,10 @@ from functools import partial
 import numpy as np
 
 from fairdash.arrays import BoolArray
+from fairdash.data.checking.statements import about
+from fairdash.data.columns.values import quote_some
 from fairdash.data.dataset import Dataset
-from fairdash.data.populations import Population, read_populations
-from fairdash.data.statements import about
-from fairdash.data.values import quote_some
+from fairdash.data.roles.populations import Population, read_populations
 from fairdash.errors import UndefinedError
 from fairdash.metrics.base import Metric, Question, Result
 from fairdash.metrics.context import Context

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from fairdash.arrays import BoolArray, FloatArray, IntArray
-from fairdash.data.attributes import Attribute
 from fairdash.data.dataset import Dataset
+from fairdash.data.roles.attributes import Attribute
 from fairdash.errors import UndefinedError
 from fairdash.metrics.base import Result
 from fairdash.stats.inference.by_group import estimate_means, estimate_rates

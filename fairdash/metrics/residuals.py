@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from fairdash.arrays import FloatArray
-from fairdash.data.attributes import Attribute
+from fairdash.data.roles.attributes import Attribute
 from fairdash.errors import InputError, UndefinedError
 from fairdash.metrics.base import Compute, Detail, Metric, Need, Question, Result
 from fairdash.metrics.context import Context, once

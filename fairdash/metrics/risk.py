@@ -10,7 +10,7 @@ import pandas as pd
 
 from fairdash.arrays import FloatArray, IntArray
 from fairdash.data.dataset import Dataset
-from fairdash.data.design import Design
+from fairdash.data.roles.design import Design
 from fairdash.errors import InputError, UndefinedError
 from fairdash.formatting import format_value
 from fairdash.metrics.base import Detail, Headline, Metric, Need, Question, Result

@@ -8,11 +8,11 @@ from functools import partial
 
 import numpy as np
 
+from fairdash.data.checking.statements import about
+from fairdash.data.columns.values import quote_some
 from fairdash.data.dataset import Dataset
 from fairdash.data.narrowing import narrow
-from fairdash.data.segments import Segmentation, read_segments
-from fairdash.data.statements import about
-from fairdash.data.values import quote_some
+from fairdash.data.roles.segments import Segmentation, read_segments
 from fairdash.errors import InputError, UndefinedError
 from fairdash.formatting import Unit, join_words, plural
 from fairdash.metrics import stages

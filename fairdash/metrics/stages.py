@@ -8,10 +8,10 @@ from functools import partial
 
 import numpy as np
 
+from fairdash.data.checking.statements import about
 from fairdash.data.dataset import Dataset
 from fairdash.data.preparing.funnel import EVERY_STAGE
-from fairdash.data.stages import Funnel, read_funnel
-from fairdash.data.statements import about
+from fairdash.data.roles.stages import Funnel, read_funnel
 from fairdash.errors import InputError, UndefinedError
 from fairdash.formatting import join_words, plural
 from fairdash.metrics.base import Metric, Question, Result

@@ -10,7 +10,7 @@ from typing import Literal
 import numpy as np
 
 from fairdash.arrays import BoolArray, IntArray
-from fairdash.data.attributes import Attribute
+from fairdash.data.roles.attributes import Attribute
 from fairdash.errors import UndefinedError
 from fairdash.metrics.base import Detail, Metric, Need, Question, Result
 from fairdash.metrics.context import Context, once

@@ -8,9 +8,9 @@ from dataclasses import replace
 import numpy as np
 
 from fairdash.arrays import FloatArray
-from fairdash.data.attributes import Attribute
-from fairdash.data.labels import apply_cutoff
-from fairdash.data.values import match_key, quote_some
+from fairdash.data.columns.values import match_key, quote_some
+from fairdash.data.roles.attributes import Attribute
+from fairdash.data.roles.labels import apply_cutoff
 from fairdash.errors import UndefinedError
 from fairdash.formatting import join_words
 from fairdash.metrics.base import Metric, Need, Question, Result

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from fairdash.arrays import BoolArray
-from fairdash.data.survey import Asked, SurveyAnswers, read_survey
+from fairdash.data.roles.survey import Asked, SurveyAnswers, read_survey
 from fairdash.errors import InputError, UndefinedError
 from fairdash.formatting import plural
 from fairdash.metrics.base import Detail, Metric, Need, Question, Result

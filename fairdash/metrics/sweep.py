@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from fairdash.arrays import FloatArray
-from fairdash.data.attributes import Attribute
+from fairdash.data.roles.attributes import Attribute
 from fairdash.metrics.context import Context
 from fairdash.plan import PositiveWhen
 from fairdash.stats.inference.by_group import estimate_rates

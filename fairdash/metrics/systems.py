@@ -9,8 +9,8 @@ import numpy as np
 
 from fairdash.arrays import BoolArray
 from fairdash.data.dataset import Dataset
-from fairdash.data.labels import apply_cutoff, read_scores
 from fairdash.data.narrowing import narrow
+from fairdash.data.roles.labels import apply_cutoff, read_scores
 from fairdash.errors import UndefinedError
 from fairdash.metrics.base import SYSTEM, Detail, Metric, Need, Question, Result
 from fairdash.metrics.context import PARTS, Context, once

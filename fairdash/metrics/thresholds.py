@@ -9,7 +9,7 @@ from typing import Any, Literal
 import numpy as np
 
 from fairdash.arrays import FloatArray
-from fairdash.data.attributes import Attribute
+from fairdash.data.roles.attributes import Attribute
 from fairdash.errors import UndefinedError
 from fairdash.formatting import Unit
 from fairdash.metrics.base import Detail, Headline, Metric, Need, Question, Result

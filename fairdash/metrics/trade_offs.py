@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 
 from fairdash.arrays import BoolArray
-from fairdash.data.attributes import Attribute
+from fairdash.data.roles.attributes import Attribute
 from fairdash.errors import UndefinedError
 from fairdash.metrics.base import Detail, Metric, Need, Question, Result
 from fairdash.metrics.context import Context

@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 
 from fairdash.arrays import BoolArray, FloatArray, IntArray
-from fairdash.data.cells import cell_text
+from fairdash.data.columns.cells import cell_text
 from fairdash.data.dataset import Dataset
-from fairdash.data.labels import apply_cutoff
+from fairdash.data.roles.labels import apply_cutoff
 from fairdash.errors import InputError, UndefinedError
 from fairdash.formatting import plural
 from fairdash.models.base import Output

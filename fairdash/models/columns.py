@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from fairdash.arrays import FloatArray
+from fairdash.data.columns.values import match_key, quote_some, truth_key
 from fairdash.data.table import Table
-from fairdash.data.values import match_key, quote_some, truth_key
 from fairdash.errors import InputError
 from fairdash.plan import Plan
 

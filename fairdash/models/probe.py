@@ -14,9 +14,9 @@ import numpy as np
 import pandas as pd
 
 from fairdash.arrays import IntArray
-from fairdash.data.cells import cell_text
+from fairdash.data.columns.cells import cell_text
+from fairdash.data.columns.values import quote_some
 from fairdash.data.dataset import Dataset
-from fairdash.data.values import quote_some
 from fairdash.errors import InputError
 from fairdash.formatting import join_words, plural
 from fairdash.models.answers import answered_people

@@ -11,8 +11,8 @@ import numpy as np
 import pandas as pd
 
 from fairdash.arrays import FloatArray, IntArray
-from fairdash.data.attributes import Attribute
 from fairdash.data.dataset import Dataset
+from fairdash.data.roles.attributes import Attribute
 from fairdash.data.table import Table
 from fairdash.errors import InputError
 

@@ -10,12 +10,12 @@ import numpy as np
 import pandas as pd
 
 from fairdash.arrays import BoolArray, FloatArray, IntArray
-from fairdash.data.cells import cell_text
+from fairdash.data.columns.cells import cell_text
+from fairdash.data.columns.values import quote_some
 from fairdash.data.dataset import Dataset
-from fairdash.data.labels import NO_VALUE_MARKS
 from fairdash.data.reading.files import read_table
+from fairdash.data.roles.labels import NO_VALUE_MARKS
 from fairdash.data.table import Table
-from fairdash.data.values import quote_some
 from fairdash.errors import InputError
 from fairdash.formatting import plural
 from fairdash.models.answers import fit_reader

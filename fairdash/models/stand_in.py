@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fairdash.arrays import FloatArray, IntArray
-from fairdash.data.attributes import Attribute
 from fairdash.data.dataset import Dataset
+from fairdash.data.roles.attributes import Attribute
 from fairdash.errors import UndefinedError
 from fairdash.models.answers import recorded_decisions
 from fairdash.models.trials import Examination, Trial, plan_trials

@@ -12,8 +12,8 @@ import numpy as np
 import pandas as pd
 
 from fairdash.arrays import FloatArray, IntArray
-from fairdash.data.attributes import Attribute
 from fairdash.data.dataset import Dataset
+from fairdash.data.roles.attributes import Attribute
 from fairdash.errors import InputError
 from fairdash.formatting import join_words
 from fairdash.models.answers import Reader, answered_people, fit_reader, tidy_output

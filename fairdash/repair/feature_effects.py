@@ -10,8 +10,8 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 
 from fairdash.arrays import BoolArray, FloatArray, IntArray
-from fairdash.data.attributes import Attribute
 from fairdash.data.dataset import Dataset
+from fairdash.data.roles.attributes import Attribute
 from fairdash.errors import UndefinedError
 from fairdash.progress import Progress
 from fairdash.repair.rows import FEWEST_PEOPLE, Encoding, Rows

@@ -8,7 +8,7 @@ import pandas as pd
 
 from fairdash.audit import Audit
 from fairdash.charts.spec import Axis, Curve, Dots, Lines, Series
-from fairdash.data.amounts import score_is_the_result
+from fairdash.data.roles.amounts import score_is_the_result
 from fairdash.data.summary import Grouping
 from fairdash.findings.amount_words import has_a_total, high_score_is_good, score_name, score_unit
 from fairdash.formatting import Unit, join_words

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from fairdash.audit import Audit
 from fairdash.charts.spec import NEUTRAL, Axis, Chart, Dots, Mark
-from fairdash.data.attributes import CROSS
+from fairdash.data.roles.attributes import CROSS
 from fairdash.findings import Finding
 from fairdash.findings.evidence import Check, Evidence
 from fairdash.findings.finding import heads

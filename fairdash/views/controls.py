@@ -7,7 +7,7 @@ from itertools import accumulate
 
 from fairdash.audit import Audit
 from fairdash.charts.spec import NEUTRAL, Axis, Bars, Series
-from fairdash.data.amounts import score_is_the_result
+from fairdash.data.roles.amounts import score_is_the_result
 from fairdash.data.summary import Grouping
 from fairdash.findings.amount_words import has_a_total, score_name
 from fairdash.findings.controls import AdjustedGap

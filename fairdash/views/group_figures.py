@@ -10,7 +10,7 @@ import numpy as np
 
 from fairdash.audit import Audit
 from fairdash.charts.spec import Axis, Chart, Dots, HeatMap, Mark, Series
-from fairdash.data.attributes import CROSS
+from fairdash.data.roles.attributes import CROSS
 from fairdash.data.summary import Grouping
 from fairdash.findings.finding import heads
 from fairdash.formatting import Unit, format_interval, format_value, join_words, plural

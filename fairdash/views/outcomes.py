@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from fairdash.audit import Audit
 from fairdash.charts.spec import Axis, Curve, Lines
-from fairdash.data.amounts import outcome_roles
+from fairdash.data.roles.amounts import outcome_roles
 from fairdash.data.summary import Grouping
 from fairdash.findings.outcomes import chosen_words, outcome_unit, outcome_words
 from fairdash.plan import LabelRole

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from fairdash.audit import Audit
-from fairdash.data.amounts import score_is_the_result
+from fairdash.data.roles.amounts import score_is_the_result
 from fairdash.data.summary import Grouping
 from fairdash.findings.segments import Segment, gap_in
 from fairdash.formatting import Unit, format_value

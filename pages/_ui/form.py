@@ -8,7 +8,7 @@ from typing import Any
 
 import streamlit as st
 
-from fairdash.data.choices import as_offered
+from fairdash.data.suggesting.choices import as_offered
 from fairdash.engine.drafts import Draft, filled
 from fairdash.errors import InputError
 from fairdash.plan.model import upload_name

@@ -4,12 +4,12 @@ import datetime
 
 import streamlit as st
 
-from fairdash.data.choices import distinct_values, groups_of
-from fairdash.data.dates import holds_dates
-from fairdash.data.populations import population_in
+from fairdash.data.columns.dates import holds_dates
+from fairdash.data.columns.values import match_key, truth_key
 from fairdash.data.reading import read_table
+from fairdash.data.roles.populations import population_in
+from fairdash.data.suggesting.choices import distinct_values, groups_of
 from fairdash.data.table import Table
-from fairdash.data.values import match_key, truth_key
 from fairdash.engine.drafts import role_columns
 from fairdash.errors import InputError
 from pages._ui.form import Draft, field_key, filled, keeping, pick_many, pick_one, pick_values, type_number

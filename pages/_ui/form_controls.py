@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from fairdash.data.choices import distinct_values, holds_numbers
-from fairdash.data.suggestions import suggest_features, suggest_positive
+from fairdash.data.suggesting.choices import distinct_values, holds_numbers
+from fairdash.data.suggesting.suggestions import suggest_features, suggest_positive
 from fairdash.data.table import Table
 from pages._ui.form import Draft, keeping, pick_many, pick_values
 from pages._ui.session import pressed, workspace

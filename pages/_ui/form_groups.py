@@ -4,9 +4,16 @@ import itertools
 
 import streamlit as st
 
-from fairdash.data.attributes import CROSS
-from fairdash.data.choices import as_offered, distinct_values, groups_of, holds_numbers, is_banded, parse_bands
-from fairdash.data.suggestions import suggest_attribute
+from fairdash.data.roles.attributes import CROSS
+from fairdash.data.suggesting.choices import (
+    as_offered,
+    distinct_values,
+    groups_of,
+    holds_numbers,
+    is_banded,
+    parse_bands,
+)
+from fairdash.data.suggesting.suggestions import suggest_attribute
 from fairdash.data.table import Table
 from fairdash.errors import InputError
 from pages._ui.form import Draft, field_key, filled, keeping, name_values, pick_many, pick_one, pick_values

@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from fairdash.data.choices import distinct_values, holds_numbers
-from fairdash.data.suggestions import suggest_cutoff, suggest_label
+from fairdash.data.suggesting.choices import distinct_values, holds_numbers
+from fairdash.data.suggesting.suggestions import suggest_cutoff, suggest_label
 from fairdash.data.table import Table
 from fairdash.engine.drafts import role_columns
 from pages._ui.form import Draft, field_key, keeping, pick_many, pick_one, pick_values, type_number

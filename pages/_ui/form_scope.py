@@ -4,9 +4,9 @@ from typing import Any
 
 import streamlit as st
 
-from fairdash.data.attributes import CROSS
-from fairdash.data.choices import distinct_values, holds_numbers
-from fairdash.data.hmda import code_names
+from fairdash.data.roles.attributes import CROSS
+from fairdash.data.suggesting.choices import distinct_values, holds_numbers
+from fairdash.data.suggesting.hmda import code_names
 from fairdash.data.table import Table
 from fairdash.engine.workspace import Workspace
 from fairdash.formatting import display_scale

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from fairdash.audit import Audit
-from fairdash.data.survey import INSTRUCTIONS, blank_form
+from fairdash.data.roles.survey import INSTRUCTIONS, blank_form
 from fairdash.export.csv import csv_bytes
 from fairdash.metrics.survey import APRIORI
 from pages._ui.download import download

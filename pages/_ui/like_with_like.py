@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from fairdash.data.controls import read_control
 from fairdash.data.dataset import Dataset
+from fairdash.data.roles.controls import read_control
 from fairdash.export.file_review import file_review_workbook
 from fairdash.metrics.file_review import NEEDS_RECORDED_GROUPS, reviews_amounts, rules_for, why_no_review
 from fairdash.plan.wording import words

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from fairdash.data.values import quote_some
+from fairdash.data.columns.values import quote_some
 from fairdash.engine.drafts import case_in_words, columns_lacking
 from fairdash.engine.workspace import Workspace
 from fairdash.plan import Plan

@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from fairdash.data.choices import distinct_values
 from fairdash.data.preparing.trying import rates_in_count_table, seeming_non_answers
+from fairdash.data.suggesting.choices import distinct_values
 from fairdash.data.table import Table
 from fairdash.errors import InputError
 from pages._ui.form import field_key, keeping, name_values, panel, pick_one, pick_values

@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from fairdash.data.choices import distinct_values, parse_bands
 from fairdash.data.preparing.trying import parse_bound, tried, what_becomes_what
+from fairdash.data.suggesting.choices import distinct_values, parse_bands
 from fairdash.data.table import Table
 from fairdash.errors import InputError
 from fairdash.plan.preparation import DerivedColumn

@@ -8,7 +8,7 @@ import streamlit as st
 from fairdash.data.preparing.trying import has_same_columns, likely_identifier, read_further, tried
 from fairdash.data.reading import sheet_names
 from fairdash.data.reading.preview import DECIMALS, DELIMITERS, ENCODINGS, describe, first_rows
-from fairdash.data.suggestions import suggest_plan
+from fairdash.data.suggesting.suggestions import suggest_plan
 from fairdash.data.table import Table
 from fairdash.errors import InputError
 from fairdash.plan import FileSettings

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from fairdash.data.filters import condition_words
+from fairdash.data.columns.filters import condition_words
 from fairdash.data.preparing.trying import effect_of_filter
 from fairdash.data.table import Table
 from fairdash.errors import InputError

@@ -5,10 +5,10 @@ from typing import Any
 
 import streamlit as st
 
-from fairdash.data.choices import distinct_values, holds_numbers
-from fairdash.data.dates import holds_dates
+from fairdash.data.columns.dates import holds_dates
 from fairdash.data.preparing.trying import doubt_about_dates, parse_bound
 from fairdash.data.reading.preview import DATE_ORDERS
+from fairdash.data.suggesting.choices import distinct_values, holds_numbers
 from fairdash.data.table import Table
 from fairdash.errors import InputError
 from pages._ui.form import Draft, field_key, filled, pick_many

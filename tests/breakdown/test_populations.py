@@ -6,8 +6,8 @@ from statsmodels.stats.contingency_tables import Table2x2
 from statsmodels.stats.proportion import proportion_confint
 
 from fairdash import InputError, run_audit
-from fairdash.data.populations import population_in
 from fairdash.data.reading import read_table
+from fairdash.data.roles.populations import population_in
 from fairdash.views.populations import POPULATIONS
 
 

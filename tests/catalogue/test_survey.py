@@ -7,7 +7,7 @@ import pytest
 
 from fairdash import Plan, run_audit
 from fairdash.cli import main
-from fairdash.data.survey import blank_form
+from fairdash.data.roles.survey import blank_form
 from fairdash.engine.workspace import Workspace
 from fairdash.metrics.survey import ACCURACY, APRIORI, DISPARITY
 from fairdash.views.survey import SURVEY

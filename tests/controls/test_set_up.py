@@ -6,7 +6,7 @@ import pytest
 
 from fairdash import InputError, Plan, run_audit
 from fairdash.data.reading import read_path
-from fairdash.data.suggestions import suggest_features
+from fairdash.data.suggesting.suggestions import suggest_features
 
 AFTERWARDS = {"purchaser_type", "hoepa_status", "interest_rate", "rate_spread", "discount_points", "lender_credits"}
 

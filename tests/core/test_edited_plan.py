@@ -7,8 +7,8 @@ import pytest
 
 from fairdash import Plan, run_audit
 from fairdash.data.reading import read_table
+from fairdash.data.roles.survey import blank_form
 from fairdash.data.samples import lending
-from fairdash.data.survey import blank_form
 from fairdash.engine.workspace import Workspace
 from fairdash.metrics import registry
 from fairdash.metrics.context import HARMLESS, PARTS

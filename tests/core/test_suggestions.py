@@ -5,7 +5,12 @@ import pytest
 from fairdash import run_audit
 from fairdash.data.reading import read_path, read_table
 from fairdash.data.samples import SAMPLES
-from fairdash.data.suggestions import recorded_afterwards, suggest_features, suggest_for_subject, suggest_plan
+from fairdash.data.suggesting.suggestions import (
+    recorded_afterwards,
+    suggest_features,
+    suggest_for_subject,
+    suggest_plan,
+)
 
 
 def test_a_well_named_file_needs_no_choices():

@@ -5,7 +5,7 @@ import statsmodels.api as sm
 from scipy import stats
 
 from fairdash import InputError, run_audit
-from fairdash.data.design import Design
+from fairdash.data.roles.design import Design
 from fairdash.stats.inference.by_group import estimate_means, estimate_rates
 
 TWO = np.array([0, 1])

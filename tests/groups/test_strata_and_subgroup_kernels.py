@@ -3,7 +3,7 @@ import pytest
 from statsmodels.stats.contingency_tables import StratifiedTable
 from statsmodels.stats.proportion import confint_proportions_2indep
 
-from fairdash.data.design import Design
+from fairdash.data.roles.design import Design
 from fairdash.errors import UndefinedError
 from fairdash.stats.gaps.subgroups import Condition, Factor, bin_numbers, find_subgroups
 from fairdash.stats.inference.counts import Tally

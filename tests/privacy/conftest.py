@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from fairdash import Plan, run_audit
-from fairdash.data.survey import QUESTIONS
+from fairdash.data.roles.survey import QUESTIONS
 from fairdash.metrics.registry import METRICS
 from fairdash.plan.model import with_uploads
 

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from fairdash import Plan
-from fairdash.data.checks import check_data
+from fairdash.data.checking.checks import check_data
 from fairdash.data.dataset import prepare
 from fairdash.data.reading import table_from_frame
 

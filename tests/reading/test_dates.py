@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from fairdash import InputError, Plan
-from fairdash.data.dates import holds_dates, read_dates
+from fairdash.data.columns.dates import holds_dates, read_dates
 from fairdash.data.reading import table_from_frame
 
 DAYS = [

@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 
 from fairdash import InputError, Plan
-from fairdash.data.checks import check_data
+from fairdash.data.checking.checks import check_data
+from fairdash.data.columns.non_answers import looks_like_no_answer, non_answers_among
 from fairdash.data.dataset import prepare
-from fairdash.data.non_answers import looks_like_no_answer, non_answers_among
 from fairdash.data.reading import table_from_frame
 from fairdash.data.summary import read_back, summarise
 

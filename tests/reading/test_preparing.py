@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from fairdash import Audit, InputError, Plan, run_audit
-from fairdash.data.checks import check_data
+from fairdash.data.checking.checks import check_data
 from fairdash.data.dataset import prepare
 from fairdash.data.preparing import prepare_table
 from fairdash.data.preparing.trying import effect_of_filter, tried, what_becomes_what

@@ -10,16 +10,16 @@ import narwhals as nw
 import numpy as np
 
 from fairdash.arrays import FloatArray, IntArray
-from fairdash.data.attributes import MOST_NUMBERS_READ_AS_CODES, is_numeric_attribute, read_numbers
-from fairdash.data.bands import read_spans
 from fairdash.data.beyond_memory.backends import Engine
 from fairdash.data.beyond_memory.counting import UNREAD_ROLES
 from fairdash.data.beyond_memory.group_by import Binning, group_by
+from fairdash.data.columns.bands import read_spans
+from fairdash.data.columns.values import match_key
 from fairdash.data.dataset import audited_rows
 from fairdash.data.preparing.funnel import EVERY_STAGE, with_overall_column
 from fairdash.data.preparing.steps import columns_by_role
+from fairdash.data.roles.attributes import MOST_NUMBERS_READ_AS_CODES, is_numeric_attribute, read_numbers
 from fairdash.data.table import Table
-from fairdash.data.values import match_key
 from fairdash.plan import AttributeSettings, Plan, ScoreRole
 from fairdash.progress import Progress, ignore_progress
 

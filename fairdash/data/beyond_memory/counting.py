@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from fairdash.data.capacity import MEGABYTE
-from fairdash.data.dates import holds_dates
+from fairdash.data.columns.dates import holds_dates
 from fairdash.data.preparing.funnel import EVERY_STAGE, with_overall_decision
 from fairdash.data.preparing.steps import columns_by_role, needs_whole_file
 from fairdash.data.table import Table

@@ -11,10 +11,10 @@ import numpy as np
 import pyarrow.compute as pc
 
 from fairdash.arrays import BoolArray, FloatArray, IntArray
+from fairdash.data.columns.values import match_key, quote_some
 from fairdash.data.estimated.census import Kind, Lookup, census_table, own_table, plain_keys, unaccented
 from fairdash.data.estimated.probabilities import Probabilities
 from fairdash.data.table import Table
-from fairdash.data.values import match_key, quote_some
 from fairdash.errors import InputError
 from fairdash.formatting import join_words
 from fairdash.plan import Plan

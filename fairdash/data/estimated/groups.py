@@ -10,12 +10,12 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from fairdash.arrays import FloatArray, IntArray
-from fairdash.data.attributes import Attribute, unknown_marks
+from fairdash.data.columns.non_answers import non_answers_among
+from fairdash.data.columns.values import TextColumn, categorise, match_key, quote_some
 from fairdash.data.estimated.bisg import estimate_from_names
 from fairdash.data.estimated.probabilities import Probabilities, read_probabilities
-from fairdash.data.non_answers import non_answers_among
+from fairdash.data.roles.attributes import Attribute, unknown_marks
 from fairdash.data.table import Table
-from fairdash.data.values import TextColumn, categorise, match_key, quote_some
 from fairdash.errors import InputError
 from fairdash.plan import Plan
 from fairdash.plan.model import named_file

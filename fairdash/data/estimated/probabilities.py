@@ -8,8 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from fairdash.arrays import BoolArray, FloatArray
+from fairdash.data.columns.values import quote_some
 from fairdash.data.table import Table
-from fairdash.data.values import quote_some
 from fairdash.errors import InputError
 
 REMAINDER = "All others"

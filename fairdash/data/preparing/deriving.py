@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 
 from fairdash.arrays import BoolArray, FloatArray, IntArray
-from fairdash.data.bands import Spans, band_labels, read_spans
-from fairdash.data.dates import Dates, held_instead, read_dates, whole_years
-from fairdash.data.filters import condition_words, kind_of_range, rows_meeting, values_named
+from fairdash.data.columns.bands import Spans, band_labels, read_spans
+from fairdash.data.columns.dates import Dates, held_instead, read_dates, whole_years
+from fairdash.data.columns.filters import condition_words, kind_of_range, rows_meeting, values_named
+from fairdash.data.columns.values import absent_values, match_key, quote_some, rows_holding, tally
 from fairdash.data.table import Table
-from fairdash.data.values import absent_values, match_key, quote_some, rows_holding, tally
 from fairdash.errors import InputError
 from fairdash.formatting import join_words
 from fairdash.plan import Plan

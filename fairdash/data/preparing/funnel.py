@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from fairdash.arrays import IntArray
-from fairdash.data.labels import read_labels
+from fairdash.data.roles.labels import read_labels
 from fairdash.data.table import Table
 from fairdash.plan import LabelRole, Plan
 from fairdash.plan.breakdown import Stage

@@ -11,10 +11,10 @@ import pyarrow.compute as pc
 
 from fairdash.arrays import BoolArray, IntArray
 from fairdash.data.capacity import check_shape
-from fairdash.data.cells import cell_texts
+from fairdash.data.columns.cells import cell_texts
+from fairdash.data.columns.values import quote_some, rows_holding
 from fairdash.data.history import FileUsed
 from fairdash.data.table import Table
-from fairdash.data.values import quote_some, rows_holding
 from fairdash.errors import InputError
 from fairdash.formatting import plural
 from fairdash.plan.preparation import Join

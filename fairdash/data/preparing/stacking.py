@@ -11,10 +11,10 @@ import pandas as pd
 
 from fairdash.arrays import IntArray
 from fairdash.data.capacity import check_shape
+from fairdash.data.checking.statements import about
+from fairdash.data.columns.values import quote_some
 from fairdash.data.history import FileUsed
-from fairdash.data.statements import about
 from fairdash.data.table import Table
-from fairdash.data.values import quote_some
 from fairdash.errors import InputError
 from fairdash.formatting import plural
 from fairdash.plan.preparation import Stack

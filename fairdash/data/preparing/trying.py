@@ -9,15 +9,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from fairdash.data.choices import distinct_values
-from fairdash.data.dates import DateOrderError, read_dates
-from fairdash.data.filters import kind_of_range, rows_meeting
-from fairdash.data.non_answers import non_answers_among, strangers_among
+from fairdash.data.columns.dates import DateOrderError, read_dates
+from fairdash.data.columns.filters import kind_of_range, rows_meeting
+from fairdash.data.columns.non_answers import non_answers_among, strangers_among
+from fairdash.data.columns.values import tally
 from fairdash.data.preparing.further import further_table
 from fairdash.data.preparing.steps import preparing_plan, with_columns
 from fairdash.data.reading.preview import first_rows
+from fairdash.data.suggesting.choices import distinct_values
 from fairdash.data.table import Table
-from fairdash.data.values import tally
 from fairdash.errors import InputError
 from fairdash.formatting import format_value, plural
 from fairdash.plan import FileSettings

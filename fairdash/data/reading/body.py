@@ -10,8 +10,8 @@ import pyarrow.compute as pc
 
 from fairdash.arrays import BoolArray, IntArray
 from fairdash.data.capacity import MAX_CELL_LENGTH, cell_too_long
-from fairdash.data.cells import trim, trimmed
-from fairdash.data.numbers import WrittenNumbers
+from fairdash.data.columns.cells import trim, trimmed
+from fairdash.data.columns.numbers import WrittenNumbers
 from fairdash.data.reading.layout import Layout
 from fairdash.data.table import Table
 from fairdash.errors import InputError

@@ -10,8 +10,8 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from fairdash.data.capacity import check_shape
-from fairdash.data.cells import cell_text, trim
-from fairdash.data.numbers import WrittenNumbers
+from fairdash.data.columns.cells import cell_text, trim
+from fairdash.data.columns.numbers import WrittenNumbers
 from fairdash.errors import InputError
 
 SAMPLE_ROWS = 300

@@ -14,7 +14,7 @@ import pyarrow.csv
 
 from fairdash.arrays import IntArray
 from fairdash.data.capacity import check_shape
-from fairdash.data.cells import trimmed
+from fairdash.data.columns.cells import trimmed
 from fairdash.data.reading.body import Body
 from fairdash.data.reading.layout import Row
 from fairdash.errors import InputError

@@ -11,12 +11,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from fairdash.data import capacity
-from fairdash.data.cells import cell_text
+from fairdash.data.columns.cells import cell_text
+from fairdash.data.columns.values import quote_some
 from fairdash.data.reading import readstat_child
 from fairdash.data.reading.kinds import Kind
 from fairdash.data.reading.layout import name_typed_columns
 from fairdash.data.table import Table
-from fairdash.data.values import quote_some
 from fairdash.errors import InputError
 from fairdash.plan import FileSettings
 

@@ -13,7 +13,7 @@ import pyarrow as pa
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from fairdash.data.capacity import MEGABYTE, check_shape, check_sheet
-from fairdash.data.cells import cell_text, trim
+from fairdash.data.columns.cells import cell_text, trim
 from fairdash.data.reading.body import Body, Sifter, check_cell_lengths, to_table
 from fairdash.data.reading.layout import SAMPLE_ROWS, Row, find_layout
 from fairdash.data.table import Table

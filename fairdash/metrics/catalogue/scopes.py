@@ -8,9 +8,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from fairdash.arrays import IntArray
-from fairdash.data.attributes import CROSS, Attribute
 from fairdash.data.capacity import MAX_INTERSECTION_CELLS
-from fairdash.data.values import people_by_code
+from fairdash.data.columns.values import people_by_code
+from fairdash.data.roles.attributes import CROSS, Attribute
 from fairdash.errors import UndefinedError
 from fairdash.metrics.base import Result
 from fairdash.metrics.context import Context, once

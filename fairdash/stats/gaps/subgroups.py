@@ -13,7 +13,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from fairdash.arrays import BoolArray, FloatArray, IntArray
-from fairdash.data.design import Design
+from fairdash.data.roles.design import Design
 from fairdash.progress import Progress, ignore_progress, part_of
 from fairdash.stats.inference.by_group import estimate_rates
 from fairdash.stats.inference.counts import divide

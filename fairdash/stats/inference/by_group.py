@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from fairdash.arrays import FloatArray, IntArray
-from fairdash.data.design import Design
+from fairdash.data.roles.design import Design
 from fairdash.stats.inference.counts import count_people, divide
 from fairdash.stats.inference.estimates import Estimates, ExactRates
 from fairdash.stats.inference.robust import Covariance, RobustEstimates

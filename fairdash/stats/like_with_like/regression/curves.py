@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from fairdash.arrays import FloatArray, IntArray
-from fairdash.data.controls import Control
+from fairdash.data.roles.controls import Control
 from fairdash.stats.inference.counts import divide
 from fairdash.stats.like_with_like.regression.fit import Fit, Sample
 

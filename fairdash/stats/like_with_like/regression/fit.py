@@ -10,7 +10,7 @@ import numpy as np
 from scipy import special
 
 from fairdash.arrays import BoolArray, FloatArray
-from fairdash.data.design import Design
+from fairdash.data.roles.design import Design
 from fairdash.errors import UndefinedError
 from fairdash.formatting import plural
 from fairdash.stats.like_with_like.regression.logit import fit_logit, penalty_information

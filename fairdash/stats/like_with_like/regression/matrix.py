@@ -12,7 +12,7 @@ from scipy import linalg, sparse
 from threadpoolctl import ThreadpoolController
 
 from fairdash.arrays import BoolArray, FloatArray, IntArray
-from fairdash.data.controls import Control
+from fairdash.data.roles.controls import Control
 from fairdash.errors import UndefinedError
 from fairdash.stats.like_with_like.regression.splines import curve_basis
 

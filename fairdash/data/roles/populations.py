@@ -7,10 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from fairdash.arrays import FloatArray
-from fairdash.data.attributes import Attribute
+from fairdash.data.columns.values import match_key, quote_some
 from fairdash.data.dataset import Dataset
+from fairdash.data.roles.attributes import Attribute
 from fairdash.data.table import Table
-from fairdash.data.values import match_key, quote_some
 from fairdash.errors import InputError
 from fairdash.plan import AttributeSettings
 

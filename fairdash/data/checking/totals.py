@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from fairdash.arrays import BoolArray, IntArray
+from fairdash.data.columns.values import match_key
 from fairdash.data.table import Table
-from fairdash.data.values import match_key
 from fairdash.plan import Plan
 from fairdash.plan.preparation import Condition
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from fairdash.data.numbers import MISSING_MARKS
-from fairdash.data.values import match_key
+from fairdash.data.columns.numbers import MISSING_MARKS
+from fairdash.data.columns.values import match_key
 
 SENTINEL = re.compile(r"-?(?:9+[6789]|9{2,}(?:\.9+)?|7{3,}|8{3,}|1111)|-[1789]")
 

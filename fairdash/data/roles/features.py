@@ -8,9 +8,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from fairdash.arrays import BoolArray, FloatArray, IntArray
-from fairdash.data.attributes import read_numbers
+from fairdash.data.columns.values import TextColumn, categorise
+from fairdash.data.roles.attributes import read_numbers
 from fairdash.data.table import Table
-from fairdash.data.values import TextColumn, categorise
 from fairdash.plan import Plan
 
 MISSING_LEVEL = "(missing)"

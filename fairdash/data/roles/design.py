@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from fairdash.arrays import BoolArray, FloatArray, IntArray
-from fairdash.data.cells import is_typed_number
+from fairdash.data.columns.cells import is_typed_number
 from fairdash.data.table import Table
 from fairdash.errors import InputError
 from fairdash.formatting import plural

@@ -11,8 +11,8 @@ import numpy as np
 
 from fairdash.arrays import BoolArray, FloatArray, IntArray
 from fairdash.data.capacity import LARGEST_NUMBER
+from fairdash.data.columns.values import rows_holding
 from fairdash.data.table import Table
-from fairdash.data.values import rows_holding
 
 _NUMBER = r"[$£€]?(\d{1,3}(?:,\d{3})+|\d+(?:\.\d+)?)(?: ?(?:years?|yrs?)(?: old)?)?( ?%)?"
 _UPWARDS = "over|above|older|more|up|higher|greater"

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from fairdash.arrays import BoolArray, FloatArray, IntArray
-from fairdash.data.bands import written_range
+from fairdash.data.columns.bands import written_range
+from fairdash.data.columns.values import quote_some, rows_holding
 from fairdash.data.table import Table
-from fairdash.data.values import quote_some, rows_holding
 from fairdash.errors import InputError
 from fairdash.formatting import format_interval, plural
 from fairdash.plan import Plan

@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from fairdash.data.attributes import is_numeric_attribute, read_attribute
 from fairdash.data.capacity import MAX_GROUPS
+from fairdash.data.columns.values import TextColumn, categorise, match_key
 from fairdash.data.estimated.groups import estimation_of
 from fairdash.data.preparing.steps import columns_by_role
+from fairdash.data.roles.attributes import is_numeric_attribute, read_attribute
 from fairdash.data.table import Table
-from fairdash.data.values import TextColumn, categorise, match_key
 from fairdash.errors import InputError
 from fairdash.plan import Plan
 from fairdash.plan.model import with_uploads

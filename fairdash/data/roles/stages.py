@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from fairdash.arrays import IntArray
-from fairdash.data.counts import CountColumn
 from fairdash.data.dataset import Dataset
 from fairdash.data.narrowing import with_rows
 from fairdash.data.preparing.funnel import overall_decisions, stage_decisions
+from fairdash.data.roles.counts import CountColumn
 from fairdash.errors import InputError
 from fairdash.plan.breakdown import Stage
 

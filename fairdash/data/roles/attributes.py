@@ -11,11 +11,11 @@ import numpy as np
 import pandas as pd
 
 from fairdash.arrays import FloatArray, IntArray
-from fairdash.data.bands import Spans, band_labels, read_spans
 from fairdash.data.capacity import LARGEST_NUMBER, MAX_GROUPS, MAX_INTERSECTION_CELLS
-from fairdash.data.non_answers import non_answers_among, strangers_among
+from fairdash.data.columns.bands import Spans, band_labels, read_spans
+from fairdash.data.columns.non_answers import non_answers_among, strangers_among
+from fairdash.data.columns.values import Categories, TextColumn, categorise, match_key, people_by_code, quote_some
 from fairdash.data.table import Table
-from fairdash.data.values import Categories, TextColumn, categorise, match_key, people_by_code, quote_some
 from fairdash.errors import InputError
 from fairdash.plan import AttributeSettings, Plan
 

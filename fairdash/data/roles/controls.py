@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fairdash.arrays import BoolArray, IntArray
-from fairdash.data.attributes import read_numbers
 from fairdash.data.dataset import Dataset
-from fairdash.data.features import MISSING_LEVEL, read_categories
+from fairdash.data.roles.attributes import read_numbers
+from fairdash.data.roles.features import MISSING_LEVEL, read_categories
 from fairdash.errors import UndefinedError
 
 

@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 
 from fairdash.arrays import FloatArray, IntArray
-from fairdash.data import hmda
-from fairdash.data.choices import distinct_values, holds_numbers
+from fairdash.data.columns.non_answers import non_answers_among
+from fairdash.data.columns.values import match_key, truth_key
 from fairdash.data.estimated.suggestions import suggest_names, suggest_probabilities
-from fairdash.data.non_answers import non_answers_among
+from fairdash.data.suggesting import hmda
+from fairdash.data.suggesting.choices import distinct_values, holds_numbers
 from fairdash.data.table import Table
-from fairdash.data.values import match_key, truth_key
 from fairdash.errors import InputError
 
 _KINDS_OF_ATTRIBUTE = (

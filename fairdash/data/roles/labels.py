@@ -11,9 +11,9 @@ import numpy as np
 
 from fairdash.arrays import BoolArray, FloatArray, IntArray
 from fairdash.data.capacity import LARGEST_NUMBER
-from fairdash.data.non_answers import is_mark
+from fairdash.data.columns.non_answers import is_mark
+from fairdash.data.columns.values import TextColumn, match_key, quote_some, truth_key
 from fairdash.data.table import Table
-from fairdash.data.values import TextColumn, match_key, quote_some, truth_key
 from fairdash.errors import InputError
 from fairdash.plan import LabelRole, Plan, ScoreRole
 

@@ -8,12 +8,12 @@ from collections.abc import Iterator
 import numpy as np
 
 from fairdash.arrays import BoolArray, FloatArray, IntArray
-from fairdash.data.attributes import Attribute
+from fairdash.data.checking.statements import about
+from fairdash.data.columns.non_answers import SENTINEL
+from fairdash.data.columns.values import quote_some, tally
 from fairdash.data.dataset import Dataset
-from fairdash.data.labels import apply_cutoff
-from fairdash.data.non_answers import SENTINEL
-from fairdash.data.statements import about
-from fairdash.data.values import quote_some, tally
+from fairdash.data.roles.attributes import Attribute
+from fairdash.data.roles.labels import apply_cutoff
 from fairdash.formatting import format_value, plural
 from fairdash.plan import AttributeSettings
 

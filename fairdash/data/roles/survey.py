@@ -10,11 +10,11 @@ import numpy as np
 import pandas as pd
 
 from fairdash.arrays import IntArray
+from fairdash.data.columns.values import match_key, quote_some, truth_key
 from fairdash.data.history import FileUsed
-from fairdash.data.labels import NO_VALUE_MARKS
 from fairdash.data.reading import read_table
+from fairdash.data.roles.labels import NO_VALUE_MARKS
 from fairdash.data.table import Table
-from fairdash.data.values import match_key, quote_some, truth_key
 from fairdash.errors import InputError
 from fairdash.plan import Plan
 from fairdash.plan.model import named_file, upload_name

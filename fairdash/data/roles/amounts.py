@@ -7,11 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from fairdash.arrays import FloatArray
-from fairdash.data.attributes import read_numbers
+from fairdash.data.columns.values import TextColumn
 from fairdash.data.dataset import Dataset
-from fairdash.data.design import Design
-from fairdash.data.labels import read_labels
-from fairdash.data.values import TextColumn
+from fairdash.data.roles.attributes import read_numbers
+from fairdash.data.roles.design import Design
+from fairdash.data.roles.labels import read_labels
 from fairdash.errors import InputError, UndefinedError
 from fairdash.formatting import plural
 from fairdash.plan import LabelRole, Plan

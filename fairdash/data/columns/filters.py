@@ -8,9 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from fairdash.arrays import BoolArray
-from fairdash.data.dates import held_instead, read_dates
+from fairdash.data.columns.dates import held_instead, read_dates
+from fairdash.data.columns.values import quote_some, rows_holding
 from fairdash.data.table import Table
-from fairdash.data.values import quote_some, rows_holding
 from fairdash.errors import InputError
 from fairdash.plan import Plan
 from fairdash.plan.preparation import Condition, RowFilter

@@ -10,9 +10,9 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from fairdash.arrays import BoolArray, IntArray
-from fairdash.data.numbers import MISSING_MARKS
+from fairdash.data.columns.numbers import MISSING_MARKS
+from fairdash.data.columns.values import quote_some
 from fairdash.data.table import Table
-from fairdash.data.values import quote_some
 from fairdash.errors import InputError
 from fairdash.plan import Plan
 

@@ -10,7 +10,7 @@ import pandas as pd
 
 from fairdash.arrays import IntArray
 from fairdash.data.dataset import Dataset, columns_by_role
-from fairdash.data.design import FEWEST_CLUSTERS, combinations, same_rows
+from fairdash.data.roles.design import FEWEST_CLUSTERS, combinations, same_rows
 from fairdash.formatting import plural
 from fairdash.plan.model import WHOLE_ROW
 

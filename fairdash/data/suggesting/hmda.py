@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any
 
-from fairdash.data.choices import distinct_values
+from fairdash.data.suggesting.choices import distinct_values
 from fairdash.data.table import Table
 
 _SIGNATURE = ("action_taken", "derived_race", "derived_ethnicity", "derived_sex")

@@ -8,13 +8,13 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from fairdash.arrays import BoolArray
-from fairdash.data.attributes import MANY_GROUPS, Attribute, unknown_marks
+from fairdash.data.checking.statements import about
+from fairdash.data.columns.dates import holds_dates
+from fairdash.data.columns.non_answers import non_answers_among, strangers_among
+from fairdash.data.columns.values import absent_values, quote_some, rows_holding, tally
 from fairdash.data.dataset import Dataset
-from fairdash.data.dates import holds_dates
-from fairdash.data.labels import Labels
-from fairdash.data.non_answers import non_answers_among, strangers_among
-from fairdash.data.statements import about
-from fairdash.data.values import absent_values, quote_some, rows_holding, tally
+from fairdash.data.roles.attributes import MANY_GROUPS, Attribute, unknown_marks
+from fairdash.data.roles.labels import Labels
 from fairdash.plan import AttributeSettings, LabelRole
 
 

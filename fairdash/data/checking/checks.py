@@ -11,14 +11,14 @@ from contextlib import suppress
 import numpy as np
 
 from fairdash.arrays import BoolArray, FloatArray, IntArray
-from fairdash.data.assumptions import assumptions
-from fairdash.data.attributes import MANY_GROUPS, Attribute
+from fairdash.data.checking.assumptions import assumptions
+from fairdash.data.checking.statements import about
+from fairdash.data.checking.totals import TOTAL_WORDS
+from fairdash.data.columns.odd_numbers import odd_numbers
+from fairdash.data.columns.values import match_key, people_by_code, quote_some, rows_holding
 from fairdash.data.dataset import Dataset
-from fairdash.data.labels import BLANK_HINT
-from fairdash.data.odd_numbers import odd_numbers
-from fairdash.data.statements import about
-from fairdash.data.totals import TOTAL_WORDS
-from fairdash.data.values import match_key, people_by_code, quote_some, rows_holding
+from fairdash.data.roles.attributes import MANY_GROUPS, Attribute
+from fairdash.data.roles.labels import BLANK_HINT
 from fairdash.formatting import format_value, plural
 
 MANY_MISSING = 0.1

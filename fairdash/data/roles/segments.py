@@ -7,10 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from fairdash.arrays import BoolArray, IntArray
+from fairdash.data.columns.dates import DateArray, holds_dates, read_dates
+from fairdash.data.columns.values import TextColumn, categorise, quote_some
 from fairdash.data.dataset import Dataset
-from fairdash.data.dates import DateArray, holds_dates, read_dates
-from fairdash.data.features import MISSING_LEVEL
-from fairdash.data.values import TextColumn, categorise, quote_some
+from fairdash.data.roles.features import MISSING_LEVEL
 from fairdash.errors import InputError
 from fairdash.plan.breakdown import Period
 

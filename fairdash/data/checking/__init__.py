@@ -1,0 +1,1 @@
+"""What would mislead, found before any figure."""

@@ -1,0 +1,1 @@
+"""What a column's cells mean, whatever role it is given."""

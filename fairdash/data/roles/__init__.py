@@ -1,0 +1,1 @@
+"""Columns in the roles that a plan gives them."""

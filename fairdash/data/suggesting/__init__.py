@@ -1,0 +1,1 @@
+"""A first guess at the set-up, for the auditor to confirm."""
