@@ -15,7 +15,7 @@ from benchmarks.tables import show
 from fairdash import run_audit
 from fairdash.data.estimated.census import census_table
 from fairdash.data.samples.car_loans import borrowers
-from fairdash.metrics.estimated import METHODS
+from fairdash.metrics.gaps.estimated import METHODS
 
 RECORDED = {"protected": ["group"], "positive_is": "adverse", "decision": {"column": "denied", "positive": [1]}}
 ESTIMATED = RECORDED | {

@@ -16,7 +16,7 @@ from benchmarks.real_files import real_file
 from benchmarks.tables import show
 from fairdash import Audit, Plan, run_audit
 from fairdash.formatting import format_value
-from fairdash.metrics.alternatives import REMEDIES, REPAIR_METRICS
+from fairdash.metrics.alternatives.remedies import REMEDIES, REPAIR_METRICS
 
 SEEDS = 10
 

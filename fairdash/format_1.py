@@ -23,7 +23,7 @@ from fairdash.figures import Figures
 from fairdash.metrics import registry
 from fairdash.metrics.base import Result
 from fairdash.metrics.context import Context
-from fairdash.metrics.rates import FOR_FINDINGS
+from fairdash.metrics.gaps.rates import FOR_FINDINGS
 
 # The decision and outcome of each kind of person, with -1 for an outcome that is not known.
 _DECISIONS, _OUTCOMES = np.array([[1, 0, 1, 0, 1, 0], [1, 1, 0, 0, -1, -1]], dtype=np.int8)

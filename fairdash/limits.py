@@ -12,11 +12,11 @@ from fairdash.data.columns.values import match_key, quote_some
 from fairdash.data.dataset import Dataset
 from fairdash.data.roles.segments import read_segments
 from fairdash.errors import InputError, UndefinedError
+from fairdash.metrics.alternatives.systems import systems_of
 from fairdash.metrics.base import SYSTEM, Metric, Result, Scope
 from fairdash.metrics.context import Context
 from fairdash.metrics.privacy import RestsOn
 from fairdash.metrics.registry import REPETITIONS, metric
-from fairdash.metrics.systems import systems_of
 from fairdash.plan import Limit, Plan
 from fairdash.plan.breakdown import STAGE
 

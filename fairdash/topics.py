@@ -1,6 +1,7 @@
 """The one list that registers a topic, such as parity or HFM, with every layer.
 
-A topic is a module of that name in whichever layers it needs. Each layer reads its own declarations from it:
+A topic is a module of that name, within its family, in whichever layers it needs. Each layer reads its own
+declarations from it:
 
 | Module | Declares |
 |---|---|
@@ -14,34 +15,34 @@ from importlib.util import find_spec
 from typing import Any, Literal
 
 TOPICS = [
-    "design",
-    "rates",
-    "parity",
-    "impact",
-    "local_law_144",
-    "amounts",
-    "populations",
-    "estimated",
-    "strata",
-    "controls",
-    "subgroups",
-    "outcomes",
-    "segments",
-    "periods",
-    "stages",
-    "risk",
-    "hfm",
-    "protected_share",
-    "thresholds",
-    "tails",
-    "residuals",
-    "catalogue",
-    "strategic",
-    "survey",
-    "causal",
-    "trade_offs",
-    "systems",
-    "alternatives",
+    "gaps.design",
+    "gaps.rates",
+    "gaps.parity",
+    "gaps.impact",
+    "gaps.local_law_144",
+    "gaps.amounts",
+    "breakdown.populations",
+    "gaps.estimated",
+    "like_with_like.strata",
+    "like_with_like.controls",
+    "gaps.subgroups",
+    "like_with_like.outcomes",
+    "breakdown.segments",
+    "breakdown.periods",
+    "breakdown.stages",
+    "individuals.risk",
+    "individuals.hfm",
+    "scores.protected_share",
+    "scores.thresholds",
+    "gaps.tails",
+    "scores.residuals",
+    "catalogue.published",
+    "catalogue.strategic",
+    "catalogue.survey",
+    "individuals.causal",
+    "alternatives.trade_offs",
+    "alternatives.systems",
+    "alternatives.remedies",
 ]
 """In the order of the report."""
 
@@ -49,4 +50,9 @@ TOPICS = [
 def declared(layer: Literal["metrics", "findings", "views"], name: str) -> list[Any]:
     """Everything that the topics' modules in one layer list under a name."""
     modules = [f"fairdash.{layer}.{topic}" for topic in TOPICS]
-    return [entry for module in modules if find_spec(module) for entry in getattr(import_module(module), name, ())]
+    return [entry for module in modules if _exists(module) for entry in getattr(import_module(module), name, ())]
+
+
+def _exists(module: str) -> bool:
+    family = module.rpartition(".")[0]
+    return find_spec(family) is not None and find_spec(module) is not None

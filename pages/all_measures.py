@@ -3,7 +3,7 @@
 import streamlit as st
 
 from fairdash.metrics.base import Metric, Question
-from fairdash.views import guide, strategic, survey
+from fairdash.views.catalogue import guide, strategic, survey
 from fairdash.views.contents import page_of
 from pages._ui.evidence import (
     choose_attribute,

@@ -4,12 +4,12 @@ import streamlit as st
 
 from fairdash.audit import Audit
 from fairdash.export.csv import csv_bytes
-from fairdash.metrics.alternatives import REPAIR_METRICS, repaired_attribute, repaired_table
+from fairdash.metrics.alternatives.remedies import REPAIR_METRICS, repaired_attribute, repaired_table
 from fairdash.metrics.registry import metric
-from fairdash.views.alternatives import REMEDIES_SECTION
+from fairdash.views.alternatives.remedies import REMEDIES_SECTION
+from fairdash.views.alternatives.systems import SYSTEMS, group_by_group
+from fairdash.views.alternatives.trade_offs import TRADE_OFFS
 from fairdash.views.section import Section
-from fairdash.views.systems import SYSTEMS, group_by_group
-from fairdash.views.trade_offs import TRADE_OFFS
 from pages._ui.download import download
 from pages._ui.evidence import choose_attribute, link_to_set_up, live_context, open_page, show_blocks, show_section
 from pages._ui.session import pressed, workspace

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from fairdash.export.names import file_stem
-from fairdash.views.set_up import describe
+from fairdash.views.overview.set_up import describe
 from pages._ui.blocks import show
 from pages._ui.download import download
 from pages._ui.evidence import point_to_data

@@ -3,13 +3,13 @@
 import streamlit as st
 
 from fairdash.audit import Audit
-from fairdash.findings.segments import segments_by_column
+from fairdash.findings.breakdown.segments import segments_by_column
 from fairdash.plan.wording import words
-from fairdash.views.part_figures import SHOWN_IN_PARTS
-from fairdash.views.periods import PERIODS, period_blocks
-from fairdash.views.populations import POPULATIONS, population_blocks
-from fairdash.views.segments import SEGMENTS, segment_blocks
-from fairdash.views.stages import STAGES, stage_blocks
+from fairdash.views.breakdown.part_figures import SHOWN_IN_PARTS
+from fairdash.views.breakdown.periods import PERIODS, period_blocks
+from fairdash.views.breakdown.populations import POPULATIONS, population_blocks
+from fairdash.views.breakdown.segments import SEGMENTS, segment_blocks
+from fairdash.views.breakdown.stages import STAGES, stage_blocks
 from pages._ui.evidence import choose_attribute, open_page, show_blocks
 from pages._ui.form import field_key, panel
 from pages._ui.form_breakdown import population_panel, segment_fields, stage_fields

@@ -6,12 +6,12 @@ import streamlit as st
 
 from fairdash.findings import Finding
 from fairdash.formatting import plural
-from fairdash.views import compare, set_up
-from fairdash.views.answer import CAVEAT, claim_of, leading, why_no_findings
-from fairdash.views.comparisons import picture
 from fairdash.views.contents import page_of
-from fairdash.views.readings import LIMITS
-from fairdash.views.summary import SUMMARY_METRICS
+from fairdash.views.overview import compare, set_up
+from fairdash.views.overview.answer import CAVEAT, claim_of, leading, why_no_findings
+from fairdash.views.overview.comparisons import picture
+from fairdash.views.overview.readings import LIMITS
+from fairdash.views.overview.summary import SUMMARY_METRICS
 from pages._ui.blocks import claim_markdown
 from pages._ui.evidence import open_page, show_blocks, show_section
 from pages._ui.text import literal

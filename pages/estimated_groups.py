@@ -1,6 +1,6 @@
 """Gaps between groups that were never recorded."""
 
-from fairdash.views.estimated import ESTIMATED
+from fairdash.views.gaps.estimated import ESTIMATED
 from pages._ui.evidence import open_page, require, show_section
 
 audit = open_page("Estimated groups", "How much does a gap depend on the way groups are estimated?", ESTIMATED.metrics)

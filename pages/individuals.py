@@ -4,8 +4,8 @@ from fairdash.audit import Audit
 from fairdash.export.csv import csv_bytes
 from fairdash.formatting import plural
 from fairdash.metrics.context import Context
-from fairdash.metrics.risk import flipped_people
-from fairdash.views.risk import DR, RISK, STAND_IN, STAND_IN_RISK
+from fairdash.metrics.individuals.risk import flipped_people
+from fairdash.views.individuals.risk import DR, RISK, STAND_IN, STAND_IN_RISK
 from fairdash.views.section import TOGETHER, why_absent
 from pages._ui.download import download
 from pages._ui.evidence import link_to_set_up, live_context, open_page, show_section

@@ -4,10 +4,10 @@ import streamlit as st
 
 from fairdash.audit import Audit
 from fairdash.data.roles.amounts import outcome_roles, score_is_the_result
-from fairdash.views import controls, outcomes, strata
-from fairdash.views.amounts import AMOUNTS, AMOUNTS_IN_STRATA, amount_blocks, strata_amount_blocks
+from fairdash.views.gaps.amounts import AMOUNTS, AMOUNTS_IN_STRATA, amount_blocks, strata_amount_blocks
+from fairdash.views.gaps.subgroups import SUBGROUPS
+from fairdash.views.like_with_like import controls, outcomes, strata
 from fairdash.views.section import Section, absences
-from fairdash.views.subgroups import SUBGROUPS
 from pages._ui.evidence import choose_attribute, link_to_set_up, live_context, open_page, show_blocks, show_section
 from pages._ui.like_with_like import show_file_review, show_settings
 from pages._ui.session import workspace

@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from fairdash.metrics.parity import RATES_OF
+from fairdash.metrics.gaps.parity import RATES_OF
 from fairdash.metrics.registry import metric
 from fairdash.views.blocks import Aside
-from fairdash.views.parity import PARITY, measure_blocks, overview_blocks, tests_of_gaps, what_it_compares
+from fairdash.views.gaps.parity import PARITY, measure_blocks, overview_blocks, tests_of_gaps, what_it_compares
 from fairdash.views.section import absences
 from pages._ui.evidence import choose_attribute, open_page, require, show_blocks
 from pages._ui.text import literal

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from fairdash.views.protected_share import PROTECTED_SHARE, overview_blocks, proxy_blocks, without_proxies
+from fairdash.views.scores.protected_share import PROTECTED_SHARE, overview_blocks, proxy_blocks, without_proxies
 from pages._ui.evidence import choose_attribute, link_to_set_up, open_page, require, show_blocks
 
 audit = open_page(

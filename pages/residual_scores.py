@@ -3,8 +3,8 @@
 import streamlit as st
 
 from fairdash.export.csv import csv_bytes
-from fairdash.metrics.residuals import residual_table
-from fairdash.views.residuals import RESIDUALS, has_residuals, preface, residual_blocks
+from fairdash.metrics.scores.residuals import residual_table
+from fairdash.views.scores.residuals import RESIDUALS, has_residuals, preface, residual_blocks
 from fairdash.views.section import absences
 from pages._ui.download import download
 from pages._ui.evidence import choose_attribute, live_context, open_page, require, show_blocks

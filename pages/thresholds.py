@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from fairdash.views import estimated
-from fairdash.views.thresholds import (
+from fairdash.views.gaps import estimated
+from fairdash.views.scores.thresholds import (
     DISTANCES,
     THRESHOLDS,
     cutoffs_to_try,

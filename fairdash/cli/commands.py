@@ -20,8 +20,10 @@ from fairdash.data.table import Table
 from fairdash.engine.batch import compute, open_context, open_table
 from fairdash.errors import InputError
 from fairdash.export.csv import csv_bytes
-from fairdash.metrics import alternatives, registry, risk
+from fairdash.metrics import registry
+from fairdash.metrics.alternatives import remedies as alternatives
 from fairdash.metrics.context import Context
+from fairdash.metrics.individuals import risk
 from fairdash.plan import Plan, beside_plan, in_folder
 from fairdash.plan.model import upload_name, with_uploads
 from fairdash.views.blocks import Column, Grid, Paragraph

@@ -7,8 +7,8 @@ from fairdash.audit import Audit
 from fairdash.cli import outputs
 from fairdash.errors import InputError
 from fairdash.export.csv import csv_bytes
-from fairdash.metrics import residuals
 from fairdash.metrics.context import Context
+from fairdash.metrics.scores import residuals
 
 Made = tuple[bytes, list[str]]
 """A file's content, and any warnings about it."""

@@ -9,12 +9,12 @@ from fairdash.audit import Audit
 from fairdash.cli.terminal import print_blocks, progress_line
 from fairdash.engine.run import Run
 from fairdash.errors import UndefinedError
-from fairdash.metrics import risk
 from fairdash.metrics.base import Need
 from fairdash.metrics.context import Context
-from fairdash.views.answer import is_found, ranked_findings
+from fairdash.metrics.individuals import risk
 from fairdash.views.blocks import Block, Bullets, Heading, Paragraph
-from fairdash.views.summary import FINDINGS, summary
+from fairdash.views.overview.answer import is_found, ranked_findings
+from fairdash.views.overview.summary import FINDINGS, summary
 
 
 def audit_aloud(context: Context, only: list[str] | None, *, in_full: bool) -> Audit:

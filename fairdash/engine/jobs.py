@@ -7,8 +7,8 @@ from fairdash.engine.background import BackgroundRun
 from fairdash.engine.run import Run
 from fairdash.errors import InputError
 from fairdash.metrics.base import Scope
+from fairdash.metrics.breakdown.segments import segment_context
 from fairdash.metrics.context import Context
-from fairdash.metrics.segments import segment_context
 from fairdash.models.base import System
 
 

@@ -14,10 +14,10 @@ from fairdash.export.room import LINE_WIDTH, lines_of_claim, lines_of_text, thos
 from fairdash.export.selection import Selection, select
 from fairdash.findings import Finding
 from fairdash.formatting import mid_sentence, plural
-from fairdash.views.answer import claim_of, is_found
 from fairdash.views.blocks import Block, Bullets, Claims, Paragraph
-from fairdash.views.comparisons import what_was_tested
-from fairdash.views.set_up import left_out_sentences
+from fairdash.views.overview.answer import claim_of, is_found
+from fairdash.views.overview.comparisons import what_was_tested
+from fairdash.views.overview.set_up import left_out_sentences
 
 _LINES_OF_FURTHER_FINDINGS = 20
 _LINES_OF_NOT_FOUND = 16

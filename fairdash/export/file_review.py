@@ -12,7 +12,14 @@ from fairdash.data.dataset import Dataset
 from fairdash.data.roles.controls import Control
 from fairdash.export.workbook import add_sheet
 from fairdash.formatting import join_words
-from fairdash.metrics.file_review import MOST_CASES, GroupReview, Review, Rule, review_files, reviews_amounts
+from fairdash.metrics.like_with_like.file_review import (
+    MOST_CASES,
+    GroupReview,
+    Review,
+    Rule,
+    review_files,
+    reviews_amounts,
+)
 from fairdash.plan.wording import words
 from fairdash.progress import Progress, ignore_progress
 

@@ -11,10 +11,10 @@ from fairdash.findings import Finding
 from fairdash.formatting import join_words, plural
 from fairdash.metrics import registry
 from fairdash.plan.wording import words
-from fairdash.views.answer import CAVEAT, claim_of, leading, ranked_findings, why_no_findings
 from fairdash.views.blocks import Block, Claims, Notice, Paragraph
-from fairdash.views.comparisons import main_comparisons, picture
-from fairdash.views.summary import FINDINGS
+from fairdash.views.overview.answer import CAVEAT, claim_of, leading, ranked_findings, why_no_findings
+from fairdash.views.overview.comparisons import main_comparisons, picture
+from fairdash.views.overview.summary import FINDINGS
 from fairdash.views.withholding import withheld_conclusions
 
 # What is left of Letter, the shorter paper, beneath two headings.

@@ -11,14 +11,14 @@ from fairdash.export.first_page import first_page, picture_chapter
 from fairdash.export.selection import Selection, select
 from fairdash.export.suppression import suppress
 from fairdash.metrics.context import Context
-from fairdash.views.answer import claim_of
 from fairdash.views.blocks import Aside, Block, Claims, Notice
-from fairdash.views.changes import change_blocks
-from fairdash.views.compare import COMPARE
 from fairdash.views.contents import SECTIONS
-from fairdash.views.readings import LIMITS
+from fairdash.views.overview.answer import claim_of
+from fairdash.views.overview.changes import change_blocks
+from fairdash.views.overview.compare import COMPARE
+from fairdash.views.overview.readings import LIMITS
+from fairdash.views.overview.set_up import SET_UP
 from fairdash.views.section import Section
-from fairdash.views.set_up import SET_UP
 
 
 def wording(audit: Audit) -> list[object]:

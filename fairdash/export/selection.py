@@ -9,12 +9,12 @@ from fairdash.formatting import join_words
 from fairdash.metrics.privacy import RestsOn
 from fairdash.metrics.registry import METRICS
 from fairdash.views.blocks import Block
-from fairdash.views.compare import COMPARE
 from fairdash.views.contents import SECTIONS, reported_sections
-from fairdash.views.readings import LIMITS
+from fairdash.views.overview.compare import COMPARE
+from fairdash.views.overview.readings import LIMITS
+from fairdash.views.overview.set_up import SET_UP
+from fairdash.views.overview.summary import FINDINGS
 from fairdash.views.section import Section
-from fairdash.views.set_up import SET_UP
-from fairdash.views.summary import FINDINGS
 from fairdash.views.withholding import as_published
 
 FRONT = (FINDINGS, SET_UP, COMPARE, LIMITS)

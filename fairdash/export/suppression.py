@@ -11,11 +11,11 @@ from fairdash.data.summary import Grouping
 from fairdash.export.disclosure import Disclosure
 from fairdash.findings import Finding
 from fairdash.formatting import WITHHELD, plural
+from fairdash.metrics.alternatives.systems import FORMAT_1_TABLE, figures_of_format_1
 from fairdash.metrics.base import Detail, Metric, Result, scope_key
 from fairdash.metrics.privacy import RestsOn, Withholding, is_withheld, stand_in_sizes
 from fairdash.metrics.registry import METRICS
-from fairdash.metrics.systems import FORMAT_1_TABLE, figures_of_format_1
-from fairdash.views.systems import with_other_systems
+from fairdash.views.alternatives.systems import with_other_systems
 from fairdash.views.withholding import explain_withholding
 
 _ADJUSTED_P = "p_holm"

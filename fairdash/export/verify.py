@@ -19,10 +19,10 @@ from fairdash.export.verify_figures import Allowances, compare_rows, compare_tab
 from fairdash.export.verify_files import compare_files, compare_versions
 from fairdash.export.verify_words import compare_findings, compare_input, compare_limits
 from fairdash.formatting import format_value, join_words, plural
+from fairdash.metrics.alternatives.systems import FORMAT_1_TABLE, figures_of_format_1
 from fairdash.metrics.base import SYSTEM, Metric, Need, Result
 from fairdash.metrics.context import Context
 from fairdash.metrics.registry import METRICS
-from fairdash.metrics.systems import FORMAT_1_TABLE, figures_of_format_1
 from fairdash.models.base import System
 from fairdash.models.loading import system_from_bytes, system_from_probe
 from fairdash.plan import AttributeSettings

@@ -8,7 +8,7 @@ from itertools import zip_longest
 
 from fairdash.export.discrepancies import ABSENT, Difference, Discrepancies, agree, differing, written
 from fairdash.export.verify_words import has_other_numbers
-from fairdash.metrics import systems
+from fairdash.metrics.alternatives import systems
 from fairdash.metrics.base import SYSTEM, Detail, Key, Metric, Result
 from fairdash.metrics.context import Context
 from fairdash.metrics.privacy import is_withheld

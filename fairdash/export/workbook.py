@@ -16,7 +16,7 @@ from fairdash.formatting import WITHHELD, unit_label
 from fairdash.metrics.base import Metric, Result
 from fairdash.metrics.registry import METRICS
 from fairdash.views.contents import SECTIONS
-from fairdash.views.readings import scope_words
+from fairdash.views.overview.readings import scope_words
 from fairdash.views.section import unit_of
 from fairdash.views.withholding import withheld_conclusions, withheld_groups
 

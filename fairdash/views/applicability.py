@@ -4,7 +4,7 @@ from fairdash.metrics import registry
 from fairdash.metrics.base import Need
 from fairdash.metrics.context import Context
 from fairdash.views.contents import SECTIONS
-from fairdash.views.estimated import ESTIMATED
+from fairdash.views.gaps.estimated import ESTIMATED
 
 _WANTS = {
     Need.ROWS: "needs rows",

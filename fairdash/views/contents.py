@@ -7,11 +7,11 @@ from fairdash.audit import Audit
 from fairdash.metrics import registry
 from fairdash.plan import Plan
 from fairdash.topics import declared
-from fairdash.views import catalogue
 from fairdash.views.blocks import Aside, Block
+from fairdash.views.catalogue import published as catalogue
 from fairdash.views.figure_table import figure_table
+from fairdash.views.overview.set_up import SET_UP
 from fairdash.views.section import TOGETHER, Section
-from fairdash.views.set_up import SET_UP
 
 
 def _further_measures(audit: Audit, names: Sequence[str]) -> list[Block]:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from fairdash.audit import Audit
 from fairdash.charts.spec import Chart
 from fairdash.findings.finding import heads
-from fairdash.findings.outcomes import outcome_unit
+from fairdash.findings.like_with_like.outcomes import outcome_unit
 from fairdash.formatting import Unit, in_own_unit, join_words
 from fairdash.metrics import registry
 from fairdash.metrics.base import NEEDS_RECORDED

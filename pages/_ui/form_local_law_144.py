@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import streamlit as st
 
 from fairdash.errors import InputError
-from fairdash.views.local_law_144 import suggest_categories
+from fairdash.views.gaps.local_law_144 import suggest_categories
 from pages._ui.form import field_key, filled
 from pages._ui.form_breakdown import pick_date
 from pages._ui.session import pressed, workspace

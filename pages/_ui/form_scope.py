@@ -13,7 +13,7 @@ from fairdash.formatting import display_scale
 from fairdash.metrics import registry
 from fairdash.plan import Limit, Plan
 from fairdash.plan.model import WHOLE_ROW
-from fairdash.views.readings import name_limit
+from fairdash.views.overview.readings import name_limit
 from pages._ui.form import Draft, field_key, filled, keeping, name_values, pick_many, pick_one, pick_values
 from pages._ui.session import pressed, workspace
 from pages._ui.text import literal

@@ -5,7 +5,7 @@ import streamlit as st
 from fairdash.audit import Audit
 from fairdash.data.roles.survey import INSTRUCTIONS, blank_form
 from fairdash.export.csv import csv_bytes
-from fairdash.metrics.survey import APRIORI
+from fairdash.metrics.catalogue.survey import APRIORI
 from pages._ui.download import download
 from pages._ui.form import filled, further_file, panel, type_number
 from pages._ui.text import literal

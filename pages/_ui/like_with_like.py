@@ -5,7 +5,7 @@ import streamlit as st
 from fairdash.data.dataset import Dataset
 from fairdash.data.roles.controls import read_control
 from fairdash.export.file_review import file_review_workbook
-from fairdash.metrics.file_review import NEEDS_RECORDED_GROUPS, reviews_amounts, rules_for, why_no_review
+from fairdash.metrics.like_with_like.file_review import NEEDS_RECORDED_GROUPS, reviews_amounts, rules_for, why_no_review
 from fairdash.plan.wording import words
 from pages._ui.download import download
 from pages._ui.form import Draft, field_key, keeping, panel, type_number

@@ -6,9 +6,9 @@ from fairdash.audit import Audit
 from fairdash.errors import InputError
 from fairdash.metrics.base import Need
 from fairdash.metrics.context import Context
-from fairdash.metrics.look_alikes import closest_pairs_decided_differently, look_up
+from fairdash.metrics.individuals.look_alikes import closest_pairs_decided_differently, look_up
 from fairdash.views.blocks import Aside
-from fairdash.views.hfm import HFM, closest_pairs_blocks, group_blocks, overview_blocks, pair_blocks
+from fairdash.views.individuals.hfm import HFM, closest_pairs_blocks, group_blocks, overview_blocks, pair_blocks
 from fairdash.views.section import absences
 from pages._ui.evidence import choose_attribute, link_to_set_up, live_context, show_blocks
 from pages._ui.form import field_key, keeping, panel

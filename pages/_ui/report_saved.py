@@ -14,7 +14,7 @@ from fairdash.export.csv import csv_bytes, grid_frame
 from fairdash.export.verify import Verification, verify_upload
 from fairdash.plan.model import upload_name
 from fairdash.views.blocks import Block, Bullets, Column, Grid
-from fairdash.views.changes import audit_label, change_blocks, every_change
+from fairdash.views.overview.changes import audit_label, change_blocks, every_change
 from pages._ui.blocks import show
 from pages._ui.download import download
 from pages._ui.session import pressed, uploader, workspace

@@ -5,10 +5,10 @@ import streamlit as st
 from fairdash.errors import InputError
 from fairdash.export.csv import csv_bytes
 from fairdash.metrics.context import Context
-from fairdash.metrics.risk import examined, probe_for
+from fairdash.metrics.individuals.risk import examined, probe_for
 from fairdash.models.base import System
 from fairdash.models.loading import system_from_bytes, system_from_probe
-from fairdash.views.risk import DR
+from fairdash.views.individuals.risk import DR
 from pages._ui.download import download
 from pages._ui.session import uploader, workspace
 from pages._ui.text import literal

@@ -4,7 +4,7 @@ import pytest
 from fairdash import InputError, Plan, run_audit
 from fairdash.export.csv import csv_bytes, grid_frame
 from fairdash.views.blocks import Grid
-from fairdash.views.local_law_144 import LOCAL_LAW_144
+from fairdash.views.gaps.local_law_144 import LOCAL_LAW_144
 
 LAW = {"sex": "sex", "race": "race"}
 PLAN = {

@@ -4,7 +4,7 @@ import pytest
 import statsmodels.formula.api as smf
 
 from fairdash import Plan, run_audit
-from fairdash.views.periods import PERIODS
+from fairdash.views.breakdown.periods import PERIODS
 
 SHOWN = ["positive_rate", "rate_difference", "rate_ratio", "segment_size", "mean_score", "score_difference"]
 SHOWN += PERIODS.metrics

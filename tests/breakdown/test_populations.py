@@ -8,7 +8,7 @@ from statsmodels.stats.proportion import proportion_confint
 from fairdash import InputError, run_audit
 from fairdash.data.reading import read_table
 from fairdash.data.roles.populations import population_in
-from fairdash.views.populations import POPULATIONS
+from fairdash.views.breakdown.populations import POPULATIONS
 
 
 def audit_of(selected, population, plan=None, **settings):

@@ -9,7 +9,8 @@ import pytest
 from fairdash import run_audit
 from fairdash.export.suppression import suppress
 from fairdash.metrics import registry
-from fairdash.views import local_law_144, periods, segments, stages
+from fairdash.views.breakdown import periods, segments, stages
+from fairdash.views.gaps import local_law_144
 
 THRESHOLD = 10
 PLAN = {"protected": ["race", "sex"], "positive_is": "favourable", "decision": {"column": "hired"}}

@@ -8,7 +8,7 @@ from fairdash import Audit, InputError, run_audit
 from fairdash.metrics import registry
 from fairdash.stats.breakdown.part_gaps import Gaps
 from fairdash.views.blocks import Grid
-from fairdash.views.segments import SEGMENTS
+from fairdash.views.breakdown.segments import SEGMENTS
 
 REPEATED = [metric.key for metric in registry.METRICS if "segment" in metric.repeated_for]
 SHOWN = ["positive_rate", "rate_difference", "rate_ratio", *SEGMENTS.metrics]

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from fairdash import InputError, Plan, run_audit
-from fairdash.views.stages import STAGES
+from fairdash.views.breakdown.stages import STAGES
 
 SHOWN = ["positive_rate", "rate_difference", "rate_ratio", *STAGES.metrics]
 GRANT_STAGES = [

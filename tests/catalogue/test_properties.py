@@ -6,14 +6,15 @@ import pytest
 from scipy import stats
 
 from fairdash import Audit, run_audit
-from fairdash.metrics import catalogue, hfm
+from fairdash.metrics.catalogue import published as catalogue
+from fairdash.metrics.individuals import hfm
 from fairdash.stats.catalogue import inequality, worst_case
 from fairdash.stats.catalogue.calibration import area_under_curve
 from fairdash.stats.catalogue.subgroup_errors import Subgroups, gamma_violation, multiaccuracy_violation
 from fairdash.stats.individuals.treatment import gap_among_identical, gap_ignoring_features
 from fairdash.stats.inference.counts import Tally
-from fairdash.views import guide
 from fairdash.views.blocks import Grid, walk
+from fairdash.views.catalogue import guide
 from fairdash.views.contents import SECTIONS
 
 METRICS = (*hfm.METRICS, *catalogue.METRICS)

@@ -11,7 +11,7 @@ from sklearn.metrics import roc_auc_score, roc_curve, zero_one_loss
 from statsmodels.stats.contingency_tables import StratifiedTable
 
 from fairdash import InputError, run_audit
-from fairdash.metrics import catalogue
+from fairdash.metrics.catalogue import published as catalogue
 from fairdash.stats.catalogue import catalogue_measures as public
 from fairdash.stats.individuals.distance_measures import disparate_treatment, lipschitz_violations
 

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from fairdash import Plan, run_audit
-from fairdash.views.strategic import STRATEGIC
+from fairdash.views.catalogue.strategic import STRATEGIC
 
 KEY = "strategic_minimax"
 # Scores 1 to 6 in each group. Those who repaid scored 4 or more in A, and 3 or more in B.

@@ -9,8 +9,8 @@ from fairdash import Plan, run_audit
 from fairdash.cli import main
 from fairdash.data.roles.survey import blank_form
 from fairdash.engine.workspace import Workspace
-from fairdash.metrics.survey import ACCURACY, APRIORI, DISPARITY
-from fairdash.views.survey import SURVEY
+from fairdash.metrics.catalogue.survey import ACCURACY, APRIORI, DISPARITY
+from fairdash.views.catalogue.survey import SURVEY
 
 KEYS = [APRIORI, ACCURACY, DISPARITY]
 PLAN = Plan(

@@ -12,7 +12,7 @@ from fairdash.cli import main
 from fairdash.data.dataset import prepare
 from fairdash.data.reading import table_from_frame
 from fairdash.export.file_review import file_review_workbook
-from fairdash.metrics import file_review
+from fairdash.metrics.like_with_like import file_review
 
 
 @pytest.fixture(scope="module")

@@ -8,10 +8,10 @@ from fairdash import Audit, Plan, run_audit
 from fairdash.charts.spec import Bars
 from fairdash.data.samples import SAMPLES
 from fairdash.data.samples.prices import PLANTED_GAP
-from fairdash.views.amounts import AMOUNTS, AMOUNTS_IN_STRATA
 from fairdash.views.blocks import Bullets, Grid, walk
-from fairdash.views.controls import CONTROLS
-from fairdash.views.outcomes import OUTCOMES
+from fairdash.views.gaps.amounts import AMOUNTS, AMOUNTS_IN_STRATA
+from fairdash.views.like_with_like.controls import CONTROLS
+from fairdash.views.like_with_like.outcomes import OUTCOMES
 
 SECTIONS = (AMOUNTS, AMOUNTS_IN_STRATA, CONTROLS, OUTCOMES)
 ONLY = [metric for section in SECTIONS for metric in section.metrics]

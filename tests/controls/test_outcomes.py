@@ -6,7 +6,7 @@ import pytest
 from scipy.special import expit
 
 from fairdash import InputError, Plan, run_audit
-from fairdash.metrics import outcomes
+from fairdash.metrics.like_with_like import outcomes
 
 ONLY = ["outcome_at_equal_score", "selected_by_outcome"]
 

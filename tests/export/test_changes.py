@@ -4,7 +4,7 @@ from statsmodels.stats.proportion import confint_proportions_2indep
 
 from fairdash import Plan, run_audit
 from fairdash.export.report import report_document
-from fairdash.views.changes import change_blocks, changes, every_change
+from fairdash.views.overview.changes import change_blocks, changes, every_change
 
 
 @pytest.fixture(scope="module")

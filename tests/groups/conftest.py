@@ -2,7 +2,8 @@ import pandas as pd
 import pytest
 
 from fairdash import run_audit
-from fairdash.metrics import impact, local_law_144, parity, rates, strata, subgroups
+from fairdash.metrics.gaps import impact, local_law_144, parity, rates, subgroups
+from fairdash.metrics.like_with_like import strata
 
 GROUP_METRICS = [
     metric.key for family in (rates, parity, impact, local_law_144, strata, subgroups) for metric in family.METRICS

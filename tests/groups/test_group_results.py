@@ -7,8 +7,9 @@ from statsmodels.stats.multitest import multipletests
 from fairdash import Audit, InputError
 from fairdash.export.suppression import suppress
 from fairdash.stats.gaps.parity import FORMS
-from fairdash.views import impact, local_law_144, parity, strata, subgroups
 from fairdash.views.blocks import Grid, walk
+from fairdash.views.gaps import impact, local_law_144, parity, subgroups
+from fairdash.views.like_with_like import strata
 
 SECTIONS = [section for view in (parity, impact, local_law_144, strata, subgroups) for section in view.SECTIONS]
 OUTCOME = {"column": "outcome", "positive": [1]}

@@ -8,7 +8,7 @@ from sklearn.preprocessing import OneHotEncoder
 
 from fairdash.engine.batch import open_context, run_audit
 from fairdash.errors import InputError
-from fairdash.metrics.risk import flipped_people
+from fairdash.metrics.individuals.risk import flipped_people
 from fairdash.plan import Plan
 
 DR = "discriminative_risk"

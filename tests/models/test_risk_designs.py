@@ -3,7 +3,7 @@
 import pytest
 
 from fairdash import run_audit
-from fairdash.views.risk import RISK
+from fairdash.views.individuals.risk import RISK
 
 DR, STAND_IN = "discriminative_risk", "stand_in_risk"
 ASKING = [DR, "counterfactual_fairness", "proxy_discrimination"]

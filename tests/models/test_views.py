@@ -3,8 +3,8 @@ import pytest
 from fairdash.audit import Audit
 from fairdash.charts.spec import HeatMap
 from fairdash.engine.batch import run_audit
-from fairdash.views import causal, risk
 from fairdash.views.blocks import Grid, Notice, walk
+from fairdash.views.individuals import causal, risk
 
 SECTIONS = (*risk.SECTIONS, *causal.SECTIONS)
 METRICS = [key for section in SECTIONS for key in section.metrics]

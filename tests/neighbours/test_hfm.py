@@ -11,7 +11,7 @@ from fairdash.stats.individuals.distance_measures import harmonic_fairness
 from fairdash.stats.individuals.neighbours.approximate import accele_dist
 from fairdash.stats.individuals.neighbours.points import Points
 from fairdash.views.blocks import Notice
-from fairdash.views.hfm import HFM
+from fairdash.views.individuals.hfm import HFM
 
 DISTANCES = ("max_outcome", "max_decision", "mean_outcome", "mean_decision")
 FEATURES = ["income", "years", "job"]

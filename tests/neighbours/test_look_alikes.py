@@ -5,8 +5,8 @@ from scipy.spatial.distance import cdist
 
 from fairdash import InputError
 from fairdash.engine.batch import open_context
-from fairdash.metrics.look_alikes import closest_pairs_decided_differently, look_up
-from fairdash.views.hfm import closest_pairs_blocks, pair_blocks
+from fairdash.metrics.individuals.look_alikes import closest_pairs_decided_differently, look_up
+from fairdash.views.individuals.hfm import closest_pairs_blocks, pair_blocks
 
 PLAN = {
     "protected": ["race"],

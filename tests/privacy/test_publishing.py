@@ -25,8 +25,8 @@ from fairdash.metrics.base import Detail
 from fairdash.metrics.context import Context
 from fairdash.metrics.privacy import is_withheld
 from fairdash.metrics.registry import metric
-from fairdash.views.set_up import SET_UP
-from fairdash.views.systems import SYSTEMS
+from fairdash.views.alternatives.systems import SYSTEMS
+from fairdash.views.overview.set_up import SET_UP
 
 FULL_FORMAT_1 = Path(__file__).parents[1] / "fixtures" / "format-1-full-result.json"
 HIRING = [("White", "A", 540, 900), ("Black", "A", 290, 500), ("Hispanic", "A", 90, 301), ("Samoan", "A", 3, 6)]

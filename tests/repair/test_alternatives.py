@@ -10,10 +10,10 @@ from fairdash.charts.screen import screen_figure
 from fairdash.charts.spec import Chart
 from fairdash.data.samples import SAMPLES, lending
 from fairdash.engine.batch import compute, open_context
-from fairdash.metrics.alternatives import REMEDIES, REPAIR_METRICS, repaired_table
+from fairdash.metrics.alternatives.remedies import REMEDIES, REPAIR_METRICS, repaired_table
 from fairdash.repair import comparison
 from fairdash.repair.api import fairshap
-from fairdash.views.alternatives import REMEDIES_SECTION
+from fairdash.views.alternatives.remedies import REMEDIES_SECTION
 from fairdash.views.blocks import Grid, Notice, walk
 
 FEATURES = ["income", "debt_ratio", "purpose"]

@@ -7,9 +7,9 @@ from fairdash.charts.screen import screen_figure
 from fairdash.charts.spec import Chart, Scatter
 from fairdash.data.samples import lending
 from fairdash.metrics.registry import metric
+from fairdash.views.alternatives.systems import SYSTEMS, group_by_group
+from fairdash.views.alternatives.trade_offs import TRADE_OFFS
 from fairdash.views.blocks import Grid, walk
-from fairdash.views.systems import SYSTEMS, group_by_group
-from fairdash.views.trade_offs import TRADE_OFFS
 
 PLAN = Plan(
     protected=["ethnicity"],

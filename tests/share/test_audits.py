@@ -12,11 +12,11 @@ from fairdash.charts.screen import screen_figure
 from fairdash.charts.spec import Chart, Lines
 from fairdash.engine.batch import open_context
 from fairdash.export.suppression import suppress
-from fairdash.metrics.residuals import residual_table
+from fairdash.metrics.scores.residuals import residual_table
 from fairdash.views.blocks import Bullets, Grid, Notice, Paragraph, walk
-from fairdash.views.protected_share import PROTECTED_SHARE
-from fairdash.views.residuals import RESIDUALS, residual_blocks
-from fairdash.views.thresholds import (
+from fairdash.views.scores.protected_share import PROTECTED_SHARE
+from fairdash.views.scores.residuals import RESIDUALS, residual_blocks
+from fairdash.views.scores.thresholds import (
     DISTANCES,
     THRESHOLDS,
     cutoffs_to_try,

@@ -10,7 +10,7 @@ from benchmarks.known_shares import cases
 from fairdash import Plan, run_audit
 from fairdash.audit import Audit
 from fairdash.engine.batch import open_context
-from fairdash.metrics.residuals import residual_table
+from fairdash.metrics.scores.residuals import residual_table
 from fairdash.stats.scores.protected_share.design import encode
 from fairdash.stats.scores.protected_share.estimate import Estimate
 from fairdash.stats.scores.protected_share.forest import forest_share
@@ -19,7 +19,7 @@ from fairdash.stats.scores.protected_share.plausible import plausible_range
 from fairdash.stats.scores.protected_share.trees import Grower, leaves_of
 from fairdash.stats.scores.protected_share.units import Units
 from fairdash.views.blocks import Bullets, Grid, Notice, Paragraph, walk
-from fairdash.views.protected_share import PROTECTED_SHARE, without_proxies
+from fairdash.views.scores.protected_share import PROTECTED_SHARE, without_proxies
 
 PLAN = Plan(protected=["group"], positive_is="favourable", features=["area", "merit"], score={"column": "score"})
 

@@ -15,7 +15,10 @@ from fairdash.export.brief import brief_document
 from fairdash.export.report import report_document
 from fairdash.export.workbook import workbook
 from fairdash.metrics import registry
-from fairdash.views import impact, parity, strata, summary, thresholds
+from fairdash.views.gaps import impact, parity
+from fairdash.views.like_with_like import strata
+from fairdash.views.overview import summary
+from fairdash.views.scores import thresholds
 
 HARMS = ["none", "everyone", "rare", "opposite jobs", "one tail", "one mistake", "small group", "job mix"]
 QUICK = [metric.key for metric in registry.METRICS if metric.pace == "quick"]

@@ -7,16 +7,17 @@ import pytest
 
 from fairdash import Audit, Plan, run_audit
 from fairdash.metrics.base import Question, Result
-from fairdash.views import compare, guide
-from fairdash.views.answer import why_no_findings
 from fairdash.views.blocks import Grid
-from fairdash.views.catalogue import CALIBRATION, ROC
-from fairdash.views.comparisons import main_comparisons, picture
-from fairdash.views.impact import impact_blocks
-from fairdash.views.parity import measure_blocks, overview_blocks
-from fairdash.views.set_up import SET_UP
-from fairdash.views.strata import strata_blocks
-from fairdash.views.subgroups import SUBGROUPS
+from fairdash.views.catalogue import guide
+from fairdash.views.catalogue.published import CALIBRATION, ROC
+from fairdash.views.gaps.impact import impact_blocks
+from fairdash.views.gaps.parity import measure_blocks, overview_blocks
+from fairdash.views.gaps.subgroups import SUBGROUPS
+from fairdash.views.like_with_like.strata import strata_blocks
+from fairdash.views.overview import compare
+from fairdash.views.overview.answer import why_no_findings
+from fairdash.views.overview.comparisons import main_comparisons, picture
+from fairdash.views.overview.set_up import SET_UP
 
 THREE_GROUPS = [("A", 600, 1000), ("B", 150, 500), ("C", 280, 400), ("D", 0, 9), (None, 3, 20)]
 

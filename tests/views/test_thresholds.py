@@ -5,7 +5,7 @@ from scipy import stats
 
 from fairdash import Plan, run_audit
 from fairdash.engine.batch import compute, open_context
-from fairdash.views.thresholds import summary_blocks, sweep_blocks, with_cutoff
+from fairdash.views.scores.thresholds import summary_blocks, sweep_blocks, with_cutoff
 
 
 @pytest.fixture(scope="module")

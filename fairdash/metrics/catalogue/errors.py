@@ -21,7 +21,7 @@ from fairdash.metrics.catalogue.scopes import (
 from fairdash.metrics.catalogue.scores import scored_people
 from fairdash.metrics.catalogue.selection import GHOSH
 from fairdash.metrics.context import Context
-from fairdash.metrics.group_rates import counts_of, size_keys
+from fairdash.metrics.gaps.group_rates import counts_of, size_keys
 from fairdash.metrics.privacy import Privacy, RestsOn
 from fairdash.stats.catalogue.subgroup_errors import Subgroups, Worst, gamma_violation, multiaccuracy_violation
 from fairdash.stats.catalogue.worst_case import benefit_ratio, benefit_tally, confusion_of, error_tally, worst_loss

@@ -12,7 +12,7 @@ from fairdash.formatting import format_value, join_words
 from fairdash.metrics.base import Metric, Need, Question, Result
 from fairdash.metrics.catalogue.scopes import Scope, confusion_in, counts_in, figures, in_every_scope
 from fairdash.metrics.context import Context, once
-from fairdash.metrics.look_alikes import look_alikes_among
+from fairdash.metrics.individuals.look_alikes import look_alikes_among
 from fairdash.metrics.privacy import Privacy, RestsOn
 from fairdash.progress import part_of
 from fairdash.stats.catalogue.inequality import benefit_counts, between_group_share, entropy_index

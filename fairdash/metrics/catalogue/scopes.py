@@ -14,8 +14,8 @@ from fairdash.data.roles.attributes import CROSS, Attribute
 from fairdash.errors import UndefinedError
 from fairdash.metrics.base import Result
 from fairdash.metrics.context import Context, once
-from fairdash.metrics.group_rates import counts_of
-from fairdash.metrics.parity import gap_result, small_groups_note, with_holm
+from fairdash.metrics.gaps.group_rates import counts_of
+from fairdash.metrics.gaps.parity import gap_result, small_groups_note, with_holm
 from fairdash.stats.catalogue.subgroup_errors import Conditions
 from fairdash.stats.catalogue.worst_case import confusion_of
 from fairdash.stats.gaps.parity import Gap

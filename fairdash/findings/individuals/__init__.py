@@ -1,0 +1,1 @@
+"""Whether people who are alike are treated alike."""

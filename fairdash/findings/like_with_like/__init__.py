@@ -1,0 +1,1 @@
+"""Whether a legitimate factor explains a gap: strata, controls and outcomes."""

@@ -1,0 +1,155 @@
+"""Where the file holds only those selected: each group against the population that they were drawn from."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+
+from fairdash.arrays import BoolArray
+from fairdash.data.checking.statements import about
+from fairdash.data.columns.values import quote_some
+from fairdash.data.dataset import Dataset
+from fairdash.data.roles.populations import Population, read_populations
+from fairdash.errors import UndefinedError
+from fairdash.metrics.base import Metric, Question, Result
+from fairdash.metrics.context import Context
+from fairdash.metrics.gaps.parity import with_holm
+from fairdash.metrics.privacy import Privacy, RestsOn
+from fairdash.stats.breakdown.representation import population_share, representation_ratio
+from fairdash.stats.inference.by_group import estimate_rates
+from fairdash.stats.inference.estimates import Estimates
+from fairdash.stats.inference.intervals import subtract
+
+_UNLISTED = "The population does not list this group."
+
+
+def _populations(context: Context) -> list[Population]:
+    populations = read_populations(context.data)
+    if not populations:
+        raise UndefinedError("Needs the size of each group in the population that the file's people were drawn from.")
+    recorded = [population for population in populations if population.attribute.membership is None]
+    if not recorded:
+        raise UndefinedError("Needs recorded groups: estimated ones lean towards the population that they came from.")
+    return recorded
+
+
+def _share_of(data: Dataset, population: Population, group: int, among: BoolArray) -> Estimates:
+    """The group's share of the file's people who are in the groups marked."""
+    codes = population.attribute.codes
+    is_counted = (codes >= 0) & among[codes]
+    return estimate_rates((codes == group).astype(np.int8), np.where(is_counted, 0, -1), 1, data.design)
+
+
+def _selected(population: Population, group: int) -> int:
+    sizes = population.attribute.sizes
+    return int(sizes[group]) if group < len(sizes) else 0
+
+
+def _shares(context: Context) -> Iterator[Result]:
+    for population in _populations(context):
+        is_listed = ~np.isnan(population.sizes)
+        for group, label in enumerate(population.labels):
+            row = partial(Result, "selected_share", None, population.attribute.name, label)
+            if not is_listed[group]:
+                yield row(n=_selected(population, group), note=_UNLISTED)
+                continue
+            value, low, high = map(float, _share_of(context.data, population, group, is_listed).interval().take(0))
+            extra = {"population_share": population.sizes[group] / np.nansum(population.sizes)}
+            yield row(value=value, low=low, high=high, n=_selected(population, group), extra=extra)
+
+
+def _excesses(context: Context) -> Iterator[Result]:
+    for population in _populations(context):
+        is_listed, everyone = ~np.isnan(population.sizes), float(np.nansum(population.sizes))
+        for group, label in enumerate(population.labels):
+            row = partial(Result, "excess_selected", None, population.attribute.name, label)
+            if not is_listed[group]:
+                yield row(n=_selected(population, group), note=_UNLISTED)
+                continue
+            share = _share_of(context.data, population, group, is_listed)
+            expected = population_share(population.sizes[group], everyone, population.is_sample)
+            value, low, high = (float(end * share.sizes[0]) for end in subtract(share.interval().take(0), expected))
+            yield row(value=value, low=low, high=high, n=_selected(population, group))
+
+
+def _ratio(data: Dataset, population: Population, group: int) -> Result:
+    attribute, size, selected = population.attribute, population.sizes[group], _selected(population, group)
+    row = partial(Result, "representation_ratio", None, attribute.name, population.labels[group], n=selected)
+    if not size > 0:
+        return row(note=_UNLISTED if np.isnan(size) else "The population has nobody in this group.")
+    both = np.isin(np.arange(len(population.labels)), (group, attribute.reference))
+    share = _share_of(data, population, group, both)
+    ratio = representation_ratio(share, size, population.sizes[attribute.reference], population.is_sample)
+    is_small = bool(population.is_sample and size < data.plan.min_group_size)
+    return row(value=ratio.value, low=ratio.low, high=ratio.high, p=ratio.p, extra={"small": is_small})
+
+
+def _ratios(context: Context) -> Iterator[Result]:
+    for population in _populations(context):
+        others = [group for group in range(len(population.labels)) if group != population.attribute.reference]
+        yield from with_holm([_ratio(context.data, population, group) for group in others])
+
+
+def _read_back(data: Dataset) -> Iterator[str]:
+    for name, settings in data.plan.attributes.items():
+        if settings.population:
+            source = "a sample of the population" if settings.population_is_sample else "the population"
+            yield (
+                f"Everyone in the file counts as selected, which is {data.plan.positive_is}, and is compared by "
+                f"“{name}” with {source} that could have been."
+            )
+
+
+def _mismatches(data: Dataset) -> Iterator[str]:
+    for population in read_populations(data):
+        name = population.attribute.name
+        if population.unlisted:
+            groups = quote_some(population.unlisted)
+            yield about(f"The population of “{name}” does not list {groups}, who are left out of the comparison.", name)
+        if population.never_selected:
+            groups = quote_some(population.never_selected, "or")
+            yield about(f"Nobody in the file has {groups} as “{name}”, though the population does.", name)
+
+
+_measure = partial(
+    Metric,
+    source="Customary in jury, hiring and police-stop cases, as in Castaneda v. Partida",
+    question=Question.SELECTION,
+    needs=(),
+    honours=("cluster", "weight", "estimated"),
+    privacy=Privacy(RestsOn.GROUP, own_notes=True),
+)
+
+METRICS: tuple[Metric, ...] = (
+    _measure(
+        key="representation_ratio",
+        title="Representation ratio",
+        explanation="A group's chance of being in the file, given its size in the population, over the reference "
+        "group's. It is only as apt as that population.",
+        better="nearer 1",
+        unit="ratio",
+        compute=_ratios,
+        findings_need=("selected_share", "excess_selected"),
+    ),
+    _measure(
+        key="selected_share",
+        title="Share of those selected",
+        explanation="A group's share of the people in the file, to be read beside its share of the population.",
+        better=None,
+        unit="share",
+        compute=_shares,
+    ),
+    _measure(
+        key="excess_selected",
+        title="People in excess",
+        explanation="How many more of a group are in the file than its share of the population would give. "
+        "It is negative where there are fewer.",
+        better="nearer 0",
+        unit="people",
+        compute=_excesses,
+    ),
+)
+READ_BACK = (_read_back,)
+DATA_CHECKS = (_mismatches,)

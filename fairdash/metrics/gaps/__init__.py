@@ -1,0 +1,1 @@
+"""Who fares worse: groups set against each other on a decision or an amount."""

@@ -1,0 +1,212 @@
+"""Scores in their own unit: each group's mean and median, and its gap from the reference."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from fairdash.arrays import FloatArray, IntArray
+from fairdash.data.dataset import Dataset
+from fairdash.data.roles.amounts import large_gap_in_scores, require_positive_scores
+from fairdash.data.roles.attributes import Attribute
+from fairdash.data.roles.moments import with_true_moments
+from fairdash.metrics.base import Detail, Metric, Need, Question, Result
+from fairdash.metrics.context import Context, once
+from fairdash.metrics.gaps.parity import with_holm
+from fairdash.metrics.like_with_like.amounts_in_strata import FOR_AMOUNT_FINDINGS, WITHIN_STRATA
+from fairdash.metrics.like_with_like.regressions import groups_drawn
+from fairdash.metrics.privacy import Privacy, RestsOn, TableRestsOn
+from fairdash.stats.gaps.amounts import group_medians, histogram_bins
+from fairdash.stats.inference.by_group import estimate_means
+from fairdash.stats.inference.estimates import Estimates
+
+_WELCH = "Welch, “The generalization of ‘Student's’ problem when several different population variances are involved”"
+
+
+@once("score", "intersections")
+def mean_scores(context: Context, name: str) -> Estimates:
+    data = with_true_moments(context.data)
+    assert data.score is not None
+    grouping = data.attribute(name)
+    return estimate_means(data.score, grouping.codes, len(grouping.labels), data.design, grouping.membership)
+
+
+class _Ordered(NamedTuple):
+    """The rows that have a score, from the lowest up."""
+
+    rows: IntArray
+    scores: FloatArray
+    masses: FloatArray
+
+
+@once("score")
+def _ordered(context: Context) -> _Ordered:
+    score, masses = context.data.score, context.data.design.masses
+    assert score is not None
+    rows = np.argsort(score)[: np.count_nonzero(~np.isnan(score))]
+    return _Ordered(rows, score[rows], np.ones(len(rows)) if masses is None else masses[rows].astype(float))
+
+
+def _has_own_scores(data: Dataset, grouping: Attribute) -> bool:
+    """Whether each person's score and group are both known, as a median or a distribution needs."""
+    return data.exact_score is not None and grouping.membership is None
+
+
+@once("score", "intersections")
+def _medians(context: Context, name: str) -> FloatArray:
+    grouping = context.data.attribute(name)
+    if not _has_own_scores(context.data, grouping):
+        return np.full(len(grouping.labels), np.nan)
+    rows, scores, masses = _ordered(context)
+    return group_medians(scores, grouping.codes[rows], len(grouping.labels), masses)
+
+
+def _why_undefined(grouping: Attribute, means: Estimates, group: int) -> str:
+    if means.sizes[group]:
+        return f"The probabilities say too little about “{grouping.labels[group]}”."
+    return f"Nobody in “{grouping.labels[group]}” has a score."
+
+
+def _note(grouping: Attribute, means: Estimates, group: int, value: float, low: float) -> str | None:
+    if np.isnan(value):
+        return _why_undefined(grouping, means, grouping.reference if means.is_defined[group] else group)
+    if np.isnan(low):
+        return "One person, or one cluster, gives no interval."
+    return None if grouping.membership is None else "Estimated from each person's probabilities of group."
+
+
+def _means(context: Context) -> Iterator[Result | Detail]:
+    for grouping in context.data.groupings:
+        means, medians = mean_scores(context, grouping.name), _medians(context, grouping.name)
+        for group, (value, low, high) in enumerate(zip(*means.interval(), strict=True)):
+            yield Result(
+                metric="mean_score",
+                attribute=grouping.name,
+                group=grouping.labels[group],
+                value=value,
+                low=low,
+                high=high,
+                n=means.sizes[group],
+                note=_note(grouping, means, group, value, low),
+                extra={"median": medians[group], "small": means.sizes[group] < context.plan.min_group_size},
+            )
+        if _has_own_scores(context.data, grouping) and means.sizes.any():
+            yield _distribution(context, grouping, means)
+
+
+def _distribution(context: Context, grouping: Attribute, means: Estimates) -> Detail:
+    rows, scores, masses = _ordered(context)
+    (middles, bins), counts = histogram_bins(scores, masses), context.data.counts
+    drawn, shape = groups_drawn(grouping, means.sizes), (len(grouping.labels) + 1, len(middles))
+    cells = (grouping.codes[rows].astype(np.intp) + 1) * len(middles) + bins
+    weighed, people = (
+        np.bincount(cells, amounts, np.prod(shape)).reshape(shape)[drawn + 1]
+        for amounts in (masses, None if counts is None else counts[rows])
+    )
+    columns = {
+        "group": [grouping.labels[group] for group in drawn for _ in middles],
+        "score": np.tile(middles, len(drawn)),
+        "share": (weighed / weighed.sum(axis=1, keepdims=True)).ravel(),
+        "n": people.ravel().astype(np.int64),
+    }
+    return Detail("score_distribution", grouping.name, columns)
+
+
+def _comparisons(context: Context, grouping: Attribute, means: Estimates, *, is_log: bool) -> Iterator[Result]:
+    reference, medians = grouping.reference, _medians(context, grouping.name)
+    others, large = np.delete(means.groups, reference), large_gap_in_scores(with_true_moments(context.data))
+    figures = np.array(means.difference(others, reference))
+    tests = zip(means.p(others, reference), means.standard_error(others, reference), strict=True)
+    with np.errstate(over="ignore"):
+        figures = np.expm1(figures) if is_log else figures
+    for group, (value, low, high), (p, se) in zip(others.tolist(), figures.T, tests, strict=True):
+        size = means.sizes[group]
+        in_unit = {"total": value * size, "median_difference": medians[group] - medians[reference], "large": large}
+        yield Result(
+            metric="score_percent_difference" if is_log else "score_difference",
+            attribute=grouping.name,
+            group=grouping.labels[group],
+            value=value,
+            low=low,
+            high=high,
+            p=p,
+            n=size,
+            note=_note(grouping, means, group, value, low),
+            extra={"se": se, "small": size < context.plan.min_group_size, **({} if is_log else in_unit)},
+        )
+
+
+def _differences(context: Context) -> Iterator[Result]:
+    for grouping in context.data.groupings:
+        yield from with_holm(list(_comparisons(context, grouping, mean_scores(context, grouping.name), is_log=False)))
+
+
+def _percent_differences(context: Context) -> Iterator[Result]:
+    data = context.data
+    require_positive_scores(data)
+    assert data.score is not None
+    logarithms = np.log(data.score)
+    for grouping in data.groupings:
+        means = estimate_means(logarithms, grouping.codes, len(grouping.labels), data.design, grouping.membership)
+        yield from with_holm(list(_comparisons(context, grouping, means, is_log=True)))
+
+
+def _read_back(data: Dataset) -> Iterable[str]:
+    if data.plan.score and data.plan.score.unit:
+        yield f"“{data.plan.score.column}” is an amount, in {data.plan.score.unit}."
+
+
+READ_BACK = (_read_back,)
+METRICS: tuple[Metric, ...] = (
+    Metric(
+        key="mean_score",
+        title="Mean score",
+        explanation="A group's average score, price or pay, in its own unit.",
+        source="Student, “The probable error of a mean”",
+        question=Question.SELECTION,
+        needs=(Need.MEAN,),
+        better=None,
+        unit="amount",
+        compute=_means,
+        findings_need=FOR_AMOUNT_FINDINGS,
+        honours=("cluster", "weight", "estimated"),
+        repeated_for=("segment",),
+        privacy=Privacy(
+            RestsOn.GROUP,
+            own_notes=True,
+            tables={"score_distribution": TableRestsOn(RestsOn.GROUP, groups=("group",), people="n")},
+        ),
+    ),
+    Metric(
+        key="score_difference",
+        title="Difference in mean score",
+        explanation="A group's average score, price or pay minus the reference group's, in its own unit.",
+        source=_WELCH,
+        question=Question.SELECTION,
+        needs=(Need.MEAN,),
+        better="nearer 0",
+        unit="amount",
+        compute=_differences,
+        findings_need=FOR_AMOUNT_FINDINGS,
+        honours=("cluster", "weight", "estimated"),
+        repeated_for=("segment",),
+        privacy=Privacy(RestsOn.GROUP, own_notes=True),
+    ),
+    Metric(
+        key="score_percent_difference",
+        title="Per cent difference in amount",
+        explanation="How much higher or lower a group's typical amount is than the reference group's. Typical means "
+        "the geometric mean, which a few very large amounts hardly move.",
+        source=_WELCH,
+        question=Question.SELECTION,
+        needs=(Need.SCORE,),
+        better="nearer 0",
+        unit="share",
+        compute=_percent_differences,
+        honours=("cluster", "weight", "estimated"),
+        privacy=Privacy(RestsOn.GROUP, own_notes=True),
+    ),
+    *WITHIN_STRATA,
+)

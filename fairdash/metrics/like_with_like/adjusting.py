@@ -1,0 +1,142 @@
+"""One attribute's regression on the controls, reduced to what an audit keeps."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import numpy as np
+
+from fairdash.arrays import FloatArray
+from fairdash.data.dataset import Dataset
+from fairdash.data.roles.controls import Control, read_control
+from fairdash.errors import UndefinedError
+from fairdash.metrics.context import Context, once
+from fairdash.metrics.like_with_like.regressions import Comparable, GroupRow, as_numbers, comparable, group_row
+from fairdash.stats.like_with_like.regression.accounts import Accountant, Accounts
+from fairdash.stats.like_with_like.regression.coefficients import coefficients
+from fairdash.stats.like_with_like.regression.curves import knots_for
+from fairdash.stats.like_with_like.regression.fit import Fit, fit
+from fairdash.stats.like_with_like.regression.gaps import Gap, group_gap
+from fairdash.stats.like_with_like.regression.matrix import Term, base_level, build_matrix
+
+Response = Literal["decision", "score", "log_score"]
+Line = dict[str, Any]
+
+_AMPLE_CASES_PER_TERM = 10
+_MOST_LEVELS_LISTED = 200
+
+
+@dataclass(frozen=True)
+class AdjustedGroup:
+    row: GroupRow
+    gap: Gap
+    curved: Gap | None
+    """With numeric controls allowed to curve. None where that fit could not be made."""
+    accounts: Accounts
+
+
+@dataclass(frozen=True)
+class Adjustment:
+    groups: list[AdjustedGroup | tuple[GroupRow, str]]
+    """Each group but the reference: its figures, or the reason why it has none."""
+    is_thin: bool = False
+    """Whether there are under ten cases for each term."""
+    uses: list[Line] = field(default_factory=list)
+    coefficients: list[Line] = field(default_factory=list)
+
+
+@once("decision", "controls", "intersections")
+def adjustment(context: Context, name: str, response: Response) -> Adjustment:
+    data, what = context.data, "a decision" if response == "decision" else "a score"
+    people = comparable(data, data.attribute(name), _values(data, response), is_yes_or_no=response == "decision")
+    sample, rows = people.sample, {group: group_row(data, people, group) for group in people.others}
+    try:
+        people.require_reference(what)
+        controls = [read_control(data, control).take(people.rows) for control in data.plan.controls]
+        straight = fit(sample, build_matrix(sample.groups, controls, sample.masses, knots={}))
+    except UndefinedError as reason:
+        return Adjustment([(row, str(reason)) for row in rows.values()])
+    context.progress(0)
+    curved, accountant = _curved(straight, controls), Accountant(straight)
+
+    def adjusted(group: int, row: GroupRow) -> AdjustedGroup | tuple[GroupRow, str]:
+        context.progress(0)
+        if not row.people:
+            return row, f"Nobody in this group has {what}."
+        if (gap := group_gap(straight, group)) is None:
+            return row, "The controls tell this group from the reference exactly, so nobody is alike enough to compare."
+        curved_gap = gap if curved is straight else group_gap(curved, group) if curved else None
+        return AdjustedGroup(row, gap, curved_gap, accountant.accounts(group))
+
+    return Adjustment(
+        groups=[adjusted(group, row) for group, row in rows.items()],
+        is_thin=sample.cases < _AMPLE_CASES_PER_TERM * int(np.sum(straight.rank.kept & ~straight.matrix.is_group)),
+        uses=[_use(straight, control) for control in controls],
+        coefficients=_coefficients(straight, people, controls),
+    )
+
+
+def _values(data: Dataset, response: Response) -> FloatArray:
+    if response == "decision":
+        assert data.decision is not None
+        return as_numbers(data.decision)
+    assert data.score is not None
+    return data.score if response == "score" else np.log(data.score)
+
+
+def _curved(straight: Fit, controls: list[Control]) -> Fit | None:
+    sample = straight.sample
+    if not (knots := knots_for(straight, controls)):
+        return straight
+    with suppress(UndefinedError):
+        return fit(sample, build_matrix(sample.groups, controls, sample.masses, knots))
+    return None
+
+
+def _use(model: Fit, control: Control) -> Line:
+    """How a control entered the regression."""
+    own = model.matrix.of_control(control.name)
+    return {
+        "control": control.name,
+        "is_number": control.levels is None,
+        "terms": int(np.count_nonzero(own & model.rank.kept)),
+        "redundant_terms": int(np.count_nonzero(own & ~model.rank.kept)),
+        "settles_some": bool((own & model.runaway).any()),
+        "missing": int(model.sample.counts[control.missing].sum()),
+    }
+
+
+def _coefficients(model: Fit, people: Comparable, controls: list[Control]) -> list[Line]:
+    """Every term, but for the smallest categories of a control that has hundreds."""
+    table, grouping, terms = coefficients(model), people.grouping, model.matrix.terms
+    levels = {control.name: control.levels for control in controls if control.levels}
+    bases = {each.name: each.levels[base_level(each, model.sample.masses)] for each in controls if each.levels}
+    listed = np.ones(len(terms), dtype=bool)
+    for name in levels:
+        own = np.flatnonzero(model.matrix.of_control(name))
+        listed[own[np.argsort(-table.people[own], kind="stable")[_MOST_LEVELS_LISTED:]]] = False
+
+    def describe(term: Term) -> Line:
+        if term.kind == "group":
+            return {"group": grouping.labels[term.level], "against": grouping.labels[grouping.reference]}
+        if term.kind == "level" and term.control:
+            return {"level": levels[term.control][term.level], "against": bases[term.control]}
+        return {}
+
+    return [
+        {
+            "kind": terms[place].kind,
+            "control": terms[place].control,
+            **dict.fromkeys(("group", "level", "against")),
+            **describe(terms[place]),
+            "coefficient": table.values[place],
+            "classical_se": table.classical_se[place],
+            "robust_se": table.robust_se[place],
+            "is_logit": model.sample.is_logit,
+            "is_redundant": not model.rank.kept[place],
+            "n": table.people[place],
+        }
+        for place in np.flatnonzero(listed)
+    ]

@@ -1,0 +1,171 @@
+"""Scores compared like with like, within the plan's strata."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from fairdash.arrays import IntArray
+from fairdash.data.roles.amounts import large_gap_in_scores
+from fairdash.data.roles.attributes import Attribute
+from fairdash.errors import UndefinedError
+from fairdash.metrics.base import Detail, Metric, Need, Question, Result
+from fairdash.metrics.context import Context, once
+from fairdash.metrics.gaps.parity import with_holm
+from fairdash.metrics.like_with_like.regressions import (
+    ESTIMATED,
+    Comparable,
+    GroupRow,
+    comparable,
+    group_row,
+    groups_drawn,
+)
+from fairdash.metrics.privacy import Privacy, RestsOn, TableRestsOn
+from fairdash.stats.inference.estimates import Estimates
+from fairdash.stats.like_with_like.regression.gaps import Figure
+from fairdash.stats.like_with_like.regression.within import gap_within_strata, same_gap_p
+
+KEY = "stratified_score_difference"
+FOR_AMOUNT_FINDINGS = ("mean_score", "score_difference")
+MOST_STRATA_KEPT = 50
+_FEWEST_TO_TEST_APART = 5
+
+
+@once("score", "strata", "intersections")
+def _means_by_stratum(context: Context, name: str) -> dict[str, Estimates]:
+    """Each group's mean in each of the largest strata."""
+    data = context.data
+    assert data.score is not None and data.strata is not None
+    people = comparable(data, data.attribute(name), data.score, is_yes_or_no=False)
+    strata = data.strata.codes[people.rows]
+    sizes = np.bincount(strata, people.sample.counts)
+    largest = np.sort(np.argsort(-sizes, kind="stable")[: min(MOST_STRATA_KEPT, int(np.count_nonzero(sizes)))])
+    return {data.strata.labels[stratum]: people.means_among(strata == stratum) for stratum in largest}
+
+
+def _differences(context: Context) -> Iterator[Result | Detail]:
+    data, large = context.data, large_gap_in_scores(context.data)
+    assert data.score is not None and data.strata is not None
+    for grouping in data.groupings:
+        people = comparable(data, grouping, data.score, is_yes_or_no=False)
+        strata = data.strata.codes[people.rows]
+        yield from with_holm([_result(context, people, strata, group, large) for group in people.others])
+        yield _table(people, _means_by_stratum(context, grouping.name))
+
+
+def _result(context: Context, people: Comparable, strata: IntArray, group: int, large: float) -> Result:
+    everyone = group_row(context.data, people, group)
+    context.progress(0)
+    try:
+        if not everyone.people:
+            raise UndefinedError("Nobody in this group has a score.")
+        figure, compared = gap_within_strata(people.sample, strata, group)
+    except UndefinedError as reason:
+        return everyone.undefined(KEY, None, str(reason))
+    notes = [] if people.grouping.membership is None else [ESTIMATED]
+    if left_out := everyone.people - compared:
+        notes.append(f"Left out, in strata with nobody of the reference group: {left_out:,} of {everyone.people:,}.")
+    further = {
+        "total": figure.value * compared,
+        "unmatched": left_out / everyone.people,
+        "large": large,
+        "p_same_in_strata": _same_in_strata(_gaps_apart(context, people.grouping, group)),
+    }
+    row = GroupRow(everyone.attribute, everyone.group, compared, compared < context.plan.min_group_size)
+    return row.result(KEY, None, figure, notes, further)
+
+
+class _Apart(NamedTuple):
+    """A group's gap in one stratum."""
+
+    stratum: str
+    means: Estimates
+    gap: float
+    error: float
+    fewest: int
+
+
+def _gaps_apart(context: Context, grouping: Attribute, group: int) -> list[_Apart]:
+    found, reference = [], grouping.reference
+    for stratum, means in _means_by_stratum(context, grouping.name).items():
+        gap, fewest = means.values[group] - means.values[reference], min(means.sizes[[group, reference]])
+        if fewest >= _FEWEST_TO_TEST_APART and np.isfinite(means.standard_error(group, reference)):
+            # The z of a comparison is by the more cautious of its two standard errors.
+            z = float(means.z(group, reference))
+            error = abs(gap / z) if z and np.isfinite(z) else float(means.standard_error(group, reference))
+            found.append(_Apart(stratum, means, gap, error, fewest))
+    return found
+
+
+def _same_in_strata(gaps: list[_Apart]) -> float:
+    return same_gap_p(*np.array([(each.gap, each.error, each.fewest - 1) for each in gaps]).reshape(-1, 3).T)
+
+
+def _in_single_strata(context: Context) -> Iterator[Result]:
+    """For each group, the stratum in which it is most surely lower, and that in which it is most surely higher."""
+    large = large_gap_in_scores(context.data)
+    for grouping in context.data.groupings:
+        reference = grouping.reference
+        for group in np.delete(np.arange(len(grouping.labels)), reference).tolist():
+            gaps = _gaps_apart(context, grouping, group)
+            for form, sign in (("lower", -1), ("higher", 1)) if len(gaps) > 1 else ():
+                sided = [each for each in gaps if sign * each.gap > 0]
+                if surest := min(sided, key=lambda each: each.error / abs(each.gap), default=None):
+                    value, low, high = map(float, surest.means.difference(group, reference))
+                    figure = Figure(value, low, high, float(surest.means.p(group, reference)), surest.error)
+                    size, other_size = surest.means.sizes[[group, reference]]
+                    row = GroupRow(grouping.name, grouping.labels[group], size, size < context.plan.min_group_size)
+                    further = {"stratum": surest.stratum, "strata": len(gaps), "other_n": other_size, "large": large}
+                    further["p_same_in_strata"] = _same_in_strata(gaps)
+                    yield row.result("stratum_score_difference", form, figure, [], further)
+
+
+def _table(people: Comparable, strata: dict[str, Estimates]) -> Detail:
+    lines = [
+        (stratum, people.grouping.labels[group], *(part[group] for part in means.interval()), means.sizes[group])
+        for stratum, means in strata.items()
+        for group in groups_drawn(people.grouping, people.sizes)
+        if means.sizes[group]
+    ]
+    names = ("stratum", "group", "value", "low", "high", "n")
+    columns = {name: [line[place] for line in lines] for place, name in enumerate(names)}
+    return Detail("score_strata", people.grouping.name, columns)
+
+
+_ON_AVERAGE = Metric(
+    key=KEY,
+    title="Like-with-like difference in score",
+    explanation="A group's average score, price or pay minus the reference group's, taken within each stratum and "
+    "averaged.",
+    source="Frisch and Waugh, “Partial time regressions as compared with individual trends”",
+    question=Question.SELECTION,
+    needs=(Need.SCORE, Need.STRATA),
+    better="nearer 0",
+    unit="amount",
+    compute=_differences,
+    findings_need=(*FOR_AMOUNT_FINDINGS, "stratum_score_difference"),
+    honours=("cluster", "weight", "estimated"),
+    privacy=Privacy(
+        RestsOn.GROUP,
+        own_notes=True,
+        tables={"score_strata": TableRestsOn(RestsOn.GROUP, groups=("group",), people="n")},
+    ),
+)
+_IN_ONE = Metric(
+    key="stratum_score_difference",
+    title="Surest difference in score in one stratum",
+    explanation="A group's average score, price or pay minus the reference group's, in the stratum where it is most "
+    "surely lower, or higher. Being picked from many, it overstates; its p-value does not allow for that.",
+    source="Cochran, “The combination of estimates from different experiments”",
+    question=Question.SELECTION,
+    needs=(Need.SCORE, Need.STRATA),
+    better="nearer 0",
+    unit="amount",
+    compute=_in_single_strata,
+    forms={"lower": "Where it is lower", "higher": "Where it is higher"},
+    honours=("cluster", "weight", "estimated"),
+    privacy=Privacy(RestsOn.GROUP, people=("other_n",), own_notes=True, quotes="score_strata"),
+)
+WITHIN_STRATA = (_ON_AVERAGE, _IN_ONE)

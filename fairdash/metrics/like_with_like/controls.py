@@ -1,0 +1,244 @@
+"""Gaps that remain when legitimate factors are held equal by regression."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from fairdash.data.checking.statements import about
+from fairdash.data.dataset import Dataset
+from fairdash.data.roles.amounts import require_positive_scores
+from fairdash.data.roles.controls import is_numeric_control
+from fairdash.data.suggesting.suggestions import recorded_afterwards
+from fairdash.data.table import Table
+from fairdash.errors import UndefinedError
+from fairdash.formatting import format_value
+from fairdash.metrics.base import Detail, Metric, Need, Question, Result
+from fairdash.metrics.context import Context
+from fairdash.metrics.gaps.parity import with_holm
+from fairdash.metrics.gaps.rates import FOR_FINDINGS
+from fairdash.metrics.like_with_like.adjusting import AdjustedGroup, Adjustment, Line, Response, adjustment
+from fairdash.metrics.like_with_like.amounts_in_strata import FOR_AMOUNT_FINDINGS
+from fairdash.metrics.like_with_like.regressions import ESTIMATED, PENALISED
+from fairdash.metrics.privacy import BY_GROUP, Privacy, RestsOn, TableRestsOn
+from fairdash.stats.inference.intervals import ALPHA
+from fairdash.stats.like_with_like.regression.gaps import Figure, Gap
+
+POOR_OVERLAP = 0.25
+"""From this share of a group with few like them in the reference group, the adjusted gap is largely extrapolated."""
+_ROWS_EXAMINED = 3000
+
+Reading = Callable[[Gap], Figure]
+
+
+def _responses(data: Dataset) -> list[Response]:
+    present: dict[Response, object] = {"decision": data.decision, "score": data.exact_score}
+    return [response for response, values in present.items() if values is not None]
+
+
+def _reading_changes(group: AdjustedGroup) -> bool:
+    if group.curved is None:
+        return False
+    straight, curved = group.gap.difference, group.curved.difference
+    if min(straight.p, curved.p) >= ALPHA:
+        return False
+    return max(straight.p, curved.p) >= ALPHA or not straight.low <= curved.value <= straight.high
+
+
+def _notes(group: AdjustedGroup, found: Adjustment, is_estimated: bool) -> list[str]:
+    unmatched = format_value(group.accounts.unmatched, "share")
+    cautions = {
+        ESTIMATED: is_estimated,
+        PENALISED: group.gap.is_penalised,
+        f"The groups barely overlap: {unmatched} of this one have almost nobody like them in the reference group.": (
+            group.accounts.unmatched >= POOR_OVERLAP
+        ),
+        "The reading changes when numeric controls may curve.": _reading_changes(group),
+        "The data cannot bear a check with curved controls.": group.curved is None,
+        "There are under ten cases for each term, so the fit is rough.": found.is_thin,
+    }
+    return [caution for caution, applies in cautions.items() if applies]
+
+
+def _results(
+    context: Context,
+    metric: str,
+    form: str | None,
+    name: str,
+    response: Response,
+    read: Reading,
+    further: Callable[[AdjustedGroup], dict[str, Any]] | None = None,
+) -> list[Result]:
+    found, rows = adjustment(context, name, response), []
+    is_estimated = context.data.attribute(name).membership is not None
+    for group in found.groups:
+        if not isinstance(group, AdjustedGroup):
+            rows.append(group[0].undefined(metric, form, group[1]))
+            continue
+        keys: dict[str, Any] = {"penalised": group.gap.is_penalised, "thin": found.is_thin, "estimated": is_estimated}
+        keys |= further(group) if further else {}
+        if group.curved:
+            curved = read(group.curved)
+            keys |= {"curved": curved.value, "curved_low": curved.low, "curved_high": curved.high, "p_curved": curved.p}
+        rows.append(group.row.result(metric, form, read(group.gap), _notes(group, found, is_estimated), keys))
+    return with_holm(rows)
+
+
+def _difference_keys(group: AdjustedGroup) -> dict[str, Any]:
+    strongest = max(group.accounts.controls, key=lambda account: account.strength, default=None)
+    return {
+        "raw": group.accounts.raw,
+        "total": group.gap.difference.value * group.row.people,
+        "over_everyone": group.gap.over_everyone,
+        "reading_changes": _reading_changes(group),
+        "unmatched": group.accounts.unmatched,
+        "robustness": group.accounts.robustness,
+        "strongest_control": strongest.control if strongest else None,
+        "strongest_strength": strongest.strength if strongest else None,
+    }
+
+
+def _differences(context: Context) -> Iterator[Result | Detail]:
+    responses = _responses(context.data)
+    if not responses:
+        raise UndefinedError("Needs a decision, or each person's own score.")
+    for grouping in context.data.groupings:
+        name = grouping.name
+        for response in responses:
+            yield from _results(
+                context, "adjusted_difference", response, name, response, lambda gap: gap.difference, _difference_keys
+            )
+        yield from _tables(name, {response: adjustment(context, name, response) for response in responses})
+
+
+def _tables(name: str, by_form: dict[Response, Adjustment]) -> Iterator[Detail]:
+    tables: dict[str, list[Line]] = {}
+    for form, found in by_form.items():
+        lines = [("control_uses", line) for line in found.uses]
+        lines += [("group_coefficients" if line["group"] else "coefficients", line) for line in found.coefficients]
+        lines += [
+            ("control_accounts", {"group": group.row.group, **account._asdict()})
+            for group in found.groups
+            if isinstance(group, AdjustedGroup)
+            for account in group.accounts.controls
+        ]
+        for table, line in lines:
+            tables.setdefault(table, []).append({"form": form, **line})
+    for table, rows in tables.items():
+        yield Detail(table, name, {column: [row[column] for row in rows] for column in rows[0]})
+
+
+def _exponentiated(figure: Figure | None, less: float = 0) -> Figure:
+    """The standard error stays on the log scale."""
+    assert figure is not None
+    with np.errstate(over="ignore"):
+        value, low, high = np.exp([figure.value, figure.low, figure.high]) - less
+    return replace(figure, value=value, low=low, high=high)
+
+
+def _odds_ratios(context: Context) -> Iterator[Result]:
+    for grouping in context.data.groupings:
+        yield from _results(
+            context, "adjusted_odds_ratio", None, grouping.name, "decision", lambda gap: _exponentiated(gap.log_odds)
+        )
+
+
+def _percent_differences(context: Context) -> Iterator[Result]:
+    require_positive_scores(context.data)
+    for grouping in context.data.groupings:
+        key, name = "adjusted_percent_difference", grouping.name
+        yield from _results(context, key, None, name, "log_score", lambda gap: _exponentiated(gap.difference, less=1))
+
+
+def _read_back(data: Dataset) -> Iterable[str]:
+    numbers = [name for name in data.plan.controls if is_numeric_control(data, name)]
+    categories = [name for name in data.plan.controls if name not in numbers]
+    kinds = [
+        f"{', '.join(f'“{name}”' for name in names)} as {kind}"
+        for names, kind in ((numbers, "numbers"), (categories, "categories"))
+        if names
+    ]
+    if kinds:
+        yield f"Held equal by regression: {'; '.join(kinds)}."
+
+
+def _check(data: Dataset) -> Iterable[str]:
+    if not data.plan.controls or data.decision is None or data.table.repeats is not None:
+        return
+    rows = data.rows[:: max(len(data) // _ROWS_EXAMINED, 1)]
+    some = Table(data.table.frame.iloc[rows], data.table.name, detected=data.table.detected)
+    afterwards = recorded_afterwards(some, data.plan.to_dict())
+    for name in data.plan.controls:
+        if name in afterwards:
+            yield about(
+                f"The control “{name}” looks as if it was recorded after the decision. If it was, remove it: holding "
+                "it equal would hide a gap."
+            )
+
+
+_PRIVACY = Privacy(
+    RestsOn.GROUP,
+    own_notes=True,
+    tables={
+        "control_accounts": BY_GROUP,
+        "group_coefficients": BY_GROUP,
+        "coefficients": TableRestsOn(RestsOn.EVERYONE, people="n"),
+        "control_uses": TableRestsOn(RestsOn.EVERYONE),
+    },
+)
+
+DATA_CHECKS = (_check,)
+READ_BACK = (_read_back,)
+METRICS: tuple[Metric, ...] = (
+    Metric(
+        key="adjusted_difference",
+        title="Difference after controls",
+        explanation="A group's positive rate, or mean score, minus what the reference group would get with the same "
+        "controls. The controls are held equal by regression.",
+        source="Gelbach, “When do covariates matter? And which ones, and how much?”",
+        question=Question.SELECTION,
+        needs=(Need.DECISION_OR_SCORE, Need.CONTROLS),
+        better="nearer 0",
+        unit="points",
+        compute=_differences,
+        forms={"decision": "Positive rate", "score": "Score"},
+        form_units={"score": "amount"},
+        honours=("cluster", "weight", "estimated"),
+        repeated_for=("segment",),
+        findings_need=(*FOR_FINDINGS, *FOR_AMOUNT_FINDINGS, "adjusted_odds_ratio"),
+        privacy=_PRIVACY,
+    ),
+    Metric(
+        key="adjusted_odds_ratio",
+        title="Odds ratio after controls",
+        explanation="A group's odds of the positive decision over the reference group's, with the controls held equal "
+        "by a logit. At 1 there is no gap.",
+        source="Munnell, Tootell, Browne and McEneaney, “Mortgage lending in Boston: interpreting HMDA data”",
+        question=Question.SELECTION,
+        needs=(Need.DECISION, Need.CONTROLS),
+        better="nearer 1",
+        unit="ratio",
+        compute=_odds_ratios,
+        findings_need=(*FOR_FINDINGS, "adjusted_difference"),
+        honours=("cluster", "weight"),
+        repeated_for=("segment",),
+        privacy=Privacy(RestsOn.GROUP, own_notes=True),
+    ),
+    Metric(
+        key="adjusted_percent_difference",
+        title="Per cent difference after controls",
+        explanation="How much higher or lower a group's typical amount is than the reference group's with the same "
+        "controls, from a regression on its logarithm.",
+        source="Halvorsen and Palmquist, “The interpretation of dummy variables in semilogarithmic equations”",
+        question=Question.SELECTION,
+        needs=(Need.SCORE, Need.CONTROLS),
+        better="nearer 0",
+        unit="share",
+        compute=_percent_differences,
+        honours=("cluster", "weight", "estimated"),
+        privacy=Privacy(RestsOn.GROUP, own_notes=True),
+    ),
+)

@@ -1,0 +1,1 @@
+"""What a score carries of an attribute, at every cutoff and once that is taken out."""

@@ -1,0 +1,188 @@
+"""The audited score's accuracy against its disparity, as the cutoff moves and as it is residualised."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from fairdash.arrays import FloatArray
+from fairdash.audit import Audit
+from fairdash.charts.spec import NEUTRAL, Axis, Curve, Mark, Point, Scatter
+from fairdash.formatting import format_estimate, format_value, plural
+from fairdash.metrics.alternatives.trade_offs import CUTOFF_FORMS, RESIDUAL_FORMS
+from fairdash.metrics.base import Result
+from fairdash.repair.trade_offs import unbeaten
+from fairdash.views.blocks import Aside, Block, Cell, Column, Estimate, Grid, Heading, Notice, Paragraph
+from fairdash.views.section import Section
+
+WIDEST_GAP = "Widest gap between groups"
+_LEAST_ACCURACY_SPAN = 0.05
+
+
+def extra_number(result: Result, key: str) -> float:
+    """One of a result's further figures, NaN where it has none."""
+    value = result.extra.get(key)
+    return math.nan if value is None else float(value)
+
+
+def frontier_chart(
+    title: str,
+    caption: str,
+    labels: Sequence[str],
+    accuracy: FloatArray,
+    gaps: FloatArray,
+    gap_label: str,
+    sample: str = "",
+    *,
+    path: str = "",
+    marks: Sequence[Mark] = (),
+) -> Scatter:
+    """Alternatives by accuracy and gap, with the unbeaten ones marked. `path` names a line that joins them in order."""
+    points = [
+        Point(
+            gap,
+            right,
+            label,
+            "Not beaten on both counts" if best else "Beaten by another",
+            best,
+            0 if best else NEUTRAL,
+        )
+        for label, right, gap, best in zip(
+            labels, accuracy.tolist(), gaps.tolist(), unbeaten(accuracy, gaps).tolist(), strict=True
+        )
+        if not math.isnan(right + gap)
+    ]
+    # Fitted tightly, the axis would make a tenth of a point of accuracy look like a gulf.
+    lowest, highest = np.nanmin(accuracy), np.nanmax(accuracy)
+    margin = (_LEAST_ACCURACY_SPAN - (highest - lowest)) / 2
+    limits = (max(lowest - margin, 0), min(highest + margin, 1)) if margin > 0.005 and not marks else (None, None)
+    return Scatter(
+        title=title,
+        caption=f"Up and to the left is better. {caption}",
+        sample=sample,
+        points=points,
+        curves=[Curve(path, gaps.tolist(), accuracy.tolist(), style=NEUTRAL)] if path else [],
+        marks=marks,
+        x=Axis(gap_label, "points"),
+        y=Axis("Accuracy", "share", *limits),
+    )
+
+
+def _figures(result: Result) -> str:
+    gap = format_estimate(result.value, result.low, result.high, "points")
+    return f"a widest gap of {gap} at {format_value(extra_number(result, 'accuracy'), 'share')} accuracy"
+
+
+def _cutoff(value: float) -> str:
+    return f"{value:.6g}"
+
+
+def _grid(title: str, results: Sequence[Result], forms: dict[str, str]) -> Grid:
+    columns = [Column("Choice"), Column("Positive decisions", "share"), Column("Accuracy", "share")]
+    rows: list[list[Cell]] = []
+    for result in results:
+        setting, label = extra_number(result, "setting"), forms[str(result.form)]
+        if forms is CUTOFF_FORMS and not math.isnan(setting):
+            label += f" (cutoff {_cutoff(setting)})"
+        value, low, high = (extra_number(result, key) for key in ("accuracy", "accuracy_low", "accuracy_high"))
+        gap = Estimate(result.value, result.low, result.high)
+        rows.append([label, extra_number(result, "share_selected"), Estimate(value, low, high), gap])
+    caption = "With 95% intervals. The gap is the highest group's rate of positive decisions less the lowest's."
+    return Grid(title, [*columns, Column(WIDEST_GAP, "points")], rows, f"{caption} {results[0].note or ''}".strip())
+
+
+def _cutoff_sentence(in_use: Result | None, best: Result | None, most_accurate: Result) -> str:
+    def described(result: Result) -> str:
+        selected = format_value(extra_number(result, "share_selected"), "share")
+        return (
+            f"{_cutoff(extra_number(result, 'setting'))} would give {_figures(result)}, "
+            f"with a positive decision for {selected} of people."
+        )
+
+    if in_use is None or best is None:
+        return f"The most accurate cutoff of those tried, {described(most_accurate)}"
+    now = f"The decisions made have {_figures(in_use)}."
+    if best.value is None or in_use.value is None or best.value >= in_use.value:
+        return f"{now} None of the other cutoffs tried narrows that gap without losing accuracy."
+    share = format_value(extra_number(in_use, "share_selected"), "share")
+    return f"{now} A cutoff of {described(best).removesuffix('.')} in place of {share}."
+
+
+def _by_cutoff(name: str, curve: pd.DataFrame, results: dict[str | None, Result]) -> list[Block]:
+    in_use = results.get("in_use")
+    settings = curve.setting.to_numpy(float)
+    named = {extra_number(result, "setting") for result in results.values()} | set(settings[:: 1 + len(settings) // 11])
+    chart = frontier_chart(
+        f"Accuracy and gap by {name} as the cutoff moves",
+        "Each point is one cutoff. A cutoff that treats almost everyone alike always has a small gap. The best "
+        "cutoffs were picked on this file, so they may do less well on other people.",
+        [_cutoff(setting) if setting in named else "" for setting in settings],
+        curve.accuracy.to_numpy(float),
+        curve.gap.to_numpy(float),
+        WIDEST_GAP,
+        plural(results["most_accurate"].n or 0, "person", "people"),
+        path="Cutoffs in order",
+        marks=[Mark("Decisions made", in_use.value, extra_number(in_use, "accuracy"))] if in_use else [],
+    )
+    defined = [result for result in results.values() if result.value is not None]
+    return [
+        Paragraph(_cutoff_sentence(in_use, results.get("no_less_accurate"), results["most_accurate"])),
+        chart,
+        Aside("The cutoffs in figures", [_grid(f"Cutoffs compared, by {name}", defined, CUTOFF_FORMS)]),
+    ]
+
+
+def _by_residualisation(name: str, curve: pd.DataFrame, results: dict[str | None, Result]) -> list[Block]:
+    before, after = results["none"], results["full"]
+    selected = format_value(extra_number(before, "share_selected"), "share")
+    blocks: list[Block] = [
+        Paragraph(
+            f"With the same {selected} of people given a positive decision, the score as it is has {_figures(before)}. "
+            f"With all that {name} and its proxies explain taken out (residualised), it would have {_figures(after)}."
+        )
+    ]
+    if np.diff(curve.gap.iloc[[0, -1]]) > 0:
+        blocks.append(Notice(f"Residualising in full widens the gap by {name} here.", "warning"))
+    chart = frontier_chart(
+        f"Accuracy and gap by {name} as the score is residualised",
+        "Each point is labelled with how much of the attribute's share is taken out of the score. Residualising "
+        "uses each person's group, which may be unlawful in real decisions.",
+        [f"{share:.0%}" for share in curve.setting],
+        curve.accuracy.to_numpy(float),
+        curve.gap.to_numpy(float),
+        WIDEST_GAP,
+        plural(before.n or 0, "person", "people"),
+        path="From none to full",
+    )
+    table = _grid(f"Residualisation compared, by {name}", list(results.values()), RESIDUAL_FORMS)
+    return [*blocks, chart, Aside("Residualisation in figures", [table])]
+
+
+def _build(audit: Audit, attributes: Sequence[str]) -> list[Block]:
+    blocks: list[Block] = []
+    for name in attributes:
+        for key, heading, build in (
+            ("cutoff_trade_off", f"Another cutoff, by {name}", _by_cutoff),
+            ("residual_trade_off", f"A residualised score, by {name}", _by_residualisation),
+        ):
+            if results := audit.select(key, attribute=name):
+                curve = audit.detail(key, name)
+                blocks.append(Heading(heading))
+                if curve is None or all(result.value is None for result in results):
+                    blocks.append(Notice(str(results[0].note)))
+                else:
+                    blocks += build(name, curve, {result.form: result for result in results})
+    return blocks
+
+
+TRADE_OFFS = Section(
+    key="trade_offs",
+    title="Other ways to use the audited score",
+    page="alternatives",
+    metrics=("cutoff_trade_off", "residual_trade_off"),
+    build=_build,
+)
+SECTIONS = (TRADE_OFFS,)

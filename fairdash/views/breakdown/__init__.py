@@ -1,0 +1,1 @@
+"""Where and when a gap arises: segments, periods, stages and populations."""

@@ -1,0 +1,128 @@
+"""What the views of segments and of periods share: the parts, the gaps that they show, and a grid of them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from fairdash.audit import Audit
+from fairdash.data.roles.amounts import score_is_the_result
+from fairdash.data.summary import Grouping
+from fairdash.findings.breakdown.segments import Segment, gap_in
+from fairdash.formatting import Unit, format_value
+from fairdash.metrics.base import Result, Scope
+from fairdash.plan.wording import words
+from fairdash.views.blocks import Cell, Column, Estimate, Grid
+from fairdash.views.group_figures import cell, is_small, number
+
+SHOWN_IN_PARTS = (
+    "positive_rate",
+    "rate_difference",
+    "rate_ratio",
+    "mean_score",
+    "score_difference",
+    "adjusted_difference",
+)
+_GROUPS_ACROSS = 4
+
+
+@dataclass(frozen=True)
+class Gap:
+    """One kind of gap from the reference group."""
+
+    metric: str
+    form: str | None
+    of: str
+    """Completes "the gap in …"."""
+    unit: Unit
+    level: str
+    """The measure of each group's own figure."""
+    followed_as: str | None = None
+    """How the keys of its tests across segments and over time begin."""
+
+    def test(self, audit: Audit, kind: str, form: str | None, name: str) -> list[Result]:
+        return audit.select(f"{self.followed_as}_gap_{kind}", form, name) if self.followed_as else []
+
+
+def gaps_shown(audit: Audit) -> list[Gap]:
+    """The decision's gap, and the score's where that is an amount or stands alone; each also after any controls."""
+    plan, gaps = audit.plan, []
+    if "rate_difference" in audit.computed:
+        gaps.append(Gap("rate_difference", "positive_rate", *gap_in(plan, "rate"), "positive_rate", "rate"))
+    if score_is_the_result(plan) and "score_difference" in audit.computed:
+        gaps.append(Gap("score_difference", None, *gap_in(plan, "score"), "mean_score", "score"))
+    adjusted = [
+        Gap(
+            "adjusted_difference", "decision" if gap.form else "score", f"{gap.of}, after controls", gap.unit, gap.level
+        )
+        for gap in gaps
+    ]
+    return gaps + [gap for gap in adjusted if audit.select(gap.metric, gap.form)]
+
+
+def compared_groups(grouping: Grouping) -> list[str]:
+    sized = zip(grouping.groups, grouping.sizes, strict=True)
+    return [group for group, size in sized if size and group != grouping.reference]
+
+
+def gap_row(audit: Audit, gap: Gap, grouping: Grouping, group: str, scope: Scope | None) -> Result | None:
+    return audit.find(gap.metric, gap.form, grouping.name, group, scope)
+
+
+def rests_on_few(audit: Audit, gap: Gap, grouping: Grouping, row: Result) -> bool:
+    """Whether either side of the comparison is a small group."""
+    return is_small(row) or is_small(audit.find(gap.level, None, grouping.name, grouping.reference, row.scope))
+
+
+def _gap_cell(audit: Audit, gap: Gap, grouping: Grouping, group: str, scope: Scope | None) -> Cell:
+    row = gap_row(audit, gap, grouping, group, scope)
+    if row is None:
+        return "not computed"
+    if row.n == 0:
+        return "nobody"
+    if row.value is None:
+        return cell(row)
+    notes = [f"of {row.n:,}"]
+    if (count := number(row, "count")) is not None and gap.metric == "rate_difference":
+        ratio = audit.find("rate_ratio", "positive_rate", grouping.name, group, scope)
+        notes = [f"{count:,} of {row.n:,}"]
+        notes += [f"ratio {format_value(ratio.value, 'ratio')}"] if ratio and ratio.value is not None else []
+    notes += ["small"] if rests_on_few(audit, gap, grouping, row) else []
+    return cell(row, ", ".join(notes))
+
+
+def _level_cell(audit: Audit, gap: Gap, grouping: Grouping, scope: Scope | None) -> Cell:
+    row = audit.find(gap.level, None, grouping.name, grouping.reference, scope)
+    if row is None or row.value is None:
+        return "nobody" if row and row.n == 0 else cell(row)
+    return Estimate(row.value, note=f"of {row.n:,}" + (", small" if is_small(row) else ""))
+
+
+def gap_grids(audit: Audit, gap: Gap, grouping: Grouping, segments: Sequence[Segment], order: str) -> list[Grid]:
+    """Segment by group, in as many tables as it takes to fit a page. The whole file closes each."""
+    names, groups = words(audit.plan), compared_groups(grouping)
+    by = names.column(segments[0].column)
+    lines: list[tuple[str, Scope | None]] = [*((part.title, part.scope) for part in segments), ("Whole file", None)]
+    level = Column(f"{grouping.reference} (reference)", "share" if gap.unit == "points" else gap.unit)
+    caption = (
+        f"The reference's own figure, then each group's less that one, with its 95% interval. {order} “Small” marks "
+        f"fewer than {audit.plan.min_group_size} people on either side. Among many cells, some intervals miss 0 by "
+        "chance: the findings allow for that."
+    )
+    grids = []
+    for first in range(0, len(groups), _GROUPS_ACROSS):
+        shown = groups[first : first + _GROUPS_ACROSS]
+        rows: list[list[Cell]] = [
+            [title, _level_cell(audit, gap, grouping, scope)]
+            + [_gap_cell(audit, gap, grouping, group, scope) for group in shown]
+            for title, scope in lines
+        ]
+        columns = [Column(by), level, *(Column(group, gap.unit) for group in shown)]
+        title = f"Gap in {gap.of}, by {by} and {names.column(grouping.name)}" + (", continued" if first else "")
+        grids.append(Grid(title, columns, rows, "" if first else caption))
+    return grids
+
+
+def holm_p(row: Result) -> float | None:
+    """The p-value that allows for the attribute's other groups."""
+    return number(row, "p_holm")

@@ -1,0 +1,111 @@
+"""A funnel by group: where in the process a gap arises."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from fairdash.audit import Audit
+from fairdash.charts.spec import Axis, Dots, Mark
+from fairdash.data.summary import Grouping
+from fairdash.metrics.base import Result, Scope
+from fairdash.metrics.breakdown.stages import irregularities
+from fairdash.plan.breakdown import STAGE
+from fairdash.plan.wording import words
+from fairdash.views.blocks import Block, Cell, Column, Grid, Paragraph
+from fairdash.views.breakdown.part_figures import compared_groups
+from fairdash.views.breakdown.segments import for_each_attribute
+from fairdash.views.group_figures import cell, largest_groups, noting_unknown, number, rate_cell, series_of
+from fairdash.views.section import Section
+
+_ALL = "All stages"
+_MOST_CHARTED = 5
+
+
+def _ratio(audit: Audit, grouping: Grouping, group: str, scope: Scope | None) -> Result | None:
+    if scope is None:
+        return audit.find("funnel_ratio", None, grouping.name, group)
+    return audit.find("rate_ratio", "positive_rate", grouping.name, group, scope)
+
+
+def _scopes(audit: Audit) -> list[tuple[str, Scope | None]]:
+    return [*((stage.name, {STAGE: stage.name}) for stage in audit.plan.stages), (_ALL, None)]
+
+
+def _chart(audit: Audit, grouping: Grouping) -> Dots:
+    groups = [group for group in largest_groups(grouping, _MOST_CHARTED + 1) if group in compared_groups(grouping)]
+    caption = (
+        f"Each dot is a group's chance of passing, among those who reached the stage, over that of "
+        f"“{grouping.reference}”. Its line is the 95% interval."
+    )
+    if len(groups) < len(compared_groups(grouping)):
+        caption += " Only the largest groups are drawn; the table has them all."
+    return Dots(
+        title=f"Chance of passing each stage, by {words(audit.plan).column(grouping.name)}",
+        caption=caption,
+        categories=[name for name, _ in _scopes(audit)],
+        series=[
+            series_of(
+                group,
+                [_ratio(audit, grouping, group, scope) for _, scope in _scopes(audit)],
+                grouping.groups.index(group),
+            )
+            for group in groups
+        ],
+        x=Axis(f"Ratio to {grouping.reference}", "ratio", log=True),
+        marks=[Mark("Equal", x=1)],
+    )
+
+
+def _part_cell(part: Result | None) -> Cell:
+    """Why there is no part would be the same on every line, so the caption says it once."""
+    return "" if part is None or (part.value is None and part.n is not None) else cell(part)
+
+
+def _grid(audit: Audit, grouping: Grouping) -> Grid:
+    rows: list[list[Cell]] = []
+    for group in (grouping.reference, *compared_groups(grouping)):
+        is_reference = group == grouping.reference
+        for stage, scope in _scopes(audit):
+            ratio = _ratio(audit, grouping, group, scope)
+            if scope:
+                passed = rate_cell(audit.find("positive_rate", None, grouping.name, group, scope))
+                part = _part_cell(audit.find("stage_part", None, grouping.name, group, scope))
+                rows.append([f"{group} (reference)" if is_reference else group, stage, passed, cell(ratio), part])
+            elif ratio:
+                count = number(ratio, "count")
+                rows.append([group, stage, "" if count is None else f"{count:,} of {ratio.n:,}", cell(ratio), ""])
+    name = words(audit.plan).column(grouping.name)
+    columns = [Column(name), Column("Stage"), Column("Passed, of those who reached it", "share")]
+    columns += [Column(f"Ratio to {grouping.reference}", "ratio"), Column("Part in the overall ratio", "share")]
+    caption = (
+        "Intervals are at 95%. A stage's part is its share of the logarithm of the stages' ratios multiplied "
+        "together, and is negative where it works against the others. It is given only where the overall ratio "
+        "clearly differs from 1 and somebody passed each stage."
+    )
+    return Grid(f"The funnel, by {name}", columns, rows, caption)
+
+
+def _out_of_order(audit: Audit) -> list[Block]:
+    sentences: list[str] = []
+    for stage in audit.plan.stages:
+        size = audit.find("stage_size", scope={STAGE: stage.name})
+        skipped, undecided = (int(number(size, key) or 0) for key in ("skipped", "undecided"))
+        sentences += irregularities(stage.name, skipped, undecided, bool(stage.counts))
+    return [Paragraph(" ".join(sentences), quiet=True)] if sentences else []
+
+
+def stage_blocks(audit: Audit, name: str) -> list[Block]:
+    if not audit.select("funnel_ratio", attribute=name):
+        return []
+    grouping = audit.grouping(name)
+    return [*noting_unknown([_chart(audit, grouping), _grid(audit, grouping)], grouping), *_out_of_order(audit)]
+
+
+STAGES = Section(
+    key="stages",
+    title="Stages",
+    page="breakdown",
+    metrics=("stage_size", "funnel_ratio", "stage_part"),
+    build=partial(for_each_attribute, build=stage_blocks),
+)
+SECTIONS = (STAGES,)

@@ -1,0 +1,1 @@
+"""The wider catalogue of published measures."""

@@ -1,0 +1,164 @@
+"""The catalogue's figures and pictures, for the All measures page and the report."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from fairdash.audit import Audit
+from fairdash.charts.spec import NEUTRAL, Axis, Curve, Lines
+from fairdash.formatting import format_value, mid_sentence, plural
+from fairdash.metrics import registry
+from fairdash.metrics.base import Metric, Result
+from fairdash.metrics.catalogue import published as catalogue
+from fairdash.views.blocks import Aside, Block, Cell, Column, Estimate, Grid, Paragraph
+from fairdash.views.group_figures import cell, is_small, noting_unknown, people
+from fairdash.views.section import TOGETHER, Section
+
+_ATTRIBUTES_PER_TABLE = 4
+_PICTURED = ("auc", "calibration_gap")
+
+
+def _curves(audit: Audit, detail: str, name: str) -> tuple[list[tuple[str, int, pd.DataFrame]], str]:
+    """Each drawn group's label, style and points, and a sentence on the groups that have no curve."""
+    table, grouping = audit.detail(detail, name), audit.grouping(name)
+    if table is None:
+        return [], ""
+    drawn = [
+        (str(group), grouping.groups.index(str(group)), points)
+        for group, points in table.dropna().groupby("group", sort=False)
+    ]
+    hidden = sum(size > 0 for size in grouping.sizes) - len(drawn)
+    return drawn, f" Not drawn: {plural(hidden, 'smaller group')}." if hidden else ""
+
+
+def _per_group(audit: Audit, key: str, name: str, heading: str) -> Grid:
+    metric, results = registry.metric(key), audit.select(key, attribute=name)
+    tested = any(result.p is not None for result in results)
+    columns = [Column("Group"), Column(heading, metric.unit), Column("People", "people")]
+    rows: list[list[Cell]] = [
+        [result.group, cell(result, "small group" * is_small(result)), result.n, *[result.extra.get("p_holm")] * tested]
+        for result in results
+    ]
+    columns += [Column("Adjusted p", "p")] * tested
+    return Grid(f"{heading} by {name}", columns, rows, f"{metric.explanation} In brackets is the 95% interval.")
+
+
+def _pictured(audit: Audit, key: str, names: Sequence[str]) -> list[str]:
+    """Intersections get pictures only when asked for alone, which keeps a report short."""
+    return [
+        name
+        for name in names
+        if audit.select(key, attribute=name) and (len(names) == 1 or not audit.grouping(name).parts)
+    ]
+
+
+def _roc(audit: Audit, names: Sequence[str]) -> list[Block]:
+    blocks: list[Block] = []
+    for name in _pictured(audit, "auc", names):
+        drawn, hidden = _curves(audit, "roc_curve", name)
+        own: list[Block] = []
+        if drawn:
+            curves = [
+                Curve(group, at["false"].tolist(), at["true"].tolist(), style=style) for group, style, at in drawn
+            ]
+            own.append(
+                Lines(
+                    title=f"Separation: right and wrong positives at every cutoff (ROC curves), by {name}",
+                    caption="Nearer the top left corner, the score ranks a group better. Even where curves coincide, "
+                    f"one cutoff can put groups at different points on them, with different error rates.{hidden}",
+                    sample=people(sum(int(at["n"].iloc[0]) for _, _, at in drawn)),
+                    curves=[*curves, Curve("Coin toss", [0, 1], [0, 1], dashed=True, style=NEUTRAL)],
+                    x=Axis("False positive rate", "share", 0, 1),
+                    y=Axis("True positive rate", "share", 0, 1),
+                )
+            )
+        own.append(Aside(f"Area under each curve: {name}", [_per_group(audit, "auc", name, "Area under the curve")]))
+        blocks += noting_unknown(own, audit.grouping(name))
+    return blocks
+
+
+def _calibration(audit: Audit, names: Sequence[str]) -> list[Block]:
+    blocks: list[Block] = []
+    least = min(10, audit.plan.min_group_size)
+    for name in _pictured(audit, "calibration_gap", names):
+        drawn, hidden = _curves(audit, "calibration_curve", name)
+        enough = [(group, style, at[at["n"] >= least]) for group, style, at in drawn]
+        curves = [
+            Curve(
+                group, list(at["score"]), list(at["rate"]), list(at["low"]), list(at["high"]), points=True, style=style
+            )
+            for group, style, at in enough
+            if len(at)
+        ]
+        own: list[Block] = []
+        if curves:
+            own.append(
+                Lines(
+                    title=f"Sufficiency: what happened at each score (calibration), by {name}",
+                    caption="Where the lines lie together, a score means the same in every group. Shading is the 95% "
+                    f"interval. A point needs at least {plural(max(least, 1), 'person', 'people')}.{hidden}",
+                    sample=people(sum(int(at["n"].sum()) for _, _, at in enough)),
+                    curves=curves,
+                    x=Axis("Score"),
+                    y=Axis("Outcome was positive", "share", 0, 1),
+                )
+            )
+        heading = f"Gap from {audit.grouping(name).reference}"
+        own.append(Aside(f"Gaps at the same score: {name}", [_per_group(audit, "calibration_gap", name, heading)]))
+        blocks += noting_unknown(own, audit.grouping(name))
+    return blocks
+
+
+def _summary_cell(metric: Metric, result: Result | None) -> Cell:
+    if result is None:
+        return ""
+    chance = result.extra.get("chance")
+    note = f"chance {format_value(chance, metric.unit)}" if isinstance(chance, float) else ""
+    return Estimate(result.value, result.low, result.high, note, metric.unit)
+
+
+def _summary(audit: Audit, names: Sequence[str]) -> list[Block]:
+    metrics = [each for each in catalogue.METRICS if each.key in audit.computed and each.key not in _PICTURED]
+    scopes: list[str | None] = [*names, *[None] * any(audit.select(each.key, attribute=None) for each in metrics)]
+    blocks: list[Block] = []
+    tables = -(-len(scopes) // _ATTRIBUTES_PER_TABLE)
+    per_table = -(-len(scopes) // tables)
+    for start in range(0, len(scopes), per_table):
+        shown = scopes[start : start + per_table]
+        rows: list[list[Cell]] = []
+        for metric in metrics:
+            for form in metric.forms or [None]:
+                found = [audit.find(metric.key, form, name) for name in shown]
+                if any(result and result.value is not None for result in found):
+                    title = f"{metric.title}: {mid_sentence(metric.forms[form])}" if form else metric.title
+                    rows.append([title, *(_summary_cell(metric, result) for result in found)])
+        if rows:
+            columns = [Column("Measure"), *(Column(name or TOGETHER, "number") for name in shown)]
+            caption = (
+                "In brackets is the 95% interval. “Chance” is as far as luck alone takes the figure, 19 times in 20. "
+                "A figure with neither is exact for these rows."
+            )
+            blocks.append(Grid(f"Further measures{', continued' if start else ''}", columns, rows, caption))
+    if not blocks:
+        return []
+    # As a table, it stays out of a report, whose methods say the same.
+    explained = [[metric.title, metric.explanation] for metric in metrics]
+    meanings = Grid("The further measures", [Column("Measure"), Column("What it means")], explained)
+    opening = Paragraph("Further published measures, many of which put the same evidence on another scale.")
+    return [opening, *blocks, Aside("What each measure means", [meanings])]
+
+
+ROC = Section(key="roc", title="How well the score ranks", page="all_measures", metrics=("auc",), build=_roc)
+CALIBRATION = Section(
+    key="calibration", title="What a score means", page="all_measures", metrics=("calibration_gap",), build=_calibration
+)
+FURTHER = Section(
+    key="catalogue",
+    title="Further measures",
+    page="all_measures",
+    metrics=tuple(metric.key for metric in catalogue.METRICS if metric.key not in _PICTURED),
+    build=_summary,
+)
+SECTIONS = (ROC, CALIBRATION, FURTHER)

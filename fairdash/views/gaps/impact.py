@@ -1,0 +1,283 @@
+"""Adverse impact: ratios against four-fifths, their tests, and the same for scores."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+from fairdash.audit import Audit
+from fairdash.charts.spec import Axis, Mark
+from fairdash.data.summary import Grouping
+from fairdash.formatting import format_p, format_value, mid_sentence
+from fairdash.metrics.base import Result
+from fairdash.metrics.privacy import is_withheld
+from fairdash.plan.wording import words
+from fairdash.views.blocks import Aside, Block, Cell, Column, Estimate, Grid, Paragraph
+from fairdash.views.gaps.parity import P_EXPLAINED
+from fairdash.views.gaps.rate_words import rate_title
+from fairdash.views.group_figures import (
+    Rows,
+    by_attribute,
+    cell,
+    gap_words,
+    group_chart,
+    is_small,
+    name_of,
+    name_some,
+    noting_unknown,
+    number,
+    p_cell,
+    people,
+    peopled,
+    rate_cell,
+    rows_by_group,
+    with_reference,
+)
+from fairdash.views.overview.answer import is_found, ranked_findings
+from fairdash.views.section import Section
+
+FOUR_FIFTHS = 0.8
+# Above this favourable rate, a group can get the other decision twice as often and still reach four-fifths.
+_NEARLY_EVERYONE = 5 / 6
+
+
+def _compared_with(rows: Rows) -> str:
+    return next((str(row.extra["compared_with"]) for row in rows.values() if row.extra.get("compared_with")), "")
+
+
+def _listed(rows: Sequence[Result]) -> str:
+    return name_some([f"“{row.group}” ({format_value(row.value, 'ratio')})" for row in sorted(rows, key=is_small)])
+
+
+def _lead(audit: Audit, grouping: Grouping, ratios: Rows, rate: str) -> Paragraph:
+    read = [row for row in ratios.values() if "under_four_fifths" in row.extra and row.value is not None]
+    read.sort(key=lambda row: row.value or 0)
+    if not read:
+        reason = next((row.note for row in ratios.values() if row.value is None), "")
+        return Paragraph(f"No ratio can be given. {reason}")
+    is_for_decisions = rate == "favourable_rate"
+    sentences = [f"“{_compared_with(ratios)}” has the highest {mid_sentence(rate_title(audit.plan, rate) or rate)}."]
+    says_little = is_for_decisions and _nearly_everyone(audit, grouping, ratios)
+    if words(audit.plan).four_fifths and (under := [row for row in read if row.extra["under_four_fifths"]]):
+        sentences += _under_four_fifths(under)
+    else:
+        sentences.append(f"The lowest ratio to it is that of {_listed(read[:1])}.")
+        if says_little:
+            sentences.append(_on_the_adverse_side(audit, grouping, read[0]))
+        elif words(audit.plan).four_fifths:
+            sentences.append(_none_under(audit, grouping, ratios, read))
+    if (chance := number(read[0], "chance")) is not None and chance < FOUR_FIFTHS:
+        floor = format_value(chance, "ratio")
+        sentences.append(f"With groups of these sizes, chance alone can bring the lowest ratio down to {floor}.")
+    if above := [row for row in read if (row.value or 0) > 1]:
+        sentences.append(f"Higher still, but too small or too vague to be the benchmark: {_listed(above)}.")
+    return Paragraph(" ".join(sentences))
+
+
+def _under_four_fifths(under: Sequence[Result]) -> list[str]:
+    sure = [row for row in under if row.high is not None and row.high < FOUR_FIFTHS]
+    unsure = [row for row in under if row not in sure]
+    return [
+        f"{opening}: {_listed(rows)}."
+        for opening, rows in (
+            ("Under four-fifths of it, with the whole 95% interval below that line", sure),
+            ("Under four-fifths, but with an interval that reaches the line", unsure),
+        )
+        if rows
+    ]
+
+
+def _none_under(audit: Audit, grouping: Grouping, ratios: Rows, read: Sequence[Result]) -> str:
+    """Whatever keeps this from being an all-clear is said in the same breath."""
+    if any(map(is_withheld, ratios.values())):
+        return "Some groups are withheld, and any of them may be under four-fifths."
+    if unsure := [row for row in read if row.low is None or row.low < FOUR_FIFTHS]:
+        return f"That is not under four-fifths, but the interval reaches below it for {_listed(unsure)}."
+    if any(is_found(found) and found.attribute == grouping.name for found in ranked_findings(audit)):
+        return "That is not under four-fifths, but the findings report a gap that this rule does not show."
+    return "No group is under four-fifths of it."
+
+
+def _nearly_everyone(audit: Audit, grouping: Grouping, ratios: Rows) -> bool:
+    highest = audit.find("favourable_rate", None, grouping.name, _compared_with(ratios))
+    return highest is not None and highest.value is not None and highest.value > _NEARLY_EVERYONE
+
+
+def _on_the_adverse_side(audit: Audit, grouping: Grouping, lowest: Result) -> str:
+    said = words(audit.plan)
+    rule = "the four-fifths rule" if said.four_fifths else "this ratio"
+    caution = f"Nearly everyone is {said.favourable}, so {rule} says little"
+    gap = audit.find("gap_to_best", "positive_rate", grouping.name, lowest.group)
+    key = "ratio" if audit.plan.positive_is == "adverse" else "other_side"
+    if gap is None or (ratio := number(gap, key)) is None:
+        return f"{caution}: compare how often each group is {said.adverse}."
+    adverse = replace(gap, value=ratio, low=number(gap, f"{key}_low"), high=number(gap, f"{key}_high"))
+    return (
+        f"{caution}. The share {said.adverse} in “{gap.group}” is {gap_words(adverse, 'ratio')} times that in "
+        f"“{gap.extra['compared_with']}”."
+    )
+
+
+def _chart(audit: Audit, grouping: Grouping, ratios: Rows, title: str) -> Block:
+    axis, title = Axis("Ratio to the highest group", "ratio", low=0), f"{title}, by {name_of(audit, grouping)}"
+    if not words(audit.plan).four_fifths:
+        return group_chart(audit, grouping, ratios, title, axis)
+    return group_chart(audit, grouping, ratios, title, axis, [Mark("Four-fifths", x=FOUR_FIFTHS)], FOUR_FIFTHS)
+
+
+def _ratio_cell(audit: Audit, row: Result | None) -> Cell:
+    if row and row.extra.get("under_four_fifths") and words(audit.plan).four_fifths:
+        return cell(row, "under four-fifths")
+    return cell(row, "the benchmark" if row and row.group == row.extra.get("compared_with") else "")
+
+
+def _shortfall_cell(row: Result | None) -> Cell:
+    if row is None or row.value is None or row.value > 0:
+        return cell(row, "" if row is None or (row.low or 0) > 0 else "may be none")
+    return "none"
+
+
+def _decision_blocks(audit: Audit, grouping: Grouping, *, with_chart: bool) -> list[Block]:
+    name = grouping.name
+    highest, reference = (rows_by_group(audit, "impact_ratio", name, form) for form in ("vs_highest", "vs_reference"))
+    if not highest:
+        return []
+    rates, shortfalls = (rows_by_group(audit, metric, name) for metric in ("favourable_rate", "shortfall"))
+    groups, is_one_benchmark = peopled(grouping, highest), _compared_with(highest) == grouping.reference
+    columns: list[tuple[Column, list[Cell]]] = [
+        (Column("Group"), [with_reference(grouping, group) for group in groups])
+    ]
+    for column, rows, show in (
+        (Column(f"Share {words(audit.plan).favourable}", "share"), rates, rate_cell),
+        (Column("Ratio to the highest", "ratio"), highest, partial(_ratio_cell, audit)),
+        (Column("Ratio to the reference", "ratio"), {} if is_one_benchmark else reference, partial(_ratio_cell, audit)),
+        (Column("Shortfall in people", "people"), shortfalls, _shortfall_cell),
+    ):
+        if rows:
+            columns.append((column, [show(rows.get(group)) for group in groups]))
+    caption = (
+        f"The shortfall is how many more would have been {words(audit.plan).favourable} at the reference group's rate. "
+        "Brackets hold the 95% interval."
+    )
+    benchmarks = [reference] if is_one_benchmark else [reference, highest]
+    tests = [_tests(audit, grouping, rows) for rows in benchmarks if rows]
+    return [
+        _lead(audit, grouping, highest, "favourable_rate"),
+        *([_chart(audit, grouping, highest, "Impact ratio")] if with_chart else []),
+        Grid(
+            f"Impact ratios, by {name_of(audit, grouping)}",
+            [column for column, _ in columns],
+            list(zip(*(cells for _, cells in columns), strict=True)),
+            caption,
+        ),
+        *tests[:1],
+        *([Aside("The same tests against the highest group", tests[1:])] if tests[1:] else []),
+    ]
+
+
+def _tests(audit: Audit, grouping: Grouping, ratios: Rows) -> Grid:
+    other = _compared_with(ratios)
+    has_rule = words(audit.plan).four_fifths and any("decisions_to_change" in row.extra for row in ratios.values())
+    table: list[list[Cell]] = []
+    for group in peopled(grouping, ratios):
+        row = ratios[group]
+        if row.p is None:
+            continue
+        z, to_change = number(row, "z"), number(row, "decisions_to_change")
+        reading = "" if z is None else f"{'beyond' if abs(z) > 2 else 'within'} two; p {format_p(number(row, 'p_z'))}"
+        fragile = "" if to_change is None else "Yes" if to_change == 1 else f"No, it takes {people(to_change)}"
+        deviations = Estimate(z, note=reading or "everyone had the same decision")
+        table.append([group, deviations, row.p, p_cell(number(row, "p_holm")), *([fragile] if has_rule else [])])
+    columns = [
+        Column("Group"),
+        Column("Standard deviations", "ratio"),
+        Column("p-value", "p"),
+        Column("Adjusted p", "p"),
+    ]
+    columns += [Column("Would one person change the four-fifths reading?")] if has_rule else []
+    caption = (
+        "United States courts often ask whether a difference is beyond two standard deviations; a minus sign means "
+        f"that the group does worse. {P_EXPLAINED}"
+    )
+    title = f"Could it be chance? Each group of {name_of(audit, grouping)} against “{other}”"
+    return Grid(title, columns, table, caption)
+
+
+def _score_blocks(audit: Audit, grouping: Grouping, stands_alone: bool) -> list[Block]:
+    name = grouping.name
+    rates, ratios = (
+        rows_by_group(audit, "scoring_rate", name),
+        rows_by_group(audit, "scoring_ratio", name, "vs_highest"),
+    )
+    differences = rows_by_group(audit, "standardised_mean_difference", name)
+    if not (rates or ratios or differences):
+        return []
+    table = [
+        [
+            with_reference(grouping, group),
+            rate_cell(rates.get(group)),
+            _ratio_cell(audit, ratios.get(group)),
+            p_cell(number(ratios.get(group), "p_holm")),
+            cell(differences.get(group)),
+            p_cell(number(differences.get(group), "p_holm")),
+        ]
+        for group in peopled(grouping, rates or ratios or differences)
+    ]
+    columns = [Column("Group"), Column("Scoring rate", "share"), Column("Ratio to the highest", "ratio")]
+    columns += [Column("Adjusted p of ratio", "p"), Column("Standardised difference", "ratio")]
+    columns += [Column("Adjusted p of difference", "p")]
+    median = number(next(iter(rates.values()), None), "median")
+    caption = (
+        "The scoring rate is the share whose score is strictly better than the median"
+        f"{'' if median is None else f' ({median:.6g})'}. The standardised difference is the group's average score "
+        "less the reference group's, in standard deviations, with a minus sign where it is less favourable: "
+        "0.2 is commonly called small and 0.8 large."
+    )
+    grid = Grid(f"Scores, by {name_of(audit, grouping)}", columns, table, caption)
+    if not stands_alone:
+        return [Aside("The scores themselves, whatever the cutoff", [grid])]
+    if not ratios:
+        return [grid]
+    return [_lead(audit, grouping, ratios, "scoring_rate"), _chart(audit, grouping, ratios, "Scoring ratio"), grid]
+
+
+def impact_blocks(audit: Audit, name: str, *, with_chart: bool = True) -> list[Block]:
+    grouping = audit.grouping(name)
+    decisions = _decision_blocks(audit, grouping, with_chart=with_chart)
+    scores = _score_blocks(audit, grouping, stands_alone=not decisions)
+    return noting_unknown(decisions + scores, grouping, name_of(audit, grouping))
+
+
+def convention(audit: Audit) -> str:
+    """Where the rule that is cited comes from, if one is."""
+    if not words(audit.plan).four_fifths:
+        return "A ratio is evidence, not a legal conclusion."
+    return (
+        "Four-fifths is a rule of thumb from the United States' Uniform Guidelines on Employee Selection Procedures. "
+        "A ratio on either side of it is evidence, not a legal conclusion."
+    )
+
+
+def _build(audit: Audit, names: Sequence[str]) -> list[Block]:
+    """A chart of the ratios would repeat that of the rates."""
+    blocks = by_attribute(audit, names, partial(impact_blocks, with_chart=False))
+    return [Paragraph(convention(audit), quiet=True), *blocks] if blocks else []
+
+
+IMPACT = Section(
+    key="adverse_impact",
+    title="Adverse impact",
+    page="adverse_impact",
+    metrics=(
+        "impact_ratio",
+        "favourable_rate",
+        "shortfall",
+        "scoring_rate",
+        "scoring_ratio",
+        "standardised_mean_difference",
+    ),
+    build=_build,
+    suits=lambda plan: words(plan).four_fifths,
+)
+SECTIONS = (IMPACT,)

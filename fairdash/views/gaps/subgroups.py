@@ -1,0 +1,95 @@
+"""The worst-treated subgroups that a search found, and whether they held up."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from fairdash.audit import Audit
+from fairdash.formatting import format_value, plural
+from fairdash.metrics.base import Result
+from fairdash.plan.wording import words
+from fairdash.views.blocks import Block, Cell, Column, Estimate, Grid, Paragraph
+from fairdash.views.group_figures import SIGNIFICANT, cell, number, p_cell, people
+from fairdash.views.overview.answer import rests_on_another
+from fairdash.views.section import Section
+
+
+def _held_up(row: Result) -> bool:
+    adjusted = number(row, "p_holm")
+    return adjusted is not None and adjusted <= SIGNIFICANT and row.value is not None and row.value > 0
+
+
+def _reading(row: Result) -> str:
+    whole = number(row, "whole_group_gap")
+    if not _held_up(row):
+        return "Not confirmed"
+    if not whole or row.value is None or row.low is None:
+        return "Held up"
+    than = f"the whole group's gap of {format_value(whole, 'points')}"
+    if row.low > whole:
+        return f"Held up, and wider than {than}"
+    return f"Held up, and may be wider than {than}" if row.value > whole else f"Held up, within {than}"
+
+
+def _rates(audit: Audit, row: Result) -> tuple[float | None, float | None]:
+    """How often the subgroup, and then the others like it, got the positive decision in the held-out half."""
+    inside, count = number(row, "rate"), number(row, "count")
+    if inside is None and count is not None and row.n:
+        inside = count / row.n
+    if inside is None or row.value is None:
+        return None, None
+    others = inside + row.value
+    return (inside, others) if audit.plan.positive_is == "favourable" else (1 - inside, 1 - others)
+
+
+def _line(audit: Audit, row: Result) -> list[Cell]:
+    inside, others = _rates(audit, row)
+    return [
+        f"{row.group} ({people(number(row, 'people') or 0)})",
+        Estimate(inside, note=f"of {row.n or 0:,}"),
+        Estimate(others, note=f"of {number(row, 'others_n') or 0:,}"),
+        cell(row),
+        p_cell(number(row, "p_holm")),
+        _reading(row),
+    ]
+
+
+def _each_once(rows: Sequence[Result]) -> list[Result]:
+    """Searches that begin from different attributes can end at the same people, described in another order."""
+    by_people = {(row.value, row.n, number(row, "people"), number(row, "others_n")): row for row in reversed(rows)}
+    return sorted(by_people.values(), key=lambda row: -(row.low or 0))
+
+
+def _build(audit: Audit, names: Sequence[str]) -> list[Block]:
+    rows = [row for row in audit.select("hidden_subgroup") if row.attribute in names]
+    rows = [row for row in rows if not rests_on_another(audit, row.group, names)]
+    found = _each_once([row for row in rows if row.value is not None])
+    if not found:
+        return [Paragraph(str(rows[0].note))] if rows else []
+    held = sum(map(_held_up, found))
+    lead = (
+        f"The search picked out {plural(len(found), 'subgroup')} on half of the data, and "
+        f"{held or 'none'} held up on the other half."
+    )
+    columns = [
+        Column("Subgroup"),
+        Column(f"Share {words(audit.plan).positive} in it", "share"),
+        Column("Among the rest", "share"),
+        Column("How much worse", "points"),
+        Column("Adjusted p", "p"),
+        Column("Reading"),
+    ]
+    caption = (
+        f"For each attribute, combinations of a few conditions were searched on a random half of the "
+        f"people (seed {audit.plan.seed}). The figures come from the other half only, so the search cannot have "
+        "flattered them. “The rest” are people with the same features but outside the protected group. A subgroup "
+        "holds up if its adjusted p-value is 0.05 or less. Other features may explain a gap, and a search can miss one."
+    )
+    table = [_line(audit, row) for row in found]
+    return [Paragraph(lead), Grid("The worst-treated subgroups", columns, table, caption)]
+
+
+SUBGROUPS = Section(
+    key="subgroups", title="Hidden subgroups", page="like_with_like", metrics=("hidden_subgroup",), build=_build
+)
+SECTIONS = (SUBGROUPS,)

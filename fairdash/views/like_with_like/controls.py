@@ -1,0 +1,200 @@
+"""Raw and adjusted gaps side by side, what each control accounts for, and how far to trust the comparison."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import accumulate
+
+from fairdash.audit import Audit
+from fairdash.charts.spec import NEUTRAL, Axis, Bars, Series
+from fairdash.data.roles.amounts import score_is_the_result
+from fairdash.data.summary import Grouping
+from fairdash.findings.amount_words import has_a_total, score_name
+from fairdash.findings.evidence import is_usable
+from fairdash.findings.like_with_like.controls import AdjustedGap
+from fairdash.formatting import Unit
+from fairdash.metrics.base import Result
+from fairdash.plan import Plan
+from fairdash.plan.wording import words
+from fairdash.views.blocks import Aside, Block, Bullets, Cell, Column, Estimate, Grid, Paragraph
+from fairdash.views.gaps.amounts import counted_cell, further_cell, in_unit, table_unit, without_empty_columns
+from fairdash.views.group_figures import (
+    by_attribute,
+    cell,
+    is_small,
+    noting_unknown,
+    number,
+    p_cell,
+    people,
+    peopled,
+    rows_by_group,
+)
+from fairdash.views.like_with_like.coefficients import coefficient_table, lines_of
+from fairdash.views.like_with_like.control_cautions import cautions
+from fairdash.views.section import Section
+
+_MOST_STEPS = 12
+_MOST_WATERFALLS = 6
+CAVEAT = (
+    "Whether a control is a legitimate reason for treating people differently is a judgement that the data cannot "
+    "make. What a control accounts for is not thereby justified, and what is left is not thereby discrimination."
+)
+
+
+def _what(plan: Plan, form: str) -> str:
+    return f"the share {words(plan).positive}" if form == "decision" else f"average {score_name(plan)}"
+
+
+def _unit(plan: Plan, form: str) -> Unit:
+    return "points" if form == "decision" else table_unit(plan)
+
+
+def _raw_cell(audit: Audit, row: Result) -> Cell:
+    metric, form = ("rate_difference", "positive_rate") if row.form == "decision" else ("score_difference", None)
+    raw = audit.find(metric, form, row.attribute, row.group)
+    return cell(raw) if raw else further_cell(row, "raw")
+
+
+def _table(audit: Audit, grouping: Grouping, form: str, rows: Sequence[Result]) -> Grid:
+    plan, unit = audit.plan, _unit(audit.plan, form)
+    is_decision = form == "decision"
+    beside = rows_by_group(
+        audit, "adjusted_odds_ratio" if is_decision else "adjusted_percent_difference", grouping.name
+    )
+    has_total = not plan.weight if is_decision else has_a_total(plan)
+
+    def total(row: Result) -> Cell:
+        value = number(row, "total")
+        return "" if value is None or not has_total else round(value) if is_decision else value
+
+    table: list[list[Cell]] = [
+        [
+            str(row.group),
+            _raw_cell(audit, row),
+            counted_cell(row),
+            "" if row.value is None else cell(beside.get(str(row.group))),
+            total(row),
+            p_cell(row.p),
+        ]
+        for row in rows
+    ]
+    columns = [Column("Group"), Column("Raw gap", unit), Column("After controls", unit)]
+    caption = f"Gaps are from “{grouping.reference}”, with 95% intervals in brackets. "
+    if is_decision:
+        columns += [Column("Odds ratio", "ratio"), Column("People affected", "people")]
+        caption += (
+            f"After controls, the gap is how much more often the group's own people are {words(plan).positive} than "
+            "they would be in the reference group; people affected is the same as a head count. An odds ratio of 1 is "
+            "no gap."
+        )
+    else:
+        columns += [Column("In per cent", "share"), Column("Over the group", unit)]
+        caption += in_unit(plan)
+    title = f"Gap in {_what(plan, form)} before and after controls, by {words(plan).column(grouping.name)}"
+    return without_empty_columns(Grid(title, [*columns, Column("p-value", "p")], table, caption))
+
+
+def _waterfall(audit: Audit, grouping: Grouping, row: Result) -> list[Block]:
+    plan, raw = audit.plan, number(row, "raw")
+    accounts = [
+        line for line in lines_of(audit, "control_accounts", grouping.name, row.form) if line["group"] == row.group
+    ]
+    if raw is None or not accounts or any(line["accounts_for"] is None for line in accounts):
+        return []
+    accounts.sort(key=lambda line: -abs(line["accounts_for"]))
+    steps = [
+        (words(plan).column(line["control"]) + (" *" if line["predicts_group"] else ""), -line["accounts_for"])
+        for line in accounts
+    ]
+    if len(rest := steps[_MOST_STEPS - 1 :]) > 1:
+        steps[_MOST_STEPS - 1 :] = [(f"{len(rest)} other controls", sum(change for _, change in rest))]
+    names, changes = zip(*steps, strict=True)
+    starts = list(accumulate(changes[:-1], initial=raw))
+    blank, style = [None] * (len(steps) + 1), grouping.groups.index(str(row.group))
+    caption = (
+        "Each grey bar is how the gap changes for one control, starting where the last ended. The parts do not depend "
+        "on their order, and have sampling error of their own. The line on the last bar is its 95% interval."
+    )
+    if any(name.endswith(" *") for name in names):
+        caption += f" A starred control predicts {words(plan).column(grouping.name)}, and may itself carry the bias."
+    chart = Bars(
+        title=f"What the controls account for: “{row.group}” against “{grouping.reference}”",
+        caption=caption,
+        sample=f"{people(row.n or 0)} in the group",
+        categories=["Raw gap", *names, "After controls"],
+        series=[
+            Series("Gap", [raw, *changes, row.value], [*blank, row.low], [*blank, row.high], starts=[0, *starts, 0])
+        ],
+        x=Axis(f"Gap in {_what(plan, str(row.form))}", AdjustedGap(audit, row).unit),
+        category_styles=[style, *[NEUTRAL] * len(steps), style],
+    )
+    return [chart]
+
+
+def _checks(audit: Audit, form: str, rows: Sequence[Result]) -> Grid:
+    unit = _unit(audit.plan, form)
+    table: list[list[Cell]] = [
+        [
+            str(row.group),
+            Estimate(number(row, "curved"), number(row, "curved_low"), number(row, "curved_high")),
+            *(further_cell(row, key) for key in ("over_everyone", "unmatched", "robustness", "strongest_strength")),
+        ]
+        for row in rows
+    ]
+    columns = [Column("Group"), Column("With curved controls", unit), Column("Over everyone", unit)]
+    columns += [Column(label, "share") for label in ("Nobody alike", "Omitted factor needed", "Strongest control")]
+    caption = (
+        "The gap again, with each numeric control free to curve. "
+        + ("Then averaged over everyone, and not over the group's own people. " if form == "decision" else "")
+        + "“Nobody alike” is the share of the group who, by the controls, lie beyond 99% of the reference group. To "
+        "explain the gap away, an omitted factor would need the share shown of what the controls leave unexplained, "
+        "both in group and in result; the strongest control is on the same scale."
+    )
+    return without_empty_columns(Grid("Checks on the regression", columns, table, caption))
+
+
+def _form_blocks(audit: Audit, grouping: Grouping, form: str) -> list[Block]:
+    by_group = rows_by_group(audit, "adjusted_difference", grouping.name, form)
+    if not (rows := [by_group[group] for group in peopled(grouping, by_group)]):
+        return []
+    blocks: list[Block] = [_table(audit, grouping, form, rows)]
+    if not (usable := [row for row in rows if is_usable(row)]):
+        return blocks
+    surest = sorted(usable, key=lambda row: (is_small(row), row.p))[:_MOST_WATERFALLS]
+    blocks.insert(0, Paragraph(AdjustedGap(audit, surest[0]).statement(against=grouping.reference)))
+    first, *others = (_waterfall(audit, grouping, row) for row in surest)
+    folded = [chart for charts in others for chart in charts]
+    if grouping.parts:
+        first, folded = [], [*first, *folded]
+    blocks += first
+    if listed := cautions(audit, grouping, surest):
+        blocks.append(Bullets(listed, headed=True))
+    if folded:
+        blocks.append(Aside("What the controls account for in other groups", folded))
+    for_an_expert = [_checks(audit, form, usable), *coefficient_table(audit, grouping, form)]
+    return [*blocks, Aside("The regression in full", for_an_expert, essential=not grouping.parts)]
+
+
+def control_blocks(audit: Audit, name: str) -> list[Block]:
+    grouping = audit.grouping(name)
+    decisions, scores = (_form_blocks(audit, grouping, form) for form in ("decision", "score"))
+    if score_is_the_result(audit.plan):
+        return noting_unknown([*scores, *decisions], grouping)
+    tables = [block for block in scores if isinstance(block, Grid)]
+    table_alone: list[Block] = [Aside("The score itself, after controls", tables[:1], essential=True)] if tables else []
+    return noting_unknown([*decisions, *table_alone], grouping)
+
+
+def _build(audit: Audit, names: Sequence[str]) -> list[Block]:
+    blocks = by_attribute(audit, names, control_blocks)
+    return [*blocks, Paragraph(CAVEAT, quiet=True)] if blocks else []
+
+
+CONTROLS = Section(
+    key="controls",
+    title="After controls",
+    page="like_with_like",
+    metrics=("adjusted_difference", "adjusted_odds_ratio", "adjusted_percent_difference"),
+    build=_build,
+)
+SECTIONS = (CONTROLS,)

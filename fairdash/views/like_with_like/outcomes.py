@@ -1,0 +1,127 @@
+"""What really happened to each group at the same score, and who would be selected by the outcomes instead."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from fairdash.audit import Audit
+from fairdash.charts.spec import Axis, Curve, Lines
+from fairdash.data.roles.amounts import outcome_roles
+from fairdash.data.summary import Grouping
+from fairdash.findings.like_with_like.outcomes import chosen_words, outcome_unit, outcome_words
+from fairdash.plan import LabelRole
+from fairdash.plan.wording import words
+from fairdash.views.blocks import Aside, Block, Cell, Column, Grid, Paragraph
+from fairdash.views.gaps.amounts import counted_cell, figures_of, further_cell
+from fairdash.views.group_figures import by_attribute, noting_unknown, people, peopled, rows_by_group, with_reference
+from fairdash.views.section import Section
+
+CAVEAT = (
+    "An outcome can itself be biased, as cost is where a group gets less care for the same need, and one group can "
+    "read higher at the same score merely because the score is noisy and the group is higher overall."
+)
+
+
+def _gaps(audit: Audit, grouping: Grouping, roles: Sequence[LabelRole]) -> list[Block]:
+    plan = audit.plan
+    gaps = [rows_by_group(audit, "outcome_at_equal_score", grouping.name, role.column) for role in roles]
+    if not any(gaps):
+        return []
+    groups = dict.fromkeys(group for rows in gaps for group in peopled(grouping, rows))
+    table: list[list[Cell]] = [[group, *(counted_cell(rows.get(group)) for rows in gaps)] for group in groups]
+    columns = [Column("Group"), *(Column(words(plan).column(role.column), outcome_unit(role)) for role in roles)]
+    harmed = "Above 0, the score understates" if plan.positive_is == "favourable" else "Below 0, the score overstates"
+    caption = (
+        f"Each group's outcome less that of “{grouping.reference}” at the same score, with 95% intervals in brackets. "
+        f"{harmed} the group's outcome, which works against the group."
+    )
+    return [Grid(f"Outcome at equal score, by {words(plan).column(grouping.name)}", columns, table, caption)]
+
+
+def _curves(audit: Audit, grouping: Grouping, role: LabelRole) -> list[Block]:
+    points, plan = audit.detail("outcome_curves", grouping.name), audit.plan
+    if points is None or points.empty:
+        return []
+    points = points[points["outcome"] == role.column].dropna(subset=["rank", "value", "n"])
+    points = points[points["n"] >= min(plan.min_group_size, 10)]
+    curves = []
+    for style, group in enumerate(grouping.groups):
+        if len(own := points[points["group"] == group]) > 1:
+            value, low, high = (figures_of(own[part]) for part in ("value", "low", "high"))
+            curves.append(Curve(group, own["rank"].tolist(), value, low, high, points=True, style=style))
+    if len(curves) < 2:
+        return []
+    what = outcome_words(plan, role)
+    label = f"Average {what}" if role.kind == "numeric" else what[0].upper() + what[1:]
+    chart = Lines(
+        title=f"{label} along the score, by {words(plan).column(grouping.name)}",
+        caption="If the score meant the same for every group, the lines would lie together. Each point covers a "
+        "range of scores, so the table is the finer comparison. Shading is the 95% interval. Small groups and points "
+        "of very few people are not drawn.",
+        sample=people(points["n"].sum()),
+        curves=curves,
+        x=Axis("Share of people with a lower score", "share", low=0, high=1),
+        y=Axis(label, "amount" if role.kind == "numeric" else "share"),
+    )
+    return [chart]
+
+
+def _selected(audit: Audit, grouping: Grouping, roles: Sequence[LabelRole]) -> list[Block]:
+    plan, said = audit.plan, words(audit.plan)
+    by_outcome = {
+        role.column: rows_by_group(audit, "selected_by_outcome", grouping.name, role.column) for role in roles
+    }
+    ranked = {column: rows for column, rows in by_outcome.items() if rows}
+    if not ranked:
+        return []
+    # An outcome that some people lack ranks only the others, and so has a starting point of its own.
+    baselines = {
+        column: [further_cell(row, "make_up_as_it_is") for row in rows.values()] for column, rows in ranked.items()
+    }
+    is_shared = len({tuple(baseline) for baseline in baselines.values()}) == 1
+    shown: list[tuple[str, str, str]] = []
+    for column in ranked:
+        if not shown or not is_shared:
+            among = "" if is_shared else f", where {said.column(column)} is known"
+            shown.append((f"As it is{among}", column, "make_up_as_it_is"))
+        shown.append((f"Ranked by {said.column(column)}", column, "make_up"))
+    table: list[list[Cell]] = [
+        [with_reference(grouping, group), *(further_cell(ranked[column].get(group), key) for _, column, key in shown)]
+        for group in peopled(grouping, next(iter(ranked.values())))
+    ]
+    columns = [Column("Group"), *(Column(label, "share") for label, _, _ in shown)]
+    caption = (
+        f"Each group's share of {chosen_words(plan)}, and of as many people taken by what really happened. People who "
+        "tie share the last places. These describe this file, and no score could foresee outcomes perfectly."
+    )
+    return [
+        Grid(f"Who would be {said.positive} by each outcome, by {said.column(grouping.name)}", columns, table, caption)
+    ]
+
+
+def outcome_blocks(audit: Audit, name: str) -> list[Block]:
+    grouping, roles = audit.grouping(name), outcome_roles(audit.plan)
+    curves = [chart for role in roles for chart in _curves(audit, grouping, role)]
+    selected = _selected(audit, grouping, roles)
+    shown, folded = ([], curves) if grouping.parts else (curves[:2], curves[2:])
+    if any(role.kind == "numeric" for role in roles) and not grouping.parts:
+        shown = [*shown, *selected]
+    else:
+        folded = [*folded, *selected]
+    more: list[Block] = [Aside("More on the outcomes", folded)] if folded else []
+    return noting_unknown([*_gaps(audit, grouping, roles), *shown, *more], grouping)
+
+
+def _build(audit: Audit, names: Sequence[str]) -> list[Block]:
+    blocks = by_attribute(audit, names, outcome_blocks)
+    return [*blocks, Paragraph(CAVEAT, quiet=True)] if blocks else []
+
+
+OUTCOMES = Section(
+    key="outcomes",
+    title="Outcome at equal score",
+    page="like_with_like",
+    metrics=("outcome_at_equal_score", "selected_by_outcome"),
+    build=_build,
+)
+SECTIONS = (OUTCOMES,)

@@ -1,0 +1,238 @@
+"""Groups compared like with like, and a warning where pooling misleads."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from fairdash.audit import Audit
+from fairdash.charts.spec import Axis, Dots, Series
+from fairdash.data.summary import Grouping
+from fairdash.formatting import format_value, join_words
+from fairdash.metrics.base import Result
+from fairdash.metrics.like_with_like.strata import FEWEST_COMPARED, MOST_STRATA_KEPT
+from fairdash.metrics.sizes import LARGE_GAP
+from fairdash.plan.wording import words
+from fairdash.views.blocks import Aside, Block, Bullets, Cell, Column, Estimate, Grid, Notice, Paragraph
+from fairdash.views.gaps.rate_words import as_positive
+from fairdash.views.group_figures import (
+    MOST_CHARTED,
+    SIGNIFICANT,
+    Rows,
+    by_attribute,
+    cell,
+    gap_words,
+    is_small,
+    largest_groups,
+    name_of,
+    number,
+    p_cell,
+    people,
+    peopled,
+    rows_by_group,
+    unknown_words,
+)
+from fairdash.views.section import Section
+
+_MOST_ANSWERS = 6
+_MOST_SERIES = 4
+_MOST_STRATA = 10
+
+
+def _strata(audit: Audit) -> str:
+    return join_words(map(words(audit.plan).column, audit.plan.strata))
+
+
+def _compared(row: Result) -> str:
+    """How many of the group had anyone to be compared with."""
+    decided = number(row, "decided")
+    return f"{row.n or 0:,} of {people(decided)}" if decided and decided != row.n else people(row.n or 0)
+
+
+def _answer(audit: Audit, grouping: Grouping, row: Result) -> str:
+    """The figures and their limits. Whether they amount to a gap is for the findings to say."""
+    decided = number(row, "decided")
+    sentences = [
+        f"The share {words(audit.plan).positive} in “{row.group}” less that in “{grouping.reference}” is "
+        f"{gap_words(as_positive(audit.plan, row))}, comparing {_compared(row)}."
+    ]
+    if decided and (row.n or 0) < FEWEST_COMPARED * decided:
+        sentences.append("Most of the group have nobody to be compared with, so this cannot speak for them.")
+    differs = number(audit.find("stratified_odds_ratio", None, grouping.name, row.group), "p_breslow_day")
+    if differs is not None and differs <= SIGNIFICANT:
+        sentences += ["The gap differs between strata, so this average does not describe them all."]
+        sentences += _extreme_strata(audit, row)
+    return " ".join(sentences)
+
+
+def _extreme_strata(audit: Audit, row: Result) -> list[str]:
+    rows = [audit.find("stratum_difference", form, row.attribute, row.group) for form in ("behind", "ahead")]
+    return [
+        f"In “{one.extra['stratum']}” it is {gap_words(as_positive(audit.plan, one))}."
+        for one in rows
+        if one and one.low is not None and one.high is not None and not one.low <= 0 <= one.high
+    ]
+
+
+def _warning(audit: Audit, grouping: Grouping, row: Result) -> Notice:
+    pooled, strata = number(row, "pooled") or 0, _strata(audit)
+    overall = (
+        f"Overall, “{row.group}” fares {format_value(abs(pooled), 'points')} {'worse' if pooled < 0 else 'better'} "
+        f"than “{grouping.reference}”"
+    )
+    if row.extra["pooling"] == "hides":
+        return Notice(f"Pooling hides a gap. {overall}, which understates the gap within {strata}.", "warning")
+    is_reversed = row.extra["pooling"] == "reverses" and row.p is not None and row.p <= SIGNIFICANT
+    return Notice(
+        f"Pooling misleads here. {overall}, but within {strata} that gap {'reverses' if is_reversed else 'fades'} on "
+        f"average. The overall figure reflects how the groups are spread over {strata} (Simpson's paradox).",
+        "warning",
+    )
+
+
+def _pooling_matters(row: Result) -> bool:
+    """A result of format 1 also marks gaps that are merely unresolved, whose interval still holds much of the gap."""
+    pooled = number(row, "pooled")
+    if not row.extra.get("pooling") or pooled is None or row.low is None or row.high is None:
+        return False
+    most_that_remains = row.high if pooled > 0 else -row.low
+    return row.extra["pooling"] == "hides" or most_that_remains <= LARGE_GAP
+
+
+def _cells(audit: Audit, name: str) -> pd.DataFrame:
+    """Each group's rate of positive decisions in each stratum kept. A result of format 1 holds counts alone."""
+    cells = audit.detail("strata", name)
+    if cells is None or cells.empty:
+        return pd.DataFrame()
+    cells = cells.dropna(subset=["count", "n"]).astype({"count": int, "n": int})
+    if "rate" not in cells:
+        cells = cells.assign(rate=cells["count"] / cells["n"], low=float("nan"), high=float("nan"))
+    if audit.plan.positive_is == "favourable":
+        return cells
+    return cells.assign(
+        count=cells["n"] - cells["count"], rate=1 - cells["rate"], low=1 - cells["high"], high=1 - cells["low"]
+    )
+
+
+def _chart(audit: Audit, grouping: Grouping, cells: pd.DataFrame) -> Dots:
+    plan, sizes = audit.plan, cells.groupby("stratum", sort=False)["n"].sum()
+    strata = list(sizes.index[sizes.index.isin(sizes.nlargest(_MOST_STRATA).index)])
+    groups = largest_groups(grouping, _MOST_SERIES)
+    series = []
+    for group in groups:
+        own = cells[cells["group"] == group].set_index("stratum").reindex(strata)
+        value, low, high = ([None if pd.isna(x) else x for x in own[part]] for part in ("rate", "low", "high"))
+        small = (own["n"] < plan.min_group_size).tolist()
+        series.append(Series(group, value, low, high, small=small, style=grouping.groups.index(group)))
+    caption = (
+        "Dots within one row compare like with like. Lines are 95% intervals, and hollow dots rest on fewer than "
+        f"{plan.min_group_size} people."
+    )
+    if len(groups) < len(grouping.groups):
+        caption += f" Only the reference and the {len(groups) - 1} largest other groups are drawn."
+    if len(strata) < len(sizes):
+        caption += f" Only the {len(strata)} largest strata are drawn."
+    label = f"Share {words(plan).positive}"
+    return Dots(
+        title=f"{label}, by {name_of(audit, grouping)} within {_strata(audit)}",
+        caption=caption,
+        sample=people(int(cells.loc[cells["group"].isin(groups) & cells["stratum"].isin(strata), "n"].sum())),
+        categories=strata,
+        series=series,
+        x=Axis(label, "share", low=0),
+        category_label=_strata(audit),
+    )
+
+
+def _table(audit: Audit, grouping: Grouping, differences: Rows, odds: Rows) -> Grid:
+    """Every column is of the positive decision, so that all point the same way."""
+    is_favourable = audit.plan.positive_is == "favourable"
+    table: list[list[Cell]] = []
+    for group in peopled(grouping, differences or odds):
+        row, ratio = differences.get(group), odds.get(group)
+        within = cell(as_positive(audit.plan, row), _compared(row) + ", small group" * is_small(row)) if row else ""
+        pooled = number(row, "pooled")
+        overall: Cell = "" if pooled is None else pooled if is_favourable else -pooled
+        tested = row or odds[group]
+        tests = [p_cell(p) for p in (tested.p, number(tested, "p_holm"), number(ratio, "p_breslow_day"))]
+        table.append([group, overall, within, cell(ratio and as_positive(audit.plan, ratio)), *tests])
+    columns = [Column("Group"), Column("Overall difference", "points"), Column("Like with like", "points")]
+    columns += [
+        Column("Odds ratio", "ratio"),
+        Column("p-value", "p"),
+        Column("Adjusted p", "p"),
+        Column("Same in all strata? (p)", "p"),
+    ]
+    name = name_of(audit, grouping)
+    caption = (
+        f"The differences and the odds ratio (Mantel-Haenszel) are of being {words(audit.plan).positive}. The p-value "
+        "tests for a like-with-like gap. A last column under 0.05 (Breslow-Day) means that the gap differs between "
+        f"strata, so that one figure does not tell the whole story. {unknown_words(grouping, name)}"
+    )
+    title = f"Each group of {name} against “{grouping.reference}”, within {_strata(audit)}"
+    return Grid(title, columns, table, caption.strip())
+
+
+def _largest_gap(row: Result) -> str:
+    if row.value is None:
+        return str(row.note)
+    return (
+        "The largest like-with-like gap from the reference group (conditional statistical parity) is "
+        f"{format_value(row.value, 'points')}; chance alone gives up to "
+        f"{format_value(number(row, 'chance'), 'points')}. {row.note or ''}"
+    ).strip()
+
+
+def _counts(audit: Audit, grouping: Grouping, cells: pd.DataFrame) -> Grid:
+    table = [
+        [line.stratum, line.group, line.n, hits, Estimate(line.rate, line.low, line.high)]
+        for line, hits in zip(cells.itertuples(), cells["count"], strict=True)
+    ]
+    columns = [Column(_strata(audit)), Column("Group"), Column("People", "people")]
+    columns += [Column(f"Number {words(audit.plan).positive}", "people"), Column("Share", "share")]
+    title = f"Counts by {name_of(audit, grouping)} within {_strata(audit)}"
+    return Grid(title, columns, table, f"At most the {MOST_STRATA_KEPT} largest strata.")
+
+
+def strata_blocks(audit: Audit, name: str, *, with_counts: bool = False) -> list[Block]:
+    grouping, cells = audit.grouping(name), _cells(audit, name)
+    differences, odds = (rows_by_group(audit, f"stratified_{figure}", name) for figure in ("difference", "odds_ratio"))
+    defined = sorted((row for row in differences.values() if row.value is not None), key=lambda row: -(row.n or 0))
+    significant = [row for row in defined if row.p is not None and row.p <= SIGNIFICANT]
+    others = [row for row in defined if row not in significant and not is_small(row)]
+    told = (significant + others or defined)[:_MOST_ANSWERS]
+    blocks: list[Block] = [_warning(audit, grouping, row) for row in told if _pooling_matters(row)]
+    if told:
+        opening = f"Comparing only people with the same {_strata(audit)}:"
+        blocks += [Paragraph(opening), Bullets([_answer(audit, grouping, row) for row in told])]
+    if told and not cells.empty:
+        blocks.append(_chart(audit, grouping, cells))
+    if differences or odds:
+        blocks.append(_table(audit, grouping, differences, odds))
+    if (largest := audit.find("conditional_statistical_parity", attribute=name)) and len(grouping.groups) > 2:
+        blocks.append(Paragraph(_largest_gap(largest)))
+    if notes := [f"“{row.group}”: {row.note}" for row in defined if row.note]:
+        blocks.append(Aside("Cautions about single groups", [Bullets(notes[:MOST_CHARTED])]))
+    if with_counts and not cells.empty:
+        blocks.append(Aside("The counts in each stratum", [_counts(audit, grouping, cells)]))
+    return blocks
+
+
+def _build(audit: Audit, names: Sequence[str]) -> list[Block]:
+    blocks = by_attribute(audit, names, strata_blocks)
+    return [*blocks, Paragraph(CAVEAT, quiet=True)] if blocks else []
+
+
+CAVEAT = (
+    "Whether the strata are a legitimate reason for treating people differently is a judgement that the data cannot "
+    "make. A gap that they explain may still be a gap in access to the better strata."
+)
+STRATA = Section(
+    key="strata",
+    title="Like with like",
+    page="like_with_like",
+    metrics=("stratified_difference", "stratified_odds_ratio", "conditional_statistical_parity", "stratum_difference"),
+    build=_build,
+)
+SECTIONS = (STRATA,)

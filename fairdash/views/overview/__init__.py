@@ -1,0 +1,1 @@
+"""An audit as a whole: its set-up, its answer and its limits."""
