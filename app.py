@@ -3,8 +3,8 @@
 import streamlit as st
 from starlette.middleware import Middleware
 
-from pages._ui.frame import run_page
-from pages._ui.server import OwnOriginOnly, lifespan
+from pages._ui.shell.frame import run_page
+from pages._ui.shell.server import OwnOriginOnly, lifespan
 
 PAGES = {
     "Set up": {"data": "Data", "attributes": "Attributes"},

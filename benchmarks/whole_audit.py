@@ -21,7 +21,7 @@ from benchmarks.real_files import ADULT_PLAN, real_file
 from benchmarks.tables import show
 from fairdash import run_audit
 from fairdash.data.samples import SAMPLES, lending
-from fairdash.export.pdf import report_pdf
+from fairdash.export.documents.pdf import report_pdf
 from fairdash.stats.runtime.warm_up import compile_kernels
 from tests.browser.driver import QUIET_MS, Visitor, chromium, serve
 

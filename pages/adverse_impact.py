@@ -6,8 +6,8 @@ from fairdash.audit import Audit
 from fairdash.views.gaps.impact import IMPACT, convention, impact_blocks
 from fairdash.views.gaps.local_law_144 import LOCAL_LAW_144
 from pages._ui.evidence import choose_attribute, link_to_set_up, open_page, require, show_blocks, show_section
-from pages._ui.form_local_law_144 import local_law_144_form
-from pages._ui.session import workspace
+from pages._ui.set_up.local_law_144 import local_law_144_form
+from pages._ui.shell.session import workspace
 
 
 def _show_tables(audit: Audit) -> None:

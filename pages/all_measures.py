@@ -14,7 +14,7 @@ from pages._ui.evidence import (
     show_blocks,
     show_section,
 )
-from pages._ui.further_inputs import ask_for_reach, ask_for_survey
+from pages._ui.panels.further_inputs import ask_for_reach, ask_for_survey
 from pages._ui.text import literal
 
 audit = open_page("All measures", "Every measure, grouped by the question that it answers. Open one for its figures.")

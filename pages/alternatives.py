@@ -12,7 +12,7 @@ from fairdash.views.alternatives.trade_offs import TRADE_OFFS
 from fairdash.views.section import Section
 from pages._ui.download import download
 from pages._ui.evidence import choose_attribute, link_to_set_up, live_context, open_page, show_blocks, show_section
-from pages._ui.session import pressed, workspace
+from pages._ui.shell.session import pressed, workspace
 from pages._ui.text import literal
 
 

@@ -7,9 +7,9 @@ from fairdash.views.overview.set_up import describe
 from pages._ui.blocks import show
 from pages._ui.download import download
 from pages._ui.evidence import point_to_data
-from pages._ui.form_parts import show_form
-from pages._ui.news import offer_cluster, show_news
-from pages._ui.session import end_page, go_to, pressed, uploader, workspace
+from pages._ui.set_up.parts import show_form
+from pages._ui.shell.news import offer_cluster, show_news
+from pages._ui.shell.session import end_page, go_to, pressed, uploader, workspace
 from pages._ui.text import literal
 
 space = workspace()

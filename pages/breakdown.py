@@ -11,9 +11,9 @@ from fairdash.views.breakdown.populations import POPULATIONS, population_blocks
 from fairdash.views.breakdown.segments import SEGMENTS, segment_blocks
 from fairdash.views.breakdown.stages import STAGES, stage_blocks
 from pages._ui.evidence import choose_attribute, open_page, show_blocks
-from pages._ui.form import field_key, panel
-from pages._ui.form_breakdown import population_panel, segment_fields, stage_fields
-from pages._ui.session import workspace
+from pages._ui.set_up.breakdown import population_panel, segment_fields, stage_fields
+from pages._ui.set_up.form import field_key, panel
+from pages._ui.shell.session import workspace
 from pages._ui.text import literal
 
 _WHOLE_FILE = "The whole file"

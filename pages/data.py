@@ -1,10 +1,10 @@
 import streamlit as st
 
 from fairdash.data.samples import SAMPLES
-from pages._ui.news import show_news
-from pages._ui.preparing import show_preparation
-from pages._ui.preview import show_preview
-from pages._ui.session import go_to, pressed, uploader, workspace
+from pages._ui.preparing.panels import show_preparation
+from pages._ui.preparing.preview import show_preview
+from pages._ui.shell.news import show_news
+from pages._ui.shell.session import go_to, pressed, uploader, workspace
 from pages._ui.text import literal
 
 space = workspace()

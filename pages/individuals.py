@@ -9,8 +9,8 @@ from fairdash.views.individuals.risk import DR, RISK, STAND_IN, STAND_IN_RISK
 from fairdash.views.section import TOGETHER, why_absent
 from pages._ui.download import download
 from pages._ui.evidence import link_to_set_up, live_context, open_page, show_section
-from pages._ui.look_alikes import show_distances
-from pages._ui.system import show_system_controls
+from pages._ui.panels.look_alikes import show_distances
+from pages._ui.panels.system import show_system_controls
 from pages._ui.text import literal
 
 MOST_ROWS_SHOWN = 1000

@@ -9,8 +9,8 @@ from fairdash.views.gaps.subgroups import SUBGROUPS
 from fairdash.views.like_with_like import controls, outcomes, strata
 from fairdash.views.section import Section, absences
 from pages._ui.evidence import choose_attribute, link_to_set_up, live_context, open_page, show_blocks, show_section
-from pages._ui.like_with_like import show_file_review, show_settings
-from pages._ui.session import workspace
+from pages._ui.panels.like_with_like import show_file_review, show_settings
+from pages._ui.shell.session import workspace
 
 SECTIONS = (AMOUNTS, controls.CONTROLS, strata.STRATA, AMOUNTS_IN_STRATA, outcomes.OUTCOMES, SUBGROUPS)
 

@@ -3,12 +3,12 @@
 import streamlit as st
 
 from pages._ui.evidence import open_page
-from pages._ui.news import ask_about_earlier_report
-from pages._ui.report_export import show_downloads
-from pages._ui.report_form import show_report_form
-from pages._ui.report_privacy import show_cost_of_withholding
-from pages._ui.report_saved import show_reopening, show_two_audits
-from pages._ui.session import workspace
+from pages._ui.report.export import show_downloads
+from pages._ui.report.form import show_report_form
+from pages._ui.report.privacy import show_cost_of_withholding
+from pages._ui.report.saved import show_reopening, show_two_audits
+from pages._ui.shell.news import ask_about_earlier_report
+from pages._ui.shell.session import workspace
 
 INTRODUCTION = "Turn the audit into evidence for a case file, in a form that the other side can reproduce."
 

@@ -15,7 +15,7 @@ from fairdash.views.scores.thresholds import (
     with_cutoff,
 )
 from pages._ui.evidence import choose_attribute, live_context, open_page, require, show_blocks
-from pages._ui.session import end_page, workspace
+from pages._ui.shell.session import end_page, workspace
 
 FOR_ESTIMATED_GROUPS = ("estimated_score_gap",)
 

@@ -62,7 +62,7 @@ def audit_command(options: Namespace) -> int:
 
 
 def verify_command(options: Namespace) -> int:
-    from fairdash.export.verify import verify
+    from fairdash.export.verification.verify import verify
 
     saved = Audit.load(options.result)
     plan = in_folder(saved.plan, Path(options.result).absolute().parent)

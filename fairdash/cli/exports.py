@@ -22,7 +22,7 @@ class Exports:
         self._font = outputs.read(options.font, "font") if options.font else None
         if self._font is not None:
             from fairdash.charts.fonts import read_font
-            from fairdash.export.pdf import check_font
+            from fairdash.export.documents.pdf import check_font
 
             check_font(read_font(self._font))
         if options.chart_width is not None:
@@ -45,7 +45,7 @@ class Exports:
         return audit.to_json().encode(), []
 
     def _public_json(self, audit: Audit, context: Context) -> Made:
-        from fairdash.export.publishing import publishable_result
+        from fairdash.export.publication.publishing import publishable_result
 
         return publishable_result(audit).to_json().encode(), []
 
@@ -58,7 +58,7 @@ class Exports:
         from fairdash.charts.fonts import font_warning, read_font
         from fairdash.charts.style import PAGE_WIDTH_MM
         from fairdash.export.archive import charts_zip
-        from fairdash.export.report import wording
+        from fairdash.export.documents.report import wording
 
         options, fonts = self._options, [read_font(self._font)] if self._font else []
         width = PAGE_WIDTH_MM if options.chart_width is None else options.chart_width
@@ -66,22 +66,22 @@ class Exports:
         return charts_zip(audit, options.chart_format, width, fonts), [warning] if warning else []
 
     def _report(self, audit: Audit, context: Context) -> Made:
-        from fairdash.export.pdf import report_pdf
+        from fairdash.export.documents.pdf import report_pdf
 
         return report_pdf(audit, context, self._font)
 
     def _brief(self, audit: Audit, context: Context) -> Made:
-        from fairdash.export.pdf import brief_pdf
+        from fairdash.export.documents.pdf import brief_pdf
 
         return brief_pdf(audit, self._font)
 
     def _report_in_word(self, audit: Audit, context: Context) -> Made:
-        from fairdash.export.word import report_docx
+        from fairdash.export.documents.word import report_docx
 
         return report_docx(audit, context, self._font)
 
     def _brief_in_word(self, audit: Audit, context: Context) -> Made:
-        from fairdash.export.word import brief_docx
+        from fairdash.export.documents.word import brief_docx
 
         return brief_docx(audit, self._font)
 

@@ -4,7 +4,7 @@ from fairdash.audit import Audit
 from fairdash.cli.terminal import print_blocks
 from fairdash.data.dataset import prepare
 from fairdash.engine.run import Run
-from fairdash.export.publishing import before_publishing, pool_small_groups
+from fairdash.export.publication.publishing import before_publishing, pool_small_groups
 from fairdash.metrics.context import Context
 from fairdash.views.blocks import Block, Bullets, Heading, Paragraph
 

@@ -10,9 +10,9 @@ from fairdash.charts.fonts import Font
 from fairdash.charts.spec import Chart, FileFormat
 from fairdash.charts.style import NARROWEST_MM, PAGE_WIDTH_MM, WIDEST_MM
 from fairdash.errors import InputError
+from fairdash.export.documents.report import report_document
+from fairdash.export.documents.selection import select
 from fairdash.export.names import file_stem
-from fairdash.export.report import report_document
-from fairdash.export.selection import select
 from fairdash.views.blocks import cautioned, walk
 
 

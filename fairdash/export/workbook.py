@@ -7,11 +7,11 @@ from collections.abc import Iterable, Sequence
 import xlsxwriter
 
 from fairdash.audit import Audit
-from fairdash.export.appendices import measures_absent, plan_text, provenance
 from fairdash.export.columns import BASIC, further_heading
-from fairdash.export.document import title_facts
-from fairdash.export.first_page import unfinished_warning
-from fairdash.export.selection import Selection, select
+from fairdash.export.documents.appendices import measures_absent, plan_text, provenance
+from fairdash.export.documents.document import title_facts
+from fairdash.export.documents.first_page import unfinished_warning
+from fairdash.export.documents.selection import Selection, select
 from fairdash.formatting import WITHHELD, unit_label
 from fairdash.metrics.base import Metric, Result
 from fairdash.metrics.registry import METRICS

@@ -14,7 +14,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from fairdash.errors import InputError
-from pages._ui.session import visit
+from pages._ui.shell.session import visit
 from pages._ui.text import literal
 
 Make = Callable[[], bytes | str]

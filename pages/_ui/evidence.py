@@ -14,8 +14,8 @@ from fairdash.views.applicability import takes_estimated_groups
 from fairdash.views.blocks import Block
 from fairdash.views.section import Section, absences, sourced
 from pages._ui.blocks import show
-from pages._ui.news import offer_cluster
-from pages._ui.session import Awaited, end_page, visit, workspace
+from pages._ui.shell.news import offer_cluster
+from pages._ui.shell.session import Awaited, end_page, visit, workspace
 from pages._ui.text import literal
 
 _MOST_CAUTIONS_UNFOLDED = 2

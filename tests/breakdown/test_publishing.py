@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from fairdash import run_audit
-from fairdash.export.suppression import suppress
+from fairdash.export.publication.suppression import suppress
 from fairdash.metrics import registry
 from fairdash.views.breakdown import periods, segments, stages
 from fairdash.views.gaps import local_law_144

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from fairdash import Audit, InputError, Plan, run_audit
-from fairdash.export.report import report_document
+from fairdash.export.documents.report import report_document
 from fairdash.metrics.registry import METRICS
 
 EVERY_MEASURE = [metric.key for metric in METRICS]

@@ -12,7 +12,7 @@ from fairdash.data.dataset import prepare
 from fairdash.data.estimated.suggestions import suggest_names, suggest_probabilities
 from fairdash.data.reading import table_from_frame
 from fairdash.data.samples import car_loans
-from fairdash.export.pdf import report_pdf
+from fairdash.export.documents.pdf import report_pdf
 from fairdash.export.workbook import workbook
 from fairdash.plan.model import with_uploads
 

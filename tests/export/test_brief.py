@@ -9,9 +9,9 @@ from pypdf import PdfReader
 
 from fairdash import Plan, run_audit
 from fairdash.charts.spec import Chart
-from fairdash.export.brief import brief_document
-from fairdash.export.pdf import brief_pdf, report_pdf
-from fairdash.export.report import report_document
+from fairdash.export.documents.brief import brief_document
+from fairdash.export.documents.pdf import brief_pdf, report_pdf
+from fairdash.export.documents.report import report_document
 from fairdash.views.blocks import Grid
 
 CELLS = [("North", "F", 120, 200), ("North", "M", 180, 300), ("South", "F", 30, 150), ("South", "M", 45, 100)]

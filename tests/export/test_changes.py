@@ -3,7 +3,7 @@ import pytest
 from statsmodels.stats.proportion import confint_proportions_2indep
 
 from fairdash import Plan, run_audit
-from fairdash.export.report import report_document
+from fairdash.export.documents.report import report_document
 from fairdash.views.overview.changes import change_blocks, changes, every_change
 
 

@@ -3,8 +3,8 @@ import pytest
 from fairdash import Audit, Plan, run_audit
 from fairdash.engine.drafts import filled
 from fairdash.engine.workspace import Upload, Workspace
-from fairdash.export.pdf import brief_pdf
-from fairdash.export.verify import verify_upload
+from fairdash.export.documents.pdf import brief_pdf
+from fairdash.export.verification.verify import verify_upload
 from tests.landmarks import LANDMARKS, check_first_page, pages_of
 
 

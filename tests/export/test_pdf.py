@@ -12,8 +12,8 @@ from fairdash.charts.files import chart_file
 from fairdash.charts.fonts import font_warning, read_font
 from fairdash.charts.spec import Axis, Dots, Series
 from fairdash.errors import InputError
-from fairdash.export.document import Chapter, Document
-from fairdash.export.pdf import pdf_bytes
+from fairdash.export.documents.document import Chapter, Document
+from fairdash.export.documents.pdf import pdf_bytes
 from fairdash.views.blocks import Aside, Bullets, Column, Grid, Heading, Notice, Paragraph
 
 DAY = datetime.date(2024, 3, 1)

@@ -13,10 +13,10 @@ from fairdash import Audit, InputError, Plan, run_audit
 from fairdash.charts.spec import Chart
 from fairdash.data.samples import SAMPLES
 from fairdash.engine.batch import compute, open_context
-from fairdash.export.appendices import plan_text
 from fairdash.export.archive import charts_zip
-from fairdash.export.pdf import report_pdf
-from fairdash.export.report import report_document
+from fairdash.export.documents.appendices import plan_text
+from fairdash.export.documents.pdf import report_pdf
+from fairdash.export.documents.report import report_document
 from fairdash.export.workbook import workbook
 from fairdash.views.blocks import walk
 

@@ -7,8 +7,8 @@ import pytest
 
 from fairdash import run_audit
 from fairdash.data.samples import SAMPLES
-from fairdash.export.report import report_document
-from fairdash.export.suppression import suppress
+from fairdash.export.documents.report import report_document
+from fairdash.export.publication.suppression import suppress
 from fairdash.export.workbook import workbook
 from fairdash.views.contents import SECTIONS
 

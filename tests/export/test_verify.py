@@ -10,8 +10,8 @@ from fairdash import Audit, Plan
 from fairdash.data.samples import SAMPLES
 from fairdash.engine.batch import compute, open_context
 from fairdash.engine.workspace import Upload
-from fairdash.export.pdf import report_pdf
-from fairdash.export.verify import verify_upload
+from fairdash.export.documents.pdf import report_pdf
+from fairdash.export.verification.verify import verify_upload
 from fairdash.export.workbook import workbook
 from fairdash.models.loading import system_from_object
 

@@ -8,9 +8,9 @@ import pytest
 from pypdf import PdfReader
 
 from fairdash.charts.spec import Axis, Dots, Series
-from fairdash.export.brief import brief_document
-from fairdash.export.document import Chapter, Document
-from fairdash.export.word import brief_docx, docx_bytes
+from fairdash.export.documents.brief import brief_document
+from fairdash.export.documents.document import Chapter, Document
+from fairdash.export.documents.word import brief_docx, docx_bytes
 from fairdash.views.blocks import Aside, Bullets, Claim, Claims, Column, Estimate, Grid, Heading, Notice, Paragraph
 
 CHART = Dots(title="Rates", caption="Right is more.", categories=["A"], series=[Series("", [1])], x=Axis("x"))

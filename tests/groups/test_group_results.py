@@ -5,7 +5,7 @@ from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
 from fairdash import Audit, InputError
-from fairdash.export.suppression import suppress
+from fairdash.export.publication.suppression import suppress
 from fairdash.stats.gaps.parity import FORMS
 from fairdash.views.blocks import Grid, walk
 from fairdash.views.gaps import impact, local_law_144, parity, subgroups

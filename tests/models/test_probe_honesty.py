@@ -16,10 +16,10 @@ from fairdash.engine.batch import open_context
 from fairdash.engine.run import Run
 from fairdash.errors import InputError
 from fairdash.export.csv import csv_bytes
-from fairdash.export.document import report_day
-from fairdash.export.pdf import pdf_bytes
-from fairdash.export.report import report_document
-from fairdash.export.verify import verify
+from fairdash.export.documents.document import report_day
+from fairdash.export.documents.pdf import pdf_bytes
+from fairdash.export.documents.report import report_document
+from fairdash.export.verification.verify import verify
 from fairdash.models.loading import system_from_probe
 from fairdash.models.probe import lay_out_probe
 

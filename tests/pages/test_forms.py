@@ -98,7 +98,7 @@ def test_a_repeating_identifier_is_made_the_cluster_in_one_click(space, visit):
 
 def test_a_panel_applies_a_change_or_says_why_not(space):
     def page():
-        from pages._ui.form import panel, pick_many
+        from pages._ui.set_up.form import panel, pick_many
 
         with panel() as keys:
             keys["strata"] = pick_many("Within", ["purpose", "score"], keys.get("strata", []), "strata")

@@ -10,7 +10,7 @@ import pytest
 from streamlit import config, net_util
 from streamlit.web.server.starlette import starlette_websocket
 
-from pages._ui.server import OwnOriginOnly
+from pages._ui.shell.server import OwnOriginOnly
 
 ROOT = Path(__file__).resolve().parents[2]
 SETTINGS = tomllib.loads((ROOT / ".streamlit" / "config.toml").read_text())["server"]

@@ -12,8 +12,8 @@ from fairdash.data.reading import read_table
 from fairdash.engine.batch import compute
 from fairdash.engine.run import Run
 from fairdash.engine.workspace import Upload
-from fairdash.export.publishing import publishable_result
-from fairdash.export.verify import verify_upload
+from fairdash.export.publication.publishing import publishable_result
+from fairdash.export.verification.verify import verify_upload
 from fairdash.metrics.context import Context
 from fairdash.plan.model import with_uploads
 

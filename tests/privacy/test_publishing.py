@@ -15,11 +15,11 @@ from fairdash import Audit, InputError, Plan, Result, run_audit
 from fairdash.data.dataset import prepare
 from fairdash.data.summary import Grouping
 from fairdash.engine.batch import open_table
-from fairdash.export.first_page import first_page
-from fairdash.export.publishing import before_publishing, publishable_result
-from fairdash.export.selection import select
-from fairdash.export.small_cells import Cell, Layout
-from fairdash.export.suppression import suppress
+from fairdash.export.documents.first_page import first_page
+from fairdash.export.documents.selection import select
+from fairdash.export.publication.publishing import before_publishing, publishable_result
+from fairdash.export.publication.small_cells import Cell, Layout
+from fairdash.export.publication.suppression import suppress
 from fairdash.export.workbook import workbook
 from fairdash.metrics.base import Detail
 from fairdash.metrics.context import Context

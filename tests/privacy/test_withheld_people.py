@@ -11,12 +11,12 @@ import openpyxl
 import pytest
 
 from fairdash import Audit
-from fairdash.export import suppression
-from fairdash.export.brief import brief_document
-from fairdash.export.publishing import publishable_result
-from fairdash.export.report import report_document
-from fairdash.export.suppression import suppress
-from fairdash.export.word import brief_docx
+from fairdash.export.documents.brief import brief_document
+from fairdash.export.documents.report import report_document
+from fairdash.export.documents.word import brief_docx
+from fairdash.export.publication import suppression
+from fairdash.export.publication.publishing import publishable_result
+from fairdash.export.publication.suppression import suppress
 from fairdash.export.workbook import workbook
 from fairdash.metrics.privacy import RestsOn, is_withheld
 from fairdash.metrics.registry import METRICS, metric

@@ -14,7 +14,7 @@ from fairdash.data.preparing import prepare_table
 from fairdash.data.preparing.trying import effect_of_filter, tried, what_becomes_what
 from fairdash.data.reading import read_table
 from fairdash.engine.workspace import Upload
-from fairdash.export.verify import verify_upload
+from fairdash.export.verification.verify import verify_upload
 from fairdash.plan.model import with_uploads
 
 BASE = {"protected": ["sex"], "positive_is": "favourable", "decision": {"column": "hired"}}

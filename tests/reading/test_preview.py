@@ -18,8 +18,8 @@ def test_the_preview_says_what_was_detected_and_set_aside():
 
 
 def show(content):
-    from pages._ui.preview import show_preview
-    from pages._ui.session import workspace
+    from pages._ui.preparing.preview import show_preview
+    from pages._ui.shell.session import workspace
 
     if workspace().upload is None:
         workspace().open_file(content, "file")

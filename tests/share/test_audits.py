@@ -11,7 +11,7 @@ from fairdash.audit import Audit
 from fairdash.charts.screen import screen_figure
 from fairdash.charts.spec import Chart, Lines
 from fairdash.engine.batch import open_context
-from fairdash.export.suppression import suppress
+from fairdash.export.publication.suppression import suppress
 from fairdash.metrics.scores.residuals import residual_table
 from fairdash.views.blocks import Bullets, Grid, Notice, Paragraph, walk
 from fairdash.views.scores.protected_share import PROTECTED_SHARE

@@ -11,8 +11,8 @@ import pandas as pd
 import pytest
 
 from fairdash import Plan, run_audit
-from fairdash.export.brief import brief_document
-from fairdash.export.report import report_document
+from fairdash.export.documents.brief import brief_document
+from fairdash.export.documents.report import report_document
 from fairdash.export.workbook import workbook
 from fairdash.metrics import registry
 from fairdash.views.gaps import impact, parity

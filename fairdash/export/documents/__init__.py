@@ -1,0 +1,1 @@
+"""The brief and the full report, as PDF or Word."""

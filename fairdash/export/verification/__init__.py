@@ -1,0 +1,1 @@
+"""Recomputing a saved result, and saying whether it stands."""

@@ -1,0 +1,89 @@
+"""The settings on Like with like: what is held equal, what really happened, and how files are matched."""
+
+import streamlit as st
+
+from fairdash.data.dataset import Dataset
+from fairdash.data.roles.controls import read_control
+from fairdash.export.file_review import file_review_workbook
+from fairdash.metrics.like_with_like.file_review import NEEDS_RECORDED_GROUPS, reviews_amounts, rules_for, why_no_review
+from fairdash.plan.wording import words
+from pages._ui.download import download
+from pages._ui.set_up.controls import control_fields, other_outcome_fields
+from pages._ui.set_up.form import Draft, field_key, keeping, panel, type_number
+from pages._ui.shell.session import workspace
+from pages._ui.text import literal
+
+_WORKBOOK = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+
+
+def show_settings() -> None:
+    table = workspace().columns_table()
+    with panel() as keys:
+        keys |= control_fields(table, keys)
+        if keys.get("score"):
+            _unit_field(keys)
+        keys |= other_outcome_fields(table, keys)
+
+
+def _unit_field(keys: Draft) -> None:
+    score = keys["score"]
+    unit = st.text_input(
+        literal(f"Unit of {score['column']}, if it is an amount"),
+        score.get("unit", ""),
+        placeholder="$, or points of interest",
+        key=field_key("like with like unit"),
+    )
+    keys["score"] = keeping(score, unit=unit.strip())
+
+
+def show_file_review(data: Dataset, attribute: str) -> None:
+    is_recorded = any(grouping.name == attribute for grouping in data.groupings)
+    if reason := why_no_review(data) if is_recorded else NEEDS_RECORDED_GROUPS:
+        st.info(reason)
+        return
+    plan, grouping = data.plan, data.attribute(attribute)
+    said, reference = words(plan), grouping.labels[grouping.reference]
+    who, fared = (
+        ("", "fared better") if reviews_amounts(data) else (f" who was {said.adverse}", f"were {said.favourable}")
+    )
+    named = (
+        f"by {plan.identifier}" if plan.identifier else "by row number; choose an identifier on Attributes to name them"
+    )
+    st.text(
+        f"A workbook of each person in a group{who}, beside people in “{reference}” who were no better on any control "
+        f"but {fared}. People are listed {named}."
+    )
+    with st.expander("How people are matched"):
+        _matching_fields(data)
+    groups = [label for label, size in zip(grouping.labels, grouping.sizes, strict=True) if size and label != reference]
+    group = st.selectbox("Group to review", groups, key=field_key(f"review {attribute}"))
+    download(
+        "Download the file review", lambda: file_review_workbook(data, attribute, group), "file-review.xlsx", _WORKBOOK
+    )
+
+
+def _matching_fields(data: Dataset) -> None:
+    st.caption("Categories and strata must be the same. A tolerance lets a comparator be that much better.")
+    rules = rules_for(data, [read_control(data, name) for name in data.plan.controls])
+    with panel() as keys:
+        settings = keys.get("file_review", {})
+        tolerances, better = dict(settings.get("tolerances", {})), dict(settings.get("better", {}))
+
+        def tolerance_field(label: str, name: str) -> None:
+            tolerance = type_number(literal(label), tolerances.pop(name, None), f"tolerance {name}", placeholder="0")
+            tolerances.update({} if tolerance is None else {name: tolerance})
+
+        for rule in rules:
+            left, right = st.columns(2)
+            ends = ["higher", "lower"]
+            key = field_key(f"better {rule.control} {rule.better}")
+            end = left.radio(
+                literal(f"Better {rule.control} is"), ends, ends.index(rule.better), horizontal=True, key=key
+            )
+            if end != rule.better:
+                better[rule.control] = end
+            with right:
+                tolerance_field(f"Tolerance in {rule.control}", rule.control)
+        if data.plan.score and reviews_amounts(data):
+            tolerance_field(f"Difference in {data.plan.score.column} too small to review", data.plan.score.column)
+        keys["file_review"] = keeping(settings, tolerances=tolerances, better=better)

@@ -1,0 +1,100 @@
+"""What surrounds every page: the file in hand, work in progress, and the way to forget it all."""
+
+from functools import partial
+
+import streamlit as st
+from streamlit.navigation.page import StreamlitPage
+
+from fairdash.engine.workspace import Workspace
+from fairdash.errors import InputError
+from fairdash.views.applicability import pages_that_cannot_apply
+from pages._ui.download import make_downloads
+from pages._ui.shell.keeper import KEEPER_KEY, keep_page
+from pages._ui.shell.server import OPEN_SERVER_WARNING, is_open_to_others, watch_for_leaving
+from pages._ui.shell.session import PageEndError, Visit, visit, workspace
+from pages._ui.text import literal
+
+# Captions carry the explanation of each figure, and Streamlit's are too faint to meet WCAG's contrast.
+# Progress sits in the strip above the page, so that nothing moves under the pointer when it comes or goes.
+_STYLE = """<style>
+[data-testid=stCaptionContainer] {opacity: .8}
+[data-testid=stMainBlockContainer] {padding-top: 2rem}
+.st-key-progress {position: fixed; top: .6rem; right: 9rem; width: min(34rem, 55vw); z-index: 999991}
+</style>"""
+_MARK = """[data-testid=stSidebarNavLink][href$="/PAGE"]::after {
+  content: "WANT" / ""; margin-left: auto; font-size: .72rem; font-style: italic; opacity: .75; white-space: nowrap}"""
+
+
+def run_page(page: StreamlitPage) -> None:
+    st.html(_STYLE)
+    space, current = workspace(), visit()
+    watch_for_leaving(space, partial(_empty, space, current))
+    if current.page != page.url_path:
+        current.refusals.clear()
+        current.presses.clear()
+        current.destination = ""
+    current.page, current.awaited, current.drawing = page.url_path, None, True
+    _show_sidebar(space, current)
+    try:
+        # In one container, so that the keeper always has the same place after it.
+        with st.container():
+            _draw(page)
+            make_downloads()
+    except Exception:
+        # A fault in one page must not leave the browser waiting for its answer. A redraw is no `Exception`.
+        _finish(space)
+        raise
+    else:
+        _finish(space)
+    finally:
+        current.drawing = False
+        current.downloads_to_make.clear()
+
+
+def _finish(space: Workspace) -> None:
+    visit().presses.clear()
+    keep_page()
+    _mark_pages(space)
+
+
+def _draw(page: StreamlitPage) -> None:
+    try:
+        page.run()
+    except PageEndError:
+        pass
+    except InputError as error:
+        st.error(literal(error))
+
+
+def _show_sidebar(space: Workspace, current: Visit) -> None:
+    if is_open_to_others():
+        st.sidebar.warning(OPEN_SERVER_WARNING)
+    if space.saved:
+        st.sidebar.caption(literal(f"Saved result for {space.saved.input.name}"))
+        st.sidebar.button("Close the saved result", on_click=space.close_result)
+    elif space.table is not None:
+        st.sidebar.caption(literal(space.table.name + (" (synthetic data)" if space.is_sample else "")))
+    if space.upload or space.saved or space.waiting_plan:
+        explanation = "Stops all work and drops the file and results."
+        st.sidebar.button("Forget this data", on_click=_forget, args=(space, current), help=explanation)
+
+
+def _mark_pages(space: Workspace) -> None:
+    """By style alone, so that no link moves, and last, as the page may have changed the set-up."""
+    context = None if space.saved else space.context
+    rules = [
+        _MARK.replace("PAGE", page).replace("WANT", want)
+        for page, want in (pages_that_cannot_apply(context) if context else {}).items()
+    ]
+    st.html(f"<style>/* Pages that cannot apply */ {' '.join(rules)}</style>")
+
+
+def _empty(space: Workspace, current: Visit) -> None:
+    space.forget()
+    current.forget()
+
+
+def _forget(space: Workspace, current: Visit) -> None:
+    _empty(space, current)
+    for key in set(st.session_state) - {"workspace", "visit", KEEPER_KEY}:
+        del st.session_state[key]

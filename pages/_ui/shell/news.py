@@ -1,0 +1,64 @@
+"""What the last file or plan did to the set-up, with the way back."""
+
+import streamlit as st
+
+from fairdash.data.columns.values import quote_some
+from fairdash.engine.drafts import case_in_words, columns_lacking
+from fairdash.engine.workspace import Workspace
+from fairdash.plan import Plan
+from fairdash.plan.model import WHOLE_ROW
+from pages._ui.shell.session import pressed, workspace
+from pages._ui.text import literal
+
+
+def show_news() -> None:
+    space = workspace()
+    with st.container():
+        if space.waiting_plan:
+            _show_waiting_plan(space, space.waiting_plan)
+        elif space.news:
+            with st.container(horizontal=True, vertical_alignment="center"):
+                st.info(literal(space.news))
+                if space.can_undo:
+                    st.button("Undo", on_click=space.undo, icon=":material/undo:")
+                st.button("Dismiss", on_click=space.dismiss_news, type="tertiary")
+        ask_about_earlier_report()
+
+
+def _show_waiting_plan(space: Workspace, plan: Plan) -> None:
+    if space.table is None:
+        st.success("The plan is loaded. Now add its data file.")
+        return
+    lacking = columns_lacking(plan, space.table)
+    reason = f"has no {quote_some(lacking, 'or')}" if lacking else "cannot be read as the plan says"
+    st.warning(
+        literal(
+            f"This plan is for another file: {space.table.name} {reason}. Your set-up is unchanged. "
+            "Add the plan's own data file, and it will be used for that."
+        )
+    )
+    with st.container(horizontal=True):
+        st.button("Discard the plan", on_click=space.drop_waiting_plan)
+        st.button("Use it here, and mend its columns", on_click=space.use_waiting_plan)
+
+
+def offer_cluster() -> None:
+    """Goes beside the caution that rows repeat."""
+    space = workspace()
+    if repeats := space.repeats():
+        alike = "exact copies" if repeats.cluster == WHOLE_ROW else f"rows that share “{repeats.cluster}”"
+        if pressed(literal(f"Treat {alike} as belonging together"), icon=":material/join_inner:"):
+            features = [name for name in space.draft.get("features", []) if name != repeats.cluster]
+            space.adopt(cluster=repeats.cluster, features=features)
+            st.rerun()
+
+
+def ask_about_earlier_report() -> None:
+    space = workspace()
+    if not space.earlier_report or space.saved:
+        return
+    held = case_in_words(space.earlier_report)
+    st.warning(literal(f"The last file's report had its own {held}. Should this file's report have them?"))
+    with st.container(horizontal=True):
+        st.button("No, leave them out", on_click=space.settle_earlier_report, args=(False,), type="primary")
+        st.button("Yes, carry them over", on_click=space.settle_earlier_report, args=(True,))
