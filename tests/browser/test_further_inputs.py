@@ -6,8 +6,8 @@ import pandas as pd
 import pytest
 
 from fairdash import Plan
-from tests.models.conftest import lending_rule, people  # noqa: F401
-from tests.models.test_model_files import linear_onnx
+from tests.individuals.conftest import lending_rule, people  # noqa: F401
+from tests.individuals.test_model_files import linear_onnx
 
 pytestmark = pytest.mark.browser
 ROLES = {"positive_is": "favourable", "score": {"column": "score", "cutoff": 0.5}, "outcome": {"column": "repaid"}}
