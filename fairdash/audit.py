@@ -23,7 +23,7 @@ from fairdash.metrics.base import Detail, Result
 from fairdash.metrics.privacy import Withholding, with_stand_ins
 from fairdash.plan import Plan
 
-RESULT_FORMAT = 2
+RESULT_FORMAT = 3
 MAX_RESULT_BYTES = 200_000_000
 """Opening a result takes some twenty times its size in memory."""
 RESULT_KEYS = ("metric", "form", "attribute", "group", "value", "low", "high", "p", "n", "note")

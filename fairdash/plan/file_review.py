@@ -2,15 +2,11 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from pydantic import Field, NonNegativeFloat
 
-from fairdash.errors import InputError
 from fairdash.plan.section import Section, Text
-
-if TYPE_CHECKING:
-    from fairdash.plan.model import Plan
 
 Direction = Literal["higher", "lower"]
 
@@ -23,8 +19,3 @@ class FileReview(Section):
     better: dict[Text, Direction] = {}
     """Which end of a numeric control is the stronger case. Where it is not given, the data's own trend decides."""
     comparators: int = Field(default=3, ge=1, le=20)
-
-    def check_against(self, plan: Plan) -> None:
-        for column in (*self.tolerances, *self.better):
-            if column in plan.protected:
-                raise InputError(f"“{column}” is protected, so people cannot be matched on it for the file review.")

@@ -2,25 +2,17 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from pydantic import Field, FiniteFloat
 
-from fairdash.errors import InputError
 from fairdash.plan.section import Section, Text
-
-if TYPE_CHECKING:
-    from fairdash.plan.model import Plan
 
 
 class ModelSource(Section):
     file: str | None = None
     probe: str | None = None
     stand_in: bool = False
-
-    def check_against(self, plan: Plan) -> None:
-        if sum([bool(self.file), bool(self.probe), self.stand_in]) > 1:
-            raise InputError("The audit takes one of a model file, a probe and a stand-in, not several.")
 
 
 class Limit(Section):
@@ -35,12 +27,6 @@ class Limit(Section):
     scope: dict[Text, Text] | None = None
     """One part of the file, or another system. An empty one means the whole file only."""
 
-    def check_against(self, plan: Plan) -> None:
-        if self.min is None and self.max is None:
-            raise InputError(f"The limit on “{self.metric}” needs a min, a max or both.")
-        if self.min is not None and self.max is not None and self.min > self.max:
-            raise InputError(f"The limit on “{self.metric}” has a min above its max.")
-
 
 class HfmSettings(Section):
     method: Literal["exact", "approximate"] = "exact"
@@ -52,7 +38,3 @@ class RepairSettings(Section):
     attribute: Text | None = None
     threshold: float = Field(default=0.05, ge=0, le=1)
     folds: int = Field(default=5, ge=2, le=20)
-
-    def check_against(self, plan: Plan) -> None:
-        if self.attribute:
-            plan.require_protected(self.attribute, "the search for alternatives")

@@ -5,16 +5,13 @@ from __future__ import annotations
 import datetime
 import re
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Annotated, Any, Self
+from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, FiniteFloat, Strict, WrapValidator, model_validator
 
 from fairdash.errors import InputError
 from fairdash.plan.files import FileSettings
 from fairdash.plan.section import Section, Text, Texts
-
-if TYPE_CHECKING:
-    from fairdash.plan.model import Plan
 
 PREPARING_KEYS = ("stack", "join", "columns")
 ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
@@ -93,12 +90,6 @@ class Join(Section):
     """What the further file calls those columns, if it differs."""
     read: FileSettings = FileSettings()
 
-    def check_against(self, plan: Plan) -> None:
-        if not self.on:
-            raise InputError(f"Say on which column “{self.file}” is joined: the one that identifies a row in both.")
-        if self.on_in_file and len(self.on_in_file) != len(self.on):
-            raise InputError(f"To join “{self.file}”, name the same number of identifying columns in each file.")
-
 
 class Rule(Section):
     when: dict[Text, RowFilter]
@@ -125,30 +116,3 @@ class DerivedColumn(Section):
         yield from [self.source] if self.source else []
         yield from (name for name in self.years_between if not ISO_DATE.fullmatch(name))
         yield from (name for rule in self.rules for name in rule.when)
-
-    def check_against(self, plan: Plan) -> None:
-        if fault := self._fault():
-            name = next(name for name, column in plan.columns.items() if column is self)
-            raise InputError(f"The derived column “{name}” {fault}.")
-
-    def _fault(self) -> str | None:
-        if not list(self.sources()):
-            return "must say what it is made from: a column, two dates or some rules"
-        if self.years_between and len(self.years_between) != 2:
-            return "counts years, so it needs two dates: the earlier, then the later"
-        is_made_of_texts = bool(self.rules or self.separator or self.names)
-        if self.years_between and (self.source or is_made_of_texts):
-            return "counts the years between two dates, which can be combined only with bands"
-        if self.bands and is_made_of_texts:
-            return "has “bands”, so it cannot also have rules, names or a separator: make two columns"
-        if list(self.bands) != sorted(set(self.bands)):
-            return "needs bands that rise, as in [25, 45]"
-        if (self.separator or self.names) and not self.source:
-            return "needs “from”: the column that holds the answers"
-        if self.several is not None and not self.separator:
-            return "has “several”, so it needs a “separator”"
-        if self.otherwise is not None and (self.source or not self.rules):
-            return "can have “otherwise” only with rules, and in place of “from”"
-        if any(not rule.when for rule in self.rules):
-            return "has a rule with no condition"
-        return None

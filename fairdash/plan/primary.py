@@ -2,12 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from fairdash.plan.section import Section, Text
-
-if TYPE_CHECKING:
-    from fairdash.plan.model import Plan
 
 
 class Primary(Section):
@@ -15,6 +10,3 @@ class Primary(Section):
 
     attribute: Text
     group: Text | None = None
-
-    def check_against(self, plan: Plan) -> None:
-        plan.require_protected(self.attribute, "the primary comparisons")

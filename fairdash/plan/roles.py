@@ -2,17 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 from pydantic import FiniteFloat, NonNegativeFloat, SerializerFunctionWrapHandler, model_serializer, model_validator
 
 from fairdash.errors import InputError
 from fairdash.plan.estimated import EstimateFrom
 from fairdash.plan.section import Section, Text, Texts
-
-if TYPE_CHECKING:
-    from fairdash.plan.model import Plan
+from fairdash.plan.tables import CountColumns
 
 PositiveWhen = Literal[">=", ">", "<=", "<"]
 
@@ -23,20 +20,8 @@ class ScoreRole(Section):
     positive_when: PositiveWhen = ">="
     unit: Text | None = None
     """Where the score is an amount, such as a price or pay, what it is measured in."""
-
-
-class CountColumns(Section):
-    """For a table with one row for each group."""
-
-    positive: Text
-    total: Text
-
-    def columns_used(self) -> Iterable[tuple[str, str]]:
-        return [(self.positive, "count of positive decisions"), (self.total, "count of people")]
-
-    def check_against(self, plan: Plan) -> None:
-        if self.positive == self.total:
-            raise InputError(f"“{self.total}” cannot be both the count of positive decisions and the count of people.")
+    higher_is: Literal["favourable", "adverse"] | None = None
+    """Which way the score harms. Unless given, it follows from `positive_is` and `positive_when`."""
 
 
 class LabelRole(Section):
@@ -67,21 +52,6 @@ class LabelRole(Section):
     @model_serializer(mode="wrap")
     def _without_implied_column(self, serialise: SerializerFunctionWrapHandler) -> dict[str, Any]:
         return {key: value for key, value in serialise(self).items() if not (self.counts and key == "column")}
-
-    def check_against(self, plan: Plan) -> None:
-        if not self.counts:
-            return
-        if self is not plan.decision:
-            raise InputError("Only a decision or a stage can be read from “counts”.")
-        if self.positive or self.negative or self.multiclass or self.blank or self.names:
-            raise InputError("A decision that is read from “counts” has no values to list or name.")
-        if plan.count:
-            raise InputError(
-                f"The decision's “counts” already say how many people each row stands for, so remove the count "
-                f"column “{plan.count}”."
-            )
-        if plan.outcome:
-            raise InputError("A count table does not say which people had which outcome, so it cannot have one.")
 
 
 class AttributeSettings(Section):

@@ -3,12 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict
-
-if TYPE_CHECKING:
-    from fairdash.plan.model import Plan
 
 
 def _as_text(value: object) -> object:
@@ -27,9 +24,6 @@ Texts = Annotated[tuple[Text, ...], BeforeValidator(_as_list)]
 
 class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, serialize_by_alias=True)
-
-    def check_against(self, plan: Plan) -> None:
-        """Raise `InputError` where this section contradicts itself or the rest of the plan."""
 
     def columns_used(self) -> Iterable[tuple[str, str]]:
         """Columns that the prepared table must hold for this section, each with its use in plain words."""

@@ -3,40 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
 
-from fairdash.errors import InputError
 from fairdash.formatting import join_words
+from fairdash.plan.model import Plan
 from fairdash.plan.own_words import decision_word, outcome_verbs
 from fairdash.plan.roles import LabelRole
-from fairdash.plan.section import Section, Text
-
-if TYPE_CHECKING:
-    from fairdash.plan.model import Plan
-
-Subject = Literal["hiring", "lending", "prices", "risk", "other"]
-
-
-class Wording(Section):
-    subject: Subject = "other"
-    positive: Text = ""
-    """What happens to a person who gets the positive decision, such as "denied"."""
-    negative: Text = ""
-    outcome: Text = ""
-    """What a person with the positive outcome did, such as "reoffended"."""
-    no_outcome: Text = ""
-    names: dict[Text, Text] = {}
-    """Plain names for columns."""
-
-    def check_against(self, plan: Plan) -> None:
-        if self.positive and self.positive.casefold() == self.negative.casefold():
-            raise InputError(f"“{self.positive}” cannot be the word for both decisions.")
-        columns_named: dict[str, str] = {}
-        for column in dict.fromkeys([*plan.protected, *self.names]):
-            name = self.names.get(column) or column
-            if name in columns_named:
-                raise InputError(f"“{columns_named[name]}” and “{column}” cannot both be called “{name}”.")
-            columns_named[name] = column
+from fairdash.plan.subject import Subject
 
 
 @dataclass(frozen=True)

@@ -52,7 +52,9 @@ def surface():
     for name in measures.__all__:
         found[f"measures.{name}"] = [*arguments(getattr(measures, name)), *returned_fields(getattr(measures, name))]
     found |= {f"command.{name}": flags for name, flags in flags_by_command().items()}
-    found |= {f"plan.{section.__name__}": section.model_fields for section in Section.__subclasses__()}
+    found |= {
+        f"plan.{section.__name__.removesuffix('Keys')}": section.model_fields for section in Section.__subclasses__()
+    }
     found |= {f"metric.{metric.key}": metric.forms for metric in METRICS}
     return {name: list(parts) for name, parts in found.items()}
 

@@ -16,7 +16,7 @@ from fairdash.data.preparing.steps import columns_by_role, needs_whole_file
 from fairdash.data.table import Table
 from fairdash.errors import InputError
 from fairdash.plan import Plan
-from fairdash.plan.model import WHOLE_ROW
+from fairdash.plan.keys import WHOLE_ROW
 from fairdash.plan.preparation import Condition
 from fairdash.progress import Progress, part_of
 

@@ -12,7 +12,7 @@ from fairdash.arrays import IntArray
 from fairdash.data.dataset import Dataset, columns_by_role
 from fairdash.data.roles.design import FEWEST_CLUSTERS, combinations, same_rows
 from fairdash.formatting import plural
-from fairdash.plan.model import WHOLE_ROW
+from fairdash.plan.keys import WHOLE_ROW
 
 _IDENTIFIER = re.compile(
     r"(^|[\W_])(id|uuid|identifier|ref|reference)$|^id[\W_]"

@@ -21,8 +21,8 @@ from fairdash.errors import InputError
 from fairdash.plan import Plan
 from fairdash.plan.model import with_uploads
 from fairdash.plan.preparation import PREPARING_KEYS
-from fairdash.plan.roles import CountColumns
 from fairdash.plan.section import sections_within
+from fairdash.plan.tables import CountColumns
 
 
 def prepare_table(table: Table, plan: Plan) -> Table:

@@ -14,7 +14,7 @@ from fairdash.data.table import Table
 from fairdash.errors import InputError
 from fairdash.formatting import format_interval, plural
 from fairdash.plan import Plan
-from fairdash.plan.roles import CountColumns
+from fairdash.plan.tables import CountColumns
 
 MOST_PEOPLE = 10**10
 _MOST_ROWS_DESCRIBED = 3

@@ -14,7 +14,7 @@ from fairdash.data.table import Table
 from fairdash.errors import InputError
 from fairdash.formatting import plural
 from fairdash.plan import Plan
-from fairdash.plan.model import WHOLE_ROW
+from fairdash.plan.keys import WHOLE_ROW
 
 FEWEST_CLUSTERS = 5
 ENOUGH_CLUSTERS = 30

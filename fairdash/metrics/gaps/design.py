@@ -9,7 +9,7 @@ from fairdash.data.checking.statements import about
 from fairdash.data.dataset import Dataset
 from fairdash.data.roles.design import ENOUGH_CLUSTERS, without_cluster
 from fairdash.formatting import plural
-from fairdash.plan.model import WHOLE_ROW
+from fairdash.plan.keys import WHOLE_ROW
 
 
 def _cluster_count(data: Dataset) -> int:

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import streamlit as st
 
 from fairdash.data.table import Table
-from fairdash.plan.wording import SUBJECTS, Subject
+from fairdash.plan.subject import Subject
+from fairdash.plan.wording import SUBJECTS
 from pages._ui.set_up.breakdown import kept_populations, segment_fields, stage_fields
 from pages._ui.set_up.controls import control_fields, other_outcome_fields
 from pages._ui.set_up.estimated import estimate_fields

@@ -12,7 +12,7 @@ from fairdash.engine.workspace import Workspace
 from fairdash.formatting import display_scale
 from fairdash.metrics import registry
 from fairdash.plan import Limit, Plan
-from fairdash.plan.model import WHOLE_ROW
+from fairdash.plan.keys import WHOLE_ROW
 from fairdash.views.overview.readings import name_limit
 from pages._ui.set_up.form import Draft, field_key, filled, keeping, name_values, pick_many, pick_one, pick_values
 from pages._ui.shell.session import pressed, workspace

@@ -6,7 +6,7 @@ from fairdash.data.columns.values import quote_some
 from fairdash.engine.drafts import case_in_words, columns_lacking
 from fairdash.engine.workspace import Workspace
 from fairdash.plan import Plan
-from fairdash.plan.model import WHOLE_ROW
+from fairdash.plan.keys import WHOLE_ROW
 from pages._ui.shell.session import pressed, workspace
 from pages._ui.text import literal
 

@@ -2,15 +2,11 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from fairdash.errors import InputError
-
-if TYPE_CHECKING:
-    from fairdash.plan.model import Plan
+from fairdash.plan.keys import PlanKeys
 
 
-def check_outcomes(plan: Plan) -> None:
+def check_outcomes(plan: PlanKeys) -> None:
     if plan.decision and plan.decision.kind == "numeric":
         raise InputError(
             f"A decision cannot be numeric. If “{plan.decision.column}” is an amount, use it as the score."

@@ -3,32 +3,22 @@
 from __future__ import annotations
 
 from collections import Counter
-from typing import TYPE_CHECKING
 
 from fairdash.errors import InputError
-from fairdash.plan.estimated import check_estimates
+from fairdash.plan.keys import PlanKeys
 from fairdash.plan.messages import UNANSWERED
-from fairdash.plan.outcomes import check_outcomes
-from fairdash.plan.section import sections_within
-
-if TYPE_CHECKING:
-    from fairdash.plan.model import Plan
 
 # A decision may be compared among people of one outcome.
 _MAY_BE_HELD_FIXED = {("outcome", "strata"), ("outcome", "controls")}
 
 
-def check_plan(plan: Plan) -> None:
+def check_top_level(plan: PlanKeys) -> None:
     _check_roles(plan)
     _check_references_to_attributes(plan)
     _check_settings(plan)
-    check_estimates(plan)
-    check_outcomes(plan)
-    for section in sections_within(plan):
-        section.check_against(plan)
 
 
-def _check_roles(plan: Plan) -> None:
+def _check_roles(plan: PlanKeys) -> None:
     if not plan.protected:
         raise InputError(UNANSWERED["protected"])
     for key in ("protected", "features", "strata", "controls"):
@@ -63,7 +53,7 @@ def _check_roles(plan: Plan) -> None:
         )
 
 
-def _check_references_to_attributes(plan: Plan) -> None:
+def _check_references_to_attributes(plan: PlanKeys) -> None:
     for name in plan.attributes:
         plan.require_protected(name, "the attributes' settings")
     for parts in plan.intersections:
@@ -75,7 +65,7 @@ def _check_references_to_attributes(plan: Plan) -> None:
         raise InputError("The same intersection is listed twice.")
 
 
-def _check_settings(plan: Plan) -> None:
+def _check_settings(plan: PlanKeys) -> None:
     for name, settings in plan.attributes.items():
         if list(settings.bands) != sorted(set(settings.bands)):
             raise InputError(f"The bands of “{name}” must rise, as in [25, 45].")
