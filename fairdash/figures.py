@@ -12,9 +12,11 @@ import pandas as pd
 
 from fairdash.data.checking.statements import Subject
 from fairdash.data.summary import Grouping, InputSummary
-from fairdash.metrics.base import Detail, Key, Result, Scope, ScopeKey, scope_key
+from fairdash.metrics.base import Detail, Key, Result, ScopeKey, ScopeNames, scope_key
 from fairdash.metrics.privacy import Withholding
 from fairdash.plan import Plan
+from fairdash.plan.wording import words
+from fairdash.scope import Conditions, Scope
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,6 +40,13 @@ class Figures:
     """Whom the input's warnings and notes describe, for those that say."""
     withheld: Withholding | None = None
     """Set once small cells have been withheld for publication."""
+    slice: Conditions = field(default_factory=dict)
+    """What narrows these figures while the auditor explores. It is never saved."""
+
+    def scope_of(self, row: Result | None = None) -> Scope:
+        """The rows that one figure is of or, with none named, those that the whole audit is of."""
+        part = (row and row.scope) or {}
+        return Scope(filter=self.plan.filter, slice=self.slice, part=part, people=words(self.plan).people)
 
     def with_supporting(self) -> Self:
         """With the supporting figures among the results."""
@@ -57,7 +66,7 @@ class Figures:
         form: str | None = None,
         attribute: str | None = None,
         group: str | None = None,
-        scope: Scope | ScopeKey | None = None,
+        scope: ScopeNames | ScopeKey | None = None,
     ) -> Result | None:
         """The one figure with exactly these names, if there is one."""
         key = Key(metric, form, attribute, group, scope_key(scope))
@@ -68,7 +77,7 @@ class Figures:
         metric: str,
         form: str | EllipsisType | None = ...,
         attribute: str | EllipsisType | None = ...,
-        scope: Scope | ScopeKey | EllipsisType | None = None,
+        scope: ScopeNames | ScopeKey | EllipsisType | None = None,
     ) -> list[Result]:
         """A measure's figures, narrowed to a form or an attribute where one is given.
 
@@ -83,7 +92,7 @@ class Figures:
             if form in (..., result.form) and attribute in (..., result.attribute)
         ]
 
-    def detail(self, name: str, attribute: str | None = None, scope: Scope | None = None) -> pd.DataFrame | None:
+    def detail(self, name: str, attribute: str | None = None, scope: ScopeNames | None = None) -> pd.DataFrame | None:
         """A summary table behind a chart, if it has been computed."""
         found = next((detail for detail in self.details if detail.key == (name, attribute, scope_key(scope))), None)
         return None if found is None else pd.DataFrame(found.columns)

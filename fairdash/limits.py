@@ -13,7 +13,7 @@ from fairdash.data.dataset import Dataset
 from fairdash.data.roles.segments import read_segments
 from fairdash.errors import InputError, UndefinedError
 from fairdash.metrics.alternatives.systems import systems_of
-from fairdash.metrics.base import SYSTEM, Metric, Result, Scope
+from fairdash.metrics.base import SYSTEM, Metric, Result, ScopeNames
 from fairdash.metrics.context import Context
 from fairdash.metrics.privacy import RestsOn
 from fairdash.metrics.registry import REPETITIONS, metric
@@ -160,7 +160,7 @@ def _matches(limit: Limit, result: Result) -> bool:
     return _is_in_scope(limit, result.scope) and all(_agrees(wanted, found) for wanted, found in pairs)
 
 
-def _is_in_scope(limit: Limit, scope: Scope | None) -> bool:
+def _is_in_scope(limit: Limit, scope: ScopeNames | None) -> bool:
     if limit.scope is None:
         return SYSTEM not in (scope or {})
     wanted, found = (

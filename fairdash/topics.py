@@ -5,7 +5,7 @@ declarations from it:
 
 | Module | Declares |
 |---|---|
-| `metrics/<topic>` | `METRICS`; `REPETITIONS` of measures over parts of the file; `READ_BACK` and `DATA_CHECKS` |
+| `metrics/<topic>` | `METRICS`; `REPETITIONS` over parts of the file; `READ_BACK`, `DATA_CHECKS`, `FURTHER_KEYS` |
 | `findings/<topic>` | `CHECKS` and `OBSERVATIONS` |
 | `views/<topic>` | `SECTIONS` |
 """

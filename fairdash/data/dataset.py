@@ -104,8 +104,7 @@ class Dataset:
 
     @property
     def high_score_is_favourable(self) -> bool:
-        high_is_positive = self.plan.score is None or self.plan.score.positive_when in (">=", ">")
-        return high_is_positive == (self.plan.positive_is == "favourable")
+        return self.plan.high_score_is_favourable
 
     @cached_property
     def features(self) -> Features:

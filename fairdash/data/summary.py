@@ -10,6 +10,7 @@ import numpy as np
 from pydantic import Field
 
 from fairdash.arrays import IntArray
+from fairdash.data.checking.questions import OpenQuestion
 from fairdash.data.checking.statements import about
 from fairdash.data.columns.filters import condition_words
 from fairdash.data.columns.values import quote_some, tally
@@ -61,6 +62,7 @@ class InputSummary:
     notes: tuple[str, ...] = ()
     """How the file was read: what was detected, merged or filled in."""
     warnings: tuple[str, ...] = ()
+    questions: Annotated[tuple[OpenQuestion, ...], _UNLESS_EMPTY] = ()
     system: str | None = None
     system_sha256: str | None = None
     further_files: Annotated[tuple[FileUsed, ...], _UNLESS_EMPTY] = ()

@@ -6,7 +6,7 @@ from fairdash.data.dataset import Dataset
 from fairdash.engine.background import BackgroundRun
 from fairdash.engine.run import Run
 from fairdash.errors import InputError
-from fairdash.metrics.base import Scope
+from fairdash.metrics.base import ScopeNames
 from fairdash.metrics.breakdown.segments import segment_context
 from fairdash.metrics.context import Context
 from fairdash.models.base import System
@@ -55,7 +55,7 @@ class Job:
 class Jobs:
     def __init__(self) -> None:
         self.whole: Job | None = None
-        self.scope: Scope | None = None
+        self.scope: ScopeNames | None = None
         self.segment: Job | None = None
 
     def chosen(self, *, whole_file: bool) -> Job | None:
@@ -69,7 +69,7 @@ class Jobs:
         except InputError:
             self.open_on(None)
 
-    def open_on(self, scope: Scope | None) -> None:
+    def open_on(self, scope: ScopeNames | None) -> None:
         if scope and self.whole and self.whole.context.plan.segments:
             self.segment, self.scope = Job(segment_context(self.whole.context, scope), self.segment), dict(scope)
         elif self.segment:

@@ -21,7 +21,7 @@ from fairdash.engine.run import describe_input
 from fairdash.errors import InputError
 from fairdash.limits import check_limits
 from fairdash.metrics import registry
-from fairdash.metrics.base import Scope
+from fairdash.metrics.base import ScopeNames
 from fairdash.metrics.context import Context, once
 from fairdash.models.base import System
 from fairdash.plan import Plan
@@ -65,11 +65,11 @@ class SetUp:
         return job.context if job and not self.plan_error else None
 
     @property
-    def segment(self) -> Scope | None:
+    def segment(self) -> ScopeNames | None:
         """The part of the file that the pages of evidence are opened on, if not the whole."""
         return None if self.saved else self._jobs.scope
 
-    def open_segment(self, scope: Scope | None) -> None:
+    def open_segment(self, scope: ScopeNames | None) -> None:
         self._jobs.open_on(scope)
 
     @property

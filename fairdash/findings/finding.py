@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from fairdash.formatting import format_interval, format_value, join_words, plural
-from fairdash.metrics.base import Result, Scope
+from fairdash.metrics.base import Result, ScopeNames
 from fairdash.plan import Plan
 from fairdash.plan.wording import words
 
@@ -21,7 +21,7 @@ class Finding:
     attribute: str | None
     group: str | None = None
     """The group that fares worse."""
-    scope: Scope | None = None
+    scope: ScopeNames | None = None
     claim: str
     """One sentence, in literal text."""
     figures: str = ""

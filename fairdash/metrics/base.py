@@ -19,7 +19,7 @@ from fairdash.metrics.privacy import Privacy
 from fairdash.metrics.reproducing import Correction, Portion
 from fairdash.plan import Plan
 
-Scope = Mapping[str, str]
+ScopeNames = Mapping[str, str]
 """Which part of an audit a figure is for, such as `{"job": "Nurse"}` or `{"stage": "Interview"}`."""
 ScopeKey = tuple[tuple[str, str], ...]
 SYSTEM = "system"
@@ -27,7 +27,7 @@ SYSTEM = "system"
 NEEDS_RECORDED = "Needs recorded groups, and cannot be taken on estimated ones."
 
 
-def scope_key(scope: Scope | ScopeKey | None) -> ScopeKey:
+def scope_key(scope: ScopeNames | ScopeKey | None) -> ScopeKey:
     """A scope in a form that can be hashed. That of the whole file is empty."""
     return tuple(sorted(dict(scope).items())) if scope else ()
 
@@ -81,7 +81,7 @@ class Result:
     note: str | None = None
     extra: Mapping[str, int | float | str | bool | None] = field(default_factory=dict)
     """Further keys of the saved row, such as `p_holm`, `chance`, `count` and `small`."""
-    scope: Scope | None = None
+    scope: ScopeNames | None = None
     """None for the whole file."""
 
     def __post_init__(self) -> None:
@@ -104,7 +104,7 @@ class Detail:
     attribute: str | None
     columns: Mapping[str, Any]
     """Column name to values, in anything that can be iterated over; kept as lists."""
-    scope: Scope | None = None
+    scope: ScopeNames | None = None
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "columns", {name: [plain(v) for v in values] for name, values in self.columns.items()})

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from fairdash.errors import UndefinedError
-from fairdash.metrics.base import Detail, Metric, Result, Scope
+from fairdash.metrics.base import Detail, Metric, Result, ScopeNames
 from fairdash.metrics.context import Context
 from fairdash.metrics.recorded import as_seen_by
 from fairdash.plan import Plan
@@ -16,7 +16,7 @@ from fairdash.progress import Progress, part_of
 
 @dataclass(frozen=True)
 class Part:
-    scope: Scope
+    scope: ScopeNames
     context: Context
 
 

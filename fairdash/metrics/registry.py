@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from fairdash.data.dataset import Dataset
 from fairdash.errors import InputError
 from fairdash.metrics.base import Metric
+from fairdash.metrics.further_keys import COMMON_KEYS
 from fairdash.metrics.parts import Repetition
 from fairdash.topics import declared
 
@@ -15,6 +16,8 @@ READ_BACK: list[Callable[[Dataset], Iterable[str]]] = declared("metrics", "READ_
 """Each gives sentences that say how a topic's settings were understood."""
 DATA_CHECKS: list[Callable[[Dataset], Iterable[str]]] = declared("metrics", "DATA_CHECKS")
 """Each gives warnings about the data, or raises `InputError`, before any figure is computed."""
+FURTHER_KEYS: dict[str, str] = {key.name: key.meaning for key in (*COMMON_KEYS, *declared("metrics", "FURTHER_KEYS"))}
+"""Every key that a figure may have beyond its ten, with what it means."""
 
 
 def metric(key: str) -> Metric:

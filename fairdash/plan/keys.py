@@ -70,6 +70,13 @@ class PlanKeys(Section):
         if name not in self.protected:
             raise InputError(f"“{name}” is named under {place}, but is not a protected attribute.")
 
+    @property
+    def high_score_is_favourable(self) -> bool:
+        if self.score and self.score.higher_is:
+            return self.score.higher_is == "favourable"
+        high_is_positive = self.score is None or self.score.positive_when in (">=", ">")
+        return high_is_positive == (self.positive_is == "favourable")
+
     def is_estimated(self, attribute: str) -> bool:
         """Whether an attribute's groups, or those of any part of an intersection, were estimated and not recorded."""
         settings = filter(None, map(self.attributes.get, [attribute, *attribute.split(" × ")]))

@@ -44,6 +44,8 @@ class Words:
     without_outcome: str
     four_fifths: bool
     """Whether the four-fifths convention may be cited."""
+    people: str
+    """What a head count counts, in the plural."""
     names: dict[str, str]
 
     def column(self, name: str) -> str:
@@ -75,6 +77,7 @@ def words(plan: Plan) -> Words:
         with_outcome=with_outcome,
         without_outcome=without_outcome,
         four_fifths=subject.employment_rules,
+        people=wording.people or ("rows" if plan.cluster else "people"),
         names=wording.names | {name: _as_estimated(wording.names.get(name) or name) for name in estimated},
     )
 

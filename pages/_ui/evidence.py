@@ -6,7 +6,7 @@ from typing import NoReturn
 import streamlit as st
 
 from fairdash.audit import Audit
-from fairdash.metrics.base import NEEDS_RECORDED, Scope
+from fairdash.metrics.base import NEEDS_RECORDED, ScopeNames
 from fairdash.metrics.context import Context
 from fairdash.metrics.recorded import recorded_only
 from fairdash.plan.wording import words
@@ -72,7 +72,7 @@ def _show_cautions(cautions: Sequence[str]) -> None:
         st.expander(f"{len(cautions)} cautions about the data", icon=":material/warning:").markdown(listed)
 
 
-def _name_segment(scope: Scope) -> None:
+def _name_segment(scope: ScopeNames) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         named = " and ".join(f"{column} is “{value}”" for column, value in scope.items())
         st.info(literal(f"This page shows only the rows where {named}."))

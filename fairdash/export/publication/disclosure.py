@@ -11,7 +11,7 @@ import numpy as np
 from fairdash.arrays import IntArray
 from fairdash.export.publication.small_cells import Cell, Layout, everyone
 from fairdash.figures import Figures
-from fairdash.metrics.base import SYSTEM, Detail, Metric, Need, Result, Scope, ScopeKey, scope_key
+from fairdash.metrics.base import SYSTEM, Detail, Metric, Need, Result, ScopeKey, ScopeNames, scope_key
 from fairdash.metrics.privacy import RestsOn, TableRestsOn
 from fairdash.metrics.registry import METRICS
 from fairdash.plan.breakdown import STAGE
@@ -31,11 +31,11 @@ class _Family(NamedTuple):
     scopes: tuple[str, ...] = ()
 
 
-def _segment(scope: Scope | None) -> ScopeKey:
+def _segment(scope: ScopeNames | None) -> ScopeKey:
     return tuple(pair for pair in scope_key(scope) if pair[0] not in _SAME_PEOPLE)
 
 
-def _family(metric: Metric, form: str | None, scope: Scope | None) -> _Family:
+def _family(metric: Metric, form: str | None, scope: ScopeNames | None) -> _Family:
     needs = {Need.SCORE if need is Need.MEDIAN else need for need in metric.needs} - {Need.ROWS}
     if Need.OUTCOME in needs or (metric.privacy is not None and form in metric.privacy.outcome_forms):
         needs = {Need.OUTCOME}

@@ -9,7 +9,7 @@ from types import EllipsisType
 
 from fairdash.figures import Figures
 from fairdash.findings.evidence import Check, Evidence, Wording
-from fairdash.metrics.base import Result, Scope, ScopeKey
+from fairdash.metrics.base import Result, ScopeKey, ScopeNames
 from fairdash.plan import Plan
 from fairdash.topics import declared
 
@@ -21,7 +21,7 @@ class _Part(Figures):
     """One part's figures, looked up as if they were a whole audit's. They keep their scope."""
 
     whole: Figures
-    scope: Scope
+    scope: ScopeNames
 
     def find(
         self,
@@ -29,7 +29,7 @@ class _Part(Figures):
         form: str | None = None,
         attribute: str | None = None,
         group: str | None = None,
-        scope: Scope | ScopeKey | None = None,
+        scope: ScopeNames | ScopeKey | None = None,
     ) -> Result | None:
         return self.whole.find(metric, form, attribute, group, self.scope)
 
@@ -38,7 +38,7 @@ class _Part(Figures):
         metric: str,
         form: str | EllipsisType | None = ...,
         attribute: str | EllipsisType | None = ...,
-        scope: Scope | ScopeKey | EllipsisType | None = None,
+        scope: ScopeNames | ScopeKey | EllipsisType | None = None,
     ) -> list[Result]:
         return self.whole.select(metric, form, attribute, self.scope)
 
@@ -48,7 +48,7 @@ def _checks_of_other_topics() -> list[Check]:
     return [check for check in declared("findings", "CHECKS") if check.section not in _OWN_SECTIONS]
 
 
-def evidence_within(figures: Figures, scope: Scope, where: str, plan: Plan) -> Iterator[Evidence | Result]:
+def evidence_within(figures: Figures, scope: ScopeNames, where: str, plan: Plan) -> Iterator[Evidence | Result]:
     """What the other topics' checks gather from this part, under `plan`, each saying `where` it is."""
     part = _Part(input=figures.input, plan=plan, versions=figures.versions, results=(), whole=figures, scope=scope)
     for check in _checks_of_other_topics():

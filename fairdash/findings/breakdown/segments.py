@@ -13,7 +13,7 @@ from fairdash.findings.evidence import Check, Evidence
 from fairdash.findings.finding import Finding, attribute_words
 from fairdash.findings.judging import ALLOWANCE
 from fairdash.formatting import Unit, format_p, format_value, in_own_unit
-from fairdash.metrics.base import Result, Scope
+from fairdash.metrics.base import Result, ScopeNames
 from fairdash.plan import Plan
 from fairdash.plan.wording import words
 
@@ -30,7 +30,7 @@ class Segment:
     is_incomplete: bool
 
     @property
-    def scope(self) -> Scope:
+    def scope(self) -> ScopeNames:
         return {self.column: self.label}
 
     @property

@@ -15,7 +15,7 @@ from fairdash.data.narrowing import narrow
 from fairdash.data.roles.segments import Segmentation, read_segments
 from fairdash.errors import InputError, UndefinedError
 from fairdash.formatting import Unit, join_words, plural
-from fairdash.metrics.base import Metric, Need, Question, Result, Scope
+from fairdash.metrics.base import Metric, Need, Question, Result, ScopeNames
 from fairdash.metrics.breakdown import stages
 from fairdash.metrics.breakdown.part_gaps import FEWEST_IN_A_PART, PartGaps, Quantity, ready_for
 from fairdash.metrics.context import Context, once
@@ -47,7 +47,7 @@ def segment_parts(context: Context) -> Sequence[Part]:
     ]
 
 
-def segment_context(context: Context, scope: Scope) -> Context:
+def segment_context(context: Context, scope: ScopeNames) -> Context:
     """One segment, on which any measure can be run."""
     for part in segment_parts(context):
         if part.scope == scope:

@@ -11,7 +11,7 @@ from fairdash.arrays import IntArray
 from fairdash.errors import UndefinedError
 from fairdash.metrics.base import Metric, Need, Question, Result
 from fairdash.metrics.catalogue.scopes import (
-    Scope,
+    Combination,
     confusion_in,
     counts_in,
     figures,
@@ -47,7 +47,7 @@ def _by_group(
 
 
 def _bounded_group_loss(context: Context) -> Iterator[Result]:
-    def worst(scope: Scope) -> Result:
+    def worst(scope: Combination) -> Result:
         errors = error_tally(confusion_in(context, scope))
         gap = worst_loss(errors, context.plan.min_group_size, context.plan.seed)
         return over_large_groups(context, scope, errors, gap)
@@ -66,13 +66,13 @@ def _group_benefit_ratio(context: Context) -> Iterator[Result]:
     return _by_group(context, "group_benefit_ratio", each, "the favourable outcome")
 
 
-def _located(worst: Worst, scope: Scope, people: int, of_what: str) -> Result:
+def _located(worst: Worst, scope: Combination, people: int, of_what: str) -> Result:
     note = f"“{scope.describe(worst.subgroup)}”: {'more' if worst.is_excess else 'fewer'} {of_what}."
     return figures(worst.gap, people, note if worst.gap.value else None)
 
 
 def _subgroup_fairness(context: Context) -> Iterator[Result]:
-    def measure(rate: Rate, scope: Scope) -> Result:
+    def measure(rate: Rate, scope: Combination) -> Result:
         people = int(confusion_in(context, scope).sum())
         errors = counts_in(context, scope).tally(rate)
         worst = gamma_violation(errors, people, Subgroups.of(scope.cells), context.plan.seed)
@@ -85,7 +85,7 @@ def _subgroup_fairness(context: Context) -> Iterator[Result]:
 def _multiaccuracy(context: Context) -> Iterator[Result]:
     data, plan = context.data, context.plan
 
-    def measure(form: str, scope: Scope) -> Result:
+    def measure(form: str, scope: Combination) -> Result:
         if form == "decision":
             confusion = confusion_of(counts_in(context, scope), True).astype(float)
             over, under = confusion[:, 1, 0], confusion[:, 0, 1]

@@ -10,7 +10,7 @@ import numpy as np
 from fairdash.errors import UndefinedError
 from fairdash.formatting import format_value, join_words
 from fairdash.metrics.base import Metric, Need, Question, Result
-from fairdash.metrics.catalogue.scopes import Scope, confusion_in, counts_in, figures, in_every_scope
+from fairdash.metrics.catalogue.scopes import Combination, confusion_in, counts_in, figures, in_every_scope
 from fairdash.metrics.context import Context, once
 from fairdash.metrics.individuals.look_alikes import look_alikes_among
 from fairdash.metrics.privacy import Privacy, RestsOn
@@ -43,7 +43,7 @@ def _entropy(key: str, context: Context) -> Iterator[Result]:
 
 
 def _between_group_share(context: Context) -> Iterator[Result]:
-    def measure(alpha: int, scope: Scope) -> Result:
+    def measure(alpha: int, scope: Combination) -> Result:
         people = benefit_counts(confusion_in(context, scope))
         return figures(between_group_share(people, alpha, context.plan.seed), int(people.sum()))
 
@@ -58,7 +58,7 @@ def _among_identical(context: Context) -> list[Result]:
         return [Result(key, form, grouping.name, note=f"Needs {reason}.") for grouping in data.groupings]
     profiles, _ = distinct_rows([*data.features.numeric.T, *data.features.codes.T])
 
-    def measure(scope: Scope) -> Result:
+    def measure(scope: Combination) -> Result:
         assert data.decision is not None
         step = part_of(context.progress, data.groupings.index(scope.grouping), len(data.groupings))
         return figures(*gap_among_identical(profiles, scope.grouping.codes, data.decision, context.plan.seed, step))
@@ -67,7 +67,7 @@ def _among_identical(context: Context) -> list[Result]:
 
 
 def _disparate_treatment(context: Context) -> Iterator[Result]:
-    def measure(scope: Scope) -> Result:
+    def measure(scope: Combination) -> Result:
         tally = counts_in(context, scope).tally("positive_rate")
         return figures(gap_ignoring_features(tally, context.plan.seed), int(tally.sizes.sum()))
 

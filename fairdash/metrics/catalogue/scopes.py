@@ -24,7 +24,7 @@ from fairdash.stats.inference.counts import Counts, Tally, count_people
 
 
 @dataclass(frozen=True, eq=False)
-class Scope:
+class Combination:
     """People sorted into cells: the groups of one attribute or intersection, or every combination that occurs."""
 
     name: str | None
@@ -38,7 +38,7 @@ class Scope:
 
 
 @once("intersections")
-def _together(context: Context) -> Scope:
+def _together(context: Context) -> Combination:
     parts = context.data.attributes
     codes, cells = crossed_cells([attribute.codes for attribute in parts])
     if len(cells) > MAX_INTERSECTION_CELLS:
@@ -48,7 +48,7 @@ def _together(context: Context) -> Scope:
         )
     labels = tuple(CROSS.join(part.labels[code] for part, code in zip(parts, cell, strict=True)) for cell in cells)
     sizes = people_by_code(codes, len(cells), context.data.counts)
-    return Scope(None, Attribute("", labels, codes, sizes, 0), parts, cells)
+    return Combination(None, Attribute("", labels, codes, sizes, 0), parts, cells)
 
 
 @once("decision", "outcome")
@@ -58,16 +58,16 @@ def _counts_together(context: Context) -> Counts:
     return count_people(grouping.codes, len(grouping.labels), data.decision, data.outcome, data.counts)
 
 
-def counts_in(context: Context, scope: Scope) -> Counts:
+def counts_in(context: Context, scope: Combination) -> Counts:
     return _counts_together(context) if scope.name is None else counts_of(context, scope.name)
 
 
-def confusion_in(context: Context, scope: Scope) -> IntArray:
+def confusion_in(context: Context, scope: Combination) -> IntArray:
     return confusion_of(counts_in(context, scope), context.plan.positive_is == "favourable")
 
 
 def in_every_scope(
-    context: Context, metric: str, form: str | None, measure: Callable[[Scope], Result], *, together: bool = True
+    context: Context, metric: str, form: str | None, measure: Callable[[Combination], Result], *, together: bool = True
 ) -> list[Result]:
     """One row for each attribute and intersection and, where there are several attributes, for all together.
 
@@ -83,7 +83,7 @@ def in_every_scope(
             if grouping is None:
                 scope = _together(context)
             else:
-                scope = Scope(name, grouping, (grouping,), np.arange(len(grouping.labels))[:, None])
+                scope = Combination(name, grouping, (grouping,), np.arange(len(grouping.labels))[:, None])
             rows.append(replace(measure(scope), metric=metric, form=form, attribute=name))
         except UndefinedError as reason:
             rows.append(Result(metric, form, name, note=str(reason)))
@@ -94,7 +94,7 @@ def figures(gap: Gap, people: int, note: str | None = None) -> Result:
     return gap_result("", None, "", gap, people, note)
 
 
-def over_large_groups(context: Context, scope: Scope, tally: Tally, gap: Gap) -> Result:
+def over_large_groups(context: Context, scope: Combination, tally: Tally, gap: Gap) -> Result:
     """A figure taken over the groups that are large enough, with a note of those that are not."""
     least = context.plan.min_group_size
     counted = tally.large_enough(least)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from fairdash.metrics.base import Metric, Need, Question, Result
-from fairdash.metrics.catalogue.scopes import Scope, confusion_in, counts_in, in_every_scope, over_large_groups
+from fairdash.metrics.catalogue.scopes import Combination, confusion_in, counts_in, in_every_scope, over_large_groups
 from fairdash.metrics.context import Context
 from fairdash.metrics.privacy import Privacy, RestsOn
 from fairdash.stats.catalogue.worst_case import (
@@ -21,7 +21,7 @@ GHOSH = "Ghosh, Genuit and Reagan, “Characterizing intersectional group fairne
 
 
 def _differential_fairness(context: Context) -> list[Result]:
-    def measure(scope: Scope) -> Result:
+    def measure(scope: Combination) -> Result:
         tally = counts_in(context, scope).tally("positive_rate")
         gap = smoothed_epsilon(tally, context.plan.min_group_size, context.plan.seed)
         return over_large_groups(context, scope, tally, gap)
@@ -32,11 +32,11 @@ def _differential_fairness(context: Context) -> list[Result]:
 def _min_max_ratio(context: Context) -> Iterator[Result]:
     plan = context.plan
 
-    def of_rate(rate: Rate, scope: Scope) -> Result:
+    def of_rate(rate: Rate, scope: Combination) -> Result:
         tally = counts_in(context, scope).tally(rate)
         return over_large_groups(context, scope, tally, lowest_over_highest_rate(tally, plan.min_group_size, plan.seed))
 
-    def of_benefit(scope: Scope) -> Result:
+    def of_benefit(scope: Combination) -> Result:
         confusion = confusion_in(context, scope)
         gap = lowest_over_highest_benefit(confusion, plan.min_group_size, plan.seed)
         return over_large_groups(context, scope, benefit_tally(confusion), gap)

@@ -10,7 +10,7 @@ from fairdash.data.roles.amounts import score_is_the_result
 from fairdash.data.summary import Grouping
 from fairdash.findings.breakdown.segments import Segment, gap_in
 from fairdash.formatting import Unit, format_value
-from fairdash.metrics.base import Result, Scope
+from fairdash.metrics.base import Result, ScopeNames
 from fairdash.plan.wording import words
 from fairdash.views.blocks import Cell, Column, Estimate, Grid
 from fairdash.views.group_figures import cell, is_small, number
@@ -65,7 +65,7 @@ def compared_groups(grouping: Grouping) -> list[str]:
     return [group for group, size in sized if size and group != grouping.reference]
 
 
-def gap_row(audit: Audit, gap: Gap, grouping: Grouping, group: str, scope: Scope | None) -> Result | None:
+def gap_row(audit: Audit, gap: Gap, grouping: Grouping, group: str, scope: ScopeNames | None) -> Result | None:
     return audit.find(gap.metric, gap.form, grouping.name, group, scope)
 
 
@@ -74,7 +74,7 @@ def rests_on_few(audit: Audit, gap: Gap, grouping: Grouping, row: Result) -> boo
     return is_small(row) or is_small(audit.find(gap.level, None, grouping.name, grouping.reference, row.scope))
 
 
-def _gap_cell(audit: Audit, gap: Gap, grouping: Grouping, group: str, scope: Scope | None) -> Cell:
+def _gap_cell(audit: Audit, gap: Gap, grouping: Grouping, group: str, scope: ScopeNames | None) -> Cell:
     row = gap_row(audit, gap, grouping, group, scope)
     if row is None:
         return "not computed"
@@ -91,7 +91,7 @@ def _gap_cell(audit: Audit, gap: Gap, grouping: Grouping, group: str, scope: Sco
     return cell(row, ", ".join(notes))
 
 
-def _level_cell(audit: Audit, gap: Gap, grouping: Grouping, scope: Scope | None) -> Cell:
+def _level_cell(audit: Audit, gap: Gap, grouping: Grouping, scope: ScopeNames | None) -> Cell:
     row = audit.find(gap.level, None, grouping.name, grouping.reference, scope)
     if row is None or row.value is None:
         return "nobody" if row and row.n == 0 else cell(row)
@@ -102,7 +102,10 @@ def gap_grids(audit: Audit, gap: Gap, grouping: Grouping, segments: Sequence[Seg
     """Segment by group, in as many tables as it takes to fit a page. The whole file closes each."""
     names, groups = words(audit.plan), compared_groups(grouping)
     by = names.column(segments[0].column)
-    lines: list[tuple[str, Scope | None]] = [*((part.title, part.scope) for part in segments), ("Whole file", None)]
+    lines: list[tuple[str, ScopeNames | None]] = [
+        *((part.title, part.scope) for part in segments),
+        ("Whole file", None),
+    ]
     level = Column(f"{grouping.reference} (reference)", "share" if gap.unit == "points" else gap.unit)
     caption = (
         f"The reference's own figure, then each group's less that one, with its 95% interval. {order} “Small” marks "

@@ -7,7 +7,7 @@ from functools import partial
 from fairdash.audit import Audit
 from fairdash.charts.spec import Axis, Dots, Mark
 from fairdash.data.summary import Grouping
-from fairdash.metrics.base import Result, Scope
+from fairdash.metrics.base import Result, ScopeNames
 from fairdash.metrics.breakdown.stages import irregularities
 from fairdash.plan.breakdown import STAGE
 from fairdash.plan.wording import words
@@ -21,13 +21,13 @@ _ALL = "All stages"
 _MOST_CHARTED = 5
 
 
-def _ratio(audit: Audit, grouping: Grouping, group: str, scope: Scope | None) -> Result | None:
+def _ratio(audit: Audit, grouping: Grouping, group: str, scope: ScopeNames | None) -> Result | None:
     if scope is None:
         return audit.find("funnel_ratio", None, grouping.name, group)
     return audit.find("rate_ratio", "positive_rate", grouping.name, group, scope)
 
 
-def _scopes(audit: Audit) -> list[tuple[str, Scope | None]]:
+def _scopes(audit: Audit) -> list[tuple[str, ScopeNames | None]]:
     return [*((stage.name, {STAGE: stage.name}) for stage in audit.plan.stages), (_ALL, None)]
 
 

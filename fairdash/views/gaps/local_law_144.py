@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from fairdash.audit import Audit
 from fairdash.findings.breakdown.segments import segments_by_column
 from fairdash.formatting import WITHHELD, join_words, plural
-from fairdash.metrics.base import Result, Scope
+from fairdash.metrics.base import Result, ScopeNames
 from fairdash.metrics.gaps.local_law_144 import CLASS_FORM
 from fairdash.metrics.privacy import is_withheld
 from fairdash.plan.local_law_144 import LocalLaw144
@@ -93,7 +93,7 @@ def _categories(audit: Audit, law: LocalLaw144, names: Sequence[str]) -> dict[st
     return shown
 
 
-def _shortcomings(audit: Audit, categories: dict[str, str], scopes: Sequence[Scope | None]) -> list[Block]:
+def _shortcomings(audit: Audit, categories: dict[str, str], scopes: Sequence[ScopeNames | None]) -> list[Block]:
     notices: list[Block] = []
     if absent := [each for each in ("sex", "race/ethnicity", _CROSSED) if each not in categories.values()]:
         text = (
@@ -117,7 +117,7 @@ def _build(audit: Audit, names: Sequence[str]) -> list[Block]:
         return []
     categories, plain = _categories(audit, law, names), words(audit.plan).column
     segments = [segment for each in segments_by_column(audit, dated=False).values() for segment in each]
-    parts: dict[str, Scope | None] = {"": None} | {
+    parts: dict[str, ScopeNames | None] = {"": None} | {
         f"{plain(part.column)}: {part.label}": part.scope for part in segments
     }
     blocks: list[Block] = [

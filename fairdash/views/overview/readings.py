@@ -7,7 +7,7 @@ from fairdash.audit import Audit
 from fairdash.formatting import Unit, format_value, plural
 from fairdash.limits import Assessment, Reading
 from fairdash.metrics import registry
-from fairdash.metrics.base import Result, Scope
+from fairdash.metrics.base import Result, ScopeNames
 from fairdash.plan import Limit
 from fairdash.views.blocks import Aside, Block, Cell, Column, Estimate, Grid, Paragraph
 from fairdash.views.section import Section, unit_of, why_absent
@@ -16,7 +16,7 @@ _ORDER: tuple[Reading, ...] = ("beyond", "inconclusive", "within")
 _COLUMNS = (Column("Measure"), Column("Of"), Column("Figure", "number"), Column("Limit"), Column("Reading"))
 
 
-def scope_words(scope: Scope | None) -> str:
+def scope_words(scope: ScopeNames | None) -> str:
     return ", ".join(f"{kind}: {name}" for kind, name in (scope or {}).items())
 
 
