@@ -15,7 +15,8 @@ from fairdash.data.summary import Grouping, InputSummary
 from fairdash.metrics.base import Detail, Key, Result, ScopeKey, ScopeNames, scope_key
 from fairdash.metrics.privacy import Withholding
 from fairdash.plan import Plan
-from fairdash.plan.wording import words
+from fairdash.plan.breakdown import STAGE
+from fairdash.plan.wording import at_stage, words
 from fairdash.scope import Conditions, Scope
 
 
@@ -48,9 +49,18 @@ class Figures:
         part = (row and row.scope) or {}
         return Scope(filter=self.plan.filter, slice=self.slice, part=part, people=words(self.plan).people)
 
+    def plan_of(self, scope: ScopeNames | None) -> Plan:
+        """The plan in whose words a part is told. Each stage has its own."""
+        stage = (scope or {}).get(STAGE) if self.plan.stages else None
+        return at_stage(self.plan, stage) if stage else self.plan
+
     def with_supporting(self) -> Self:
         """With the supporting figures among the results."""
-        return replace(self, results=self.results + self.supporting, supporting=()) if self.supporting else self
+        return self._with_supporting if self.supporting else self
+
+    @cached_property
+    def _with_supporting(self) -> Self:
+        return replace(self, results=self.results + self.supporting, supporting=())
 
     @cached_property
     def _index(self) -> dict[str, dict[ScopeKey, dict[Key, Result]]]:
@@ -98,4 +108,8 @@ class Figures:
         return None if found is None else pd.DataFrame(found.columns)
 
     def grouping(self, name: str) -> Grouping:
-        return {grouping.name: grouping for grouping in self.input.groupings}[name]
+        return self._groupings[name]
+
+    @cached_property
+    def _groupings(self) -> dict[str, Grouping]:
+        return {grouping.name: grouping for grouping in self.input.groupings}

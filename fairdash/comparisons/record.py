@@ -10,7 +10,7 @@ from fairdash.metrics.base import Result
 from fairdash.plan.quantities import Quantity
 from fairdash.scope import Scope
 
-HeldEqual = Literal["strata", "controls", "score"]
+HeldEqual = Literal["strata", "controls", "curved controls", "score"]
 
 
 class Measured(NamedTuple):
@@ -30,13 +30,20 @@ class Measured(NamedTuple):
     def excludes_zero(self) -> bool:
         return self.low > 0 or self.high < 0
 
+    @property
+    def is_within_one(self) -> bool:
+        """For a size, whether a large gap is ruled out in both directions."""
+        return self.low >= -1 and self.high <= 1
+
 
 @dataclass(frozen=True)
 class Side:
     group: str
     level: float | None = None
-    """The group's rate or mean, with nothing held equal."""
+    """The group's rate or mean. There is none where something is held equal."""
     n: int | None = None
+    count: int | None = None
+    """For a share of plain head counts, how many of the `n`."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,8 +52,8 @@ class Comparison:
     attribute: str
     first: Side
     second: Side
-    gap: Measured
-    """The first less the second, in the quantity's `gap_unit`."""
+    gap: Measured | None
+    """The first less the second, in the quantity's `gap_unit`. None where only their ratio can be known."""
     size: Measured
     """The same in multiples of a large gap, which for a share goes by points or by ratio, whichever makes more."""
     ratio: Measured | None = None
@@ -56,6 +63,8 @@ class Comparison:
     p: float | None = None
     held_equal: HeldEqual | None = None
     scope: Scope
+    where: str = ""
+    """What narrows it further, such as one stratum or the days before a date: where Dept is “A”."""
     is_of_few: bool = False
     """Whether the group that it was computed for is small."""
     row: Result
@@ -69,11 +78,18 @@ class Comparison:
             self,
             first=self.second,
             second=self.first,
-            gap=self.gap.negated(),
+            gap=self.gap and self.gap.negated(),
             size=self.size.negated(),
             ratio=self.ratio and self.ratio.inverted(),
             other_side_ratio=self.other_side_ratio and self.other_side_ratio.inverted(),
         )
+
+    @property
+    def groups(self) -> tuple[str, str]:
+        return self.first.group, self.second.group
+
+    def starting_with(self, group: str) -> Comparison:
+        return self.turned() if self.second.group == group else self
 
     @property
     def harm(self) -> Measured:
@@ -82,7 +98,3 @@ class Comparison:
 
     def worse_first(self) -> Comparison:
         return self if self.harm.value >= 0 else self.turned()
-
-    @property
-    def rules_out_a_large_gap(self) -> bool:
-        return self.size.low >= -1 and self.size.high <= 1

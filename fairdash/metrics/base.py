@@ -95,6 +95,11 @@ class Result:
     def key(self) -> Key:
         return Key(self.metric, self.form, self.attribute, self.group, scope_key(self.scope))
 
+    def number(self, key: str) -> float | None:
+        """One of its further figures, if it has it."""
+        value = self.extra.get(key)
+        return None if value is None or isinstance(value, str) else value
+
 
 @dataclass(frozen=True)
 class Detail:

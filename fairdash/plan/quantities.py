@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from fairdash.formatting import Unit, in_own_unit
+from fairdash.formatting import Unit, format_value, in_own_unit
 from fairdash.plan.model import Plan
 from fairdash.plan.roles import LabelRole
 from fairdash.plan.wording import at_stage, by_outcome, words
@@ -71,12 +71,42 @@ def score_quantity(plan: Plan) -> Quantity:
     )
 
 
-def outcome_quantity(plan: Plan, outcome: LabelRole) -> Quantity:
-    """An outcome among people of one score. A group with more of it than its score says is passed over too often."""
-    higher_is = _OPPOSITE[plan.positive_is]
+def outcome_quantity(plan: Plan, outcome: LabelRole, rises_with_score: bool | None = None) -> Quantity:
+    """An outcome among people of one score. A group is harmed where it has more of what a better score stands for.
+
+    Unless told how it goes with the score, the outcome is taken to be what the positive decision predicts.
+    """
+    if rises_with_score is None:
+        higher_is = _OPPOSITE[plan.positive_is]
+    else:
+        higher_is = "adverse" if rises_with_score == plan.high_score_is_favourable else "favourable"
     if outcome.kind == "numeric":
         return Quantity(noun=f"average {words(plan).column(outcome.column)}", unit="amount", higher_is=higher_is)
     return Quantity(noun=f"the share {by_outcome(plan, outcome)[0]}", unit="share", higher_is=higher_is)
+
+
+def presence_quantity(plan: Plan) -> Quantity:
+    """Being in the file, against an outside population. It is the decision only in a file that records none."""
+    if not (plan.decision or plan.score or plan.stages):
+        return decision_quantity(plan)
+    happens = f"were among the {plan.wording.people}" if plan.wording.people else "were in the file"
+    return Quantity(noun="the share in the file", unit="share", higher_is=plan.positive_is, happens=happens)
+
+
+def tail_quantity(plan: Plan, tail: str, edge: float) -> Quantity:
+    """Getting one of the "worst" or "best" scores, which begin at the edge."""
+    assert plan.score is not None
+    beyond = "less" if plan.high_score_is_favourable == (tail == "worst") else "more"
+    stated = format_value(edge, score_quantity(plan).unit if plan.score.unit else "number")
+    happens = f"got one of the {tail} {'amounts' if plan.score.unit else 'scores'} ({stated} or {beyond})"
+    higher_is: Direction = "adverse" if tail == "worst" else "favourable"
+    return Quantity(noun=f"the share who {happens}", unit="share", higher_is=higher_is, happens=happens)
+
+
+def cutoff_quantity(cutoff: float) -> Quantity:
+    """Being on the better side of a cutoff that is not in use."""
+    happens = f"would be on the better side of a cutoff at {format_value(cutoff)}"
+    return Quantity(noun=f"the share who {happens}", unit="share", higher_is="favourable", happens=happens)
 
 
 def rate_quantity(plan: Plan, rate: str) -> Quantity:

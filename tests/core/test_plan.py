@@ -36,7 +36,7 @@ def test_a_plan_survives_toml_with_awkward_names():
         ({"model": {"file": "m.json", "stand_in": True}}, "takes one of"),
         ({"limits": [{"metric": "ks"}]}, "needs a min"),
         ({"local_law_144": {"sex": "sex", "race": "race", "exclude_under_2_percent": True}}, "reason"),
-        ({"format": 3}, "format 3"),
+        ({"format": 4}, "format 4"),
     ],
 )
 def test_a_fault_is_named(keys, words):

@@ -11,6 +11,7 @@ from fairdash.data.roles.attributes import Attribute
 from fairdash.errors import UndefinedError
 from fairdash.metrics.base import Metric, Need, Question, Result
 from fairdash.metrics.context import Context
+from fairdash.metrics.further_keys import FurtherKey, with_interval
 from fairdash.metrics.gaps.group_rates import (
     GroupRate,
     all_but_reference,
@@ -172,6 +173,11 @@ def _rate(key: GroupRate, title: str, explanation: str, question: Question, *nee
     )
 
 
+FURTHER_KEYS = (
+    FurtherKey("median", "The median score"),
+    *with_interval("ratio", "The group's rate over the other's"),
+    *with_interval("other_side", "The same ratio, of those who are not in the rate's numerator"),
+)
 METRICS: tuple[Metric, ...] = (
     Metric(
         key="unknown",

@@ -1,0 +1,115 @@
+"""Whole groups compared on a rate or an average, and a subgroup compared with the rest."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import replace
+
+from fairdash.comparisons.reading import (
+    Readers,
+    beside,
+    further_ratio,
+    measured,
+    of_two_rates,
+    other_group,
+    ratio_from,
+    size_in_amount,
+    size_in_points,
+    started,
+)
+from fairdash.comparisons.record import Comparison, Measured, Side
+from fairdash.figures import Figures
+from fairdash.metrics.base import Result
+from fairdash.metrics.sizes import LARGE_GAP, ratio_scale
+from fairdash.plan.quantities import decision_quantity, rate_quantity, score_quantity, tail_quantity
+
+THE_REST = "everyone else"
+"""What a subgroup is compared with."""
+
+
+def _levels(figures: Figures, row: Result, metric: str) -> list[Result]:
+    """The two groups' own figures, of those that are defined."""
+    groups = (row.group, other_group(figures, row))
+    found = (figures.find(metric, None, row.attribute, group, row.scope) for group in groups)
+    return [level for level in found if level and level.value is not None]
+
+
+def _side(figures: Figures, level: Result) -> Side:
+    count = level.number("count")
+    is_plain_count = count is not None and not figures.plan.weight and not level.extra.get("estimated")
+    return Side(str(level.group), level.value, level.n, int(count or 0) if is_plain_count else None)
+
+
+def _rates(figures: Figures, row: Result, gap: Measured) -> Comparison | None:
+    """The row's form names the measure that holds the two rates."""
+    levels = _levels(figures, row, str(row.form))
+    if len(levels) < 2:
+        return None
+    ratio_row = beside(figures, row, "rate_ratio", row.form) if row.metric == "rate_difference" else None
+    ratio = ratio_from(ratio_row.value, ratio_row.low, ratio_row.high) if ratio_row else further_ratio(row, "ratio")
+    other_side = further_ratio(ratio_row or row, "other_side")
+    is_rare = sum(level.value or 0 for level in levels) <= 1
+    return started(figures, row, rate_quantity(figures.plan_of(row.scope), str(row.form)))(
+        first=_side(figures, levels[0]),
+        second=_side(figures, levels[1]),
+        gap=gap,
+        size=_size_of_rate_gap(gap, ratio if is_rare else other_side, is_rare),
+        ratio=ratio,
+        other_side_ratio=other_side,
+        quoted=(*levels, *filter(None, [ratio_row])),
+    )
+
+
+def _size_of_rate_gap(gap: Measured, rarer_ratio: Measured | None, is_rare: bool) -> Measured:
+    """Each end is that of the difference or of the rarer side's ratio, whichever makes more of it."""
+    by_points = by_ratio = size_in_amount(gap, LARGE_GAP)
+    if rarer_ratio:
+        by_ratio = Measured(*map(ratio_scale, rarer_ratio))
+        by_ratio = by_ratio if is_rare else by_ratio.negated()
+    elif gap.value:
+        # Something against nothing: the ratio is unbounded, and the interval of the difference says how surely.
+        unbounded = Measured(ratio_scale(math.inf), 0, ratio_scale(math.inf))
+        by_ratio = unbounded if gap.value > 0 else unbounded.negated()
+    return Measured(*(max(ends, key=abs) for ends in zip(by_points, by_ratio, strict=True)))
+
+
+def _means(figures: Figures, row: Result, gap: Measured) -> Comparison:
+    found = started(figures, row, score_quantity(figures.plan))(gap=gap, size=size_in_amount(gap, row.number("large")))
+    if len(levels := _levels(figures, row, "mean_score")) == 2:
+        found = replace(found, first=_side(figures, levels[0]), second=_side(figures, levels[1]), quoted=tuple(levels))
+    per_cent = beside(figures, row, "percent_of_reference", "mean")
+    if per_cent and (share := measured(per_cent)) and share.low > -1:
+        found = replace(found, ratio=Measured(*(1 + end for end in share)), quoted=(*found.quoted, per_cent))
+    return found
+
+
+def _tail(figures: Figures, row: Result, gap: Measured) -> Comparison:
+    quantity = tail_quantity(figures.plan, str(row.form), row.number("edge") or 0)
+    return of_two_rates(figures, row, quantity, gap, row.number("other_rate") or 0)
+
+
+def _subgroup(figures: Figures, row: Result, shortfall: Measured) -> Comparison:
+    """The row holds how much less often the subgroup got the favourable decision, in the half held out."""
+    quantity, inside = decision_quantity(figures.plan), row.number("rate")
+    if inside is None:
+        inside = (row.number("count") or 0) / max(row.n or 0, 1)
+    gap, size = shortfall, size_in_points(shortfall, inside)
+    if quantity.high_is_good:
+        gap, size = gap.negated(), size.negated()
+    level, others_n = inside if quantity.high_is_good else 1 - inside, row.number("others_n")
+    return started(figures, row, quantity)(
+        first=Side(str(row.group), level, row.n),
+        second=Side(THE_REST, level - gap.value, None if others_n is None else int(others_n)),
+        gap=gap,
+        size=size,
+        where=f"where {row.extra['setting']}" if row.extra.get("setting") else "",
+    )
+
+
+READERS: Readers = {
+    "rate_difference": _rates,
+    "gap_to_best": _rates,
+    "score_difference": _means,
+    "tail_difference": _tail,
+    "hidden_subgroup": _subgroup,
+}
