@@ -54,6 +54,8 @@ class PlanKeys(Section):
     columns: dict[Text, DerivedColumn] = {}
     filter: dict[Text, RowFilter] = {}
     missing: dict[Text, Texts] = {}
+    confirmed: dict[Text, Texts] = {}
+    """For each column, what was asked about and is right as it is read: cells, or a word for the doubt."""
     model: ModelSource = ModelSource()
     file: FileSettings = FileSettings()
     limits: tuple[Limit, ...] = ()

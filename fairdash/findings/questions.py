@@ -1,0 +1,100 @@
+"""Nothing is concluded from a figure that the answer to an open question could change."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from fairdash.data.checking.questions import OpenQuestion, Use
+from fairdash.data.roles.attributes import CROSS
+from fairdash.figures import Figures
+from fairdash.findings.finding import Finding
+from fairdash.metrics import registry
+from fairdash.metrics.alternatives import systems
+from fairdash.metrics.base import SYSTEM, Need, Result
+from fairdash.metrics.breakdown import periods, segments, stages
+from fairdash.metrics.gaps import subgroups
+from fairdash.plan.breakdown import STAGE
+
+_NEEDS_MET_BY = {
+    "score": {Need.SCORE, Need.MEAN, Need.MEDIAN},
+    "outcome": {Need.OUTCOME, Need.SOME_OUTCOME, Need.OUTCOME_CLASSES},
+    "stratum": {Need.STRATA},
+    "control": {Need.CONTROLS},
+    "feature": {Need.FEATURES, Need.SYSTEM, Need.ROWS},
+}
+_GAPS = ("clear gap", "possible gap")
+
+
+def question_under(figures: Figures, row: Result) -> OpenQuestion | None:
+    """The first open question whose answer could change a figure."""
+    for question in figures.input.questions:
+        if not question.uses or any(_rests_on(row, use) for use in question.uses):
+            return question
+    return None
+
+
+def under_open_questions(figures: Figures, findings: list[Finding]) -> list[Finding]:
+    """Those that stand, and in place of the rest one warning for each question and attribute."""
+    questions = figures.input.questions
+    if stopping := [question for question in questions if question.stops_figures]:
+        why = "No figure would mean anything until that is answered, so none is given."
+        return [
+            Finding(kind="warning", metric="unknown", attribute=None, claim=each.question, figures=why, section="data")
+            for each in stopping
+        ]
+    told, asked = [], set()
+    for finding in findings:
+        question = _question_about(figures, finding)
+        if question is None:
+            told.append(finding)
+        elif (question.question, finding.attribute) not in asked:
+            asked.add((question.question, finding.attribute))
+            told.append(_held_back(finding, question))
+    return told
+
+
+def _question_about(figures: Figures, finding: Finding) -> OpenQuestion | None:
+    if finding.kind != "no large gap":
+        named = Result(finding.metric, attribute=finding.attribute, scope=finding.scope, value=0)
+        return next(filter(None, (question_under(figures, row) for row in finding.rows or (named,))), None)
+    # An all-clear rests on every comparison of its attribute, whichever figures it quotes.
+    for question in figures.input.questions:
+        if not question.uses or any(_could_show_a_gap(use, finding.attribute) for use in question.uses):
+            return question
+    return None
+
+
+def _could_show_a_gap(use: Use, attribute: str | None) -> bool:
+    return _involves(attribute, use.name) if use.role == "attribute" else use.role != "other score"
+
+
+def _involves(attribute: str | None, name: str) -> bool:
+    return attribute is None or name in (attribute, *attribute.split(CROSS))
+
+
+def _rests_on(row: Result, use: Use) -> bool:
+    scope, metric = row.scope or {}, next((each for each in registry.METRICS if each.key == row.metric), None)
+    if use.role == "rows" or metric is None:
+        return True
+    match use.role:
+        case "attribute":
+            return _involves(row.attribute, use.name) or metric in subgroups.METRICS
+        case "segment":
+            return use.name in scope or metric in (*segments.METRICS, *periods.METRICS)
+        case "stage":
+            return STAGE in scope or metric in stages.METRICS
+        case "other score":
+            return scope.get(SYSTEM) == use.name or (metric in systems.METRICS and SYSTEM not in scope)
+        case "score" if Need.DECISION_OR_SCORE in metric.needs:
+            return row.form != "decision"
+        case "feature" if metric in subgroups.METRICS:
+            return True
+    return bool(_NEEDS_MET_BY[use.role] & set(metric.needs))
+
+
+def _held_back(finding: Finding, question: OpenQuestion) -> Finding:
+    meanwhile = "Until that is answered, no gap is shown or ruled out"
+    meanwhile += f" by “{finding.attribute}”." if finding.attribute else "."
+    if finding.kind in _GAPS:
+        meanwhile += f" As the file is read for now: {finding.claim}"
+    return replace(finding, kind="warning", claim=question.question, figures=meanwhile)
