@@ -93,6 +93,8 @@ class PlanKeys(Section):
         yield from ((role.column, "outcome") for role in self.other_outcomes)
         for settings in self.attributes.values():
             yield from ((column, "probability of a group") for column in settings.probabilities.values())
+            if settings.place:
+                yield settings.place, "place"
         yield from ((column, "feature") for column in self.features)
         yield from ((column, "column with missing values") for column in self.missing)
 

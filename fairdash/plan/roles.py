@@ -66,4 +66,6 @@ class AttributeSettings(Section):
     population: dict[Text, NonNegativeFloat] = {}
     population_is_sample: bool = False
     probabilities: dict[Text, Text] = {}
+    place: Text | None = None
+    """Beside `probabilities`, the column of the places that they drew on, so that an effect of place is allowed for."""
     estimate: EstimateFrom | None = None

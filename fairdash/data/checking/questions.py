@@ -12,7 +12,7 @@ from fairdash.plan import Plan
 Role = Literal[
     "rows", "attribute", "score", "outcome", "stratum", "control", "feature", "segment", "stage", "other score"
 ]
-"""What a column is used for. Every figure rests on one that decides or weighs "rows", as a decision or a filter does."""
+"""What a column is used for. Every figure rests on one that picks, decides or weighs the "rows"."""
 
 
 @dataclass(frozen=True)
