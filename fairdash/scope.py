@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from fairdash.data.columns.filters import condition_words
 from fairdash.formatting import join_words
 from fairdash.metrics.base import ScopeNames
-from fairdash.plan.preparation import RowFilter
+from fairdash.plan.preparation import Condition, RowFilter
 
 Conditions = Mapping[str, RowFilter]
 """What each of some columns must hold, as in the plan's filter."""
@@ -41,3 +41,29 @@ class Scope:
         in_part = [(name, (value,)) for name, value in self.part.items()]
         conditions = [*self.filter.items(), *self.slice.items(), *in_part]
         return f"{self.people} where {join_words(condition_words(*condition) for condition in conditions)}"
+
+    @property
+    def statement(self) -> str:
+        """What a file that is downloaded says of itself.
+
+        >>> Scope(slice={"job": ("Nurse",)}, people="applicants").statement
+        'Covers applicants where “job” is “Nurse”. This is a slice made while exploring, and no finding of the audit.'
+        """
+        counting = f", counted in {self.people}" if self.is_whole_file else ""
+        exploring = " This is a slice made while exploring, and no finding of the audit." if self.slice else ""
+        return f"Covers {self.words}{counting}.{exploring}"
+
+    @property
+    def slice_name(self) -> str:
+        """The slice in a few words, for a heading or the name of a file.
+
+        >>> Scope(slice={"job": ("Nurse", "Porter"), "site": ("",)}).slice_name
+        'job: Nurse or Porter · site: blank'
+        """
+        return " · ".join(_short(column, condition) for column, condition in self.slice.items())
+
+
+def _short(column: str, condition: RowFilter) -> str:
+    if isinstance(condition, Condition):
+        return condition_words(column, condition).replace("“", "").replace("”", "")
+    return f"{column}: {join_words((value or 'blank' for value in condition), 'or')}"

@@ -3,8 +3,6 @@
 import streamlit as st
 
 from fairdash.audit import Audit
-from fairdash.findings.breakdown.segments import segments_by_column
-from fairdash.plan.wording import words
 from fairdash.views.breakdown.part_figures import SHOWN_IN_PARTS
 from fairdash.views.breakdown.periods import PERIODS, period_blocks
 from fairdash.views.breakdown.populations import POPULATIONS, population_blocks
@@ -16,32 +14,12 @@ from pages._ui.set_up.form import field_key, panel
 from pages._ui.shell.session import workspace
 from pages._ui.text import literal
 
-_WHOLE_FILE = "The whole file"
 _VIEWS = {
     SEGMENTS: (segment_blocks, "Choose a column above, such as the job or product, to see the gap within each."),
     PERIODS: (period_blocks, "Choose a date column above to see the gap by month, quarter or year."),
     STAGES: (stage_blocks, "Describe the stages above, in order, to see at which of them a gap arises."),
     POPULATIONS: (population_blocks, "Give this attribute's population above to compare the file with it."),
 }
-
-
-def _choose_segment(audit: Audit) -> None:
-    space, plain = workspace(), words(audit.plan).column
-    columns = segments_by_column(audit, dated=False) | segments_by_column(audit, dated=True)
-    scopes = {f"{plain(column)}: {part.label}": part.scope for column, parts in columns.items() for part in parts}
-    if not scopes:
-        return
-    options = [_WHOLE_FILE, *scopes]
-    current = next((name for name, scope in scopes.items() if scope == space.segment), _WHOLE_FILE)
-    chosen = st.selectbox(
-        "Open the other pages on",
-        options,
-        options.index(current),
-        help="Every other page of evidence then shows that segment alone, slow measures included.",
-    )
-    if chosen != current:
-        space.open_segment(scopes.get(chosen))
-        st.rerun()
 
 
 def _show_settings(audit: Audit, name: str, title: str) -> None:
@@ -58,14 +36,12 @@ def _show_settings(audit: Audit, name: str, title: str) -> None:
     else:
         with panel() as keys:
             keys.update(segment_fields(table, keys))
-        _choose_segment(audit)
 
 
 audit = open_page(
     "Breakdown",
     "Where and when does a gap arise: in which job or product, in which period, at which stage?",
     (*SHOWN_IN_PARTS, *(key for section in _VIEWS for key in section.metrics)),
-    whole_file=True,
 )
 name = choose_attribute(audit)
 tabs = st.tabs([section.title for section in _VIEWS], key="breakdown tab", on_change="rerun")

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import fields, replace
 
 import numpy as np
+import pandas as pd
 
 from fairdash.arrays import IntArray
 from fairdash.data.columns.values import people_by_code
@@ -13,6 +14,18 @@ from fairdash.data.estimated.groups import expected_sizes
 from fairdash.data.roles.attributes import Attribute
 from fairdash.data.roles.design import Design
 from fairdash.plan import Plan
+
+ROW_OF_DATA = "Row of data"
+
+
+def row_names(data: Dataset, positions: IntArray | None = None) -> pd.DataFrame:
+    """The first columns of any table of people: the auditor's identifier as written, and the row's number."""
+    chosen = slice(None) if positions is None else positions
+    names = pd.DataFrame({ROW_OF_DATA: data.row_numbers[chosen]})
+    if identifier := data.plan.identifier:
+        codes, texts = data.table.distinct_texts(identifier)
+        names.insert(0, identifier, texts.take(codes[data.rows[chosen]]).to_pandas(), allow_duplicates=True)
+    return names
 
 
 def narrow(data: Dataset, positions: IntArray, plan: Plan, others_are: str) -> Dataset:

@@ -10,8 +10,10 @@ from importlib import metadata
 
 from fairdash.audit import Audit
 from fairdash.data.checking.checks import check_data
+from fairdash.data.checking.questions import why_no_figures
 from fairdash.data.checking.statements import subjects_of
 from fairdash.data.summary import InputSummary, summarise
+from fairdash.engine.slices import Slice
 from fairdash.errors import InputError, UndefinedError
 from fairdash.limits import check_limits
 from fairdash.metrics import registry
@@ -65,11 +67,10 @@ def _described(context: Context, decision_word: str) -> InputSummary:
 class Run:
     """Steps are taken by one thread at a time; `audit` may be read from another meanwhile."""
 
-    def __init__(self, context: Context, only: Iterable[str] | None = None) -> None:
+    def __init__(self, context: Context, only: Iterable[str] | None = None, within: Slice | None = None) -> None:
         check_limits(context.plan, context.data)
         self.context = context
-        self._plan = context.plan
-        self._input = describe_input(context)
+        self._describe(context, within)
         self._wanted: set[str] = set()
         self._supporting: set[str] = set()
         self._outputs: dict[str, tuple[Result | Detail, ...]] = {}
@@ -80,9 +81,13 @@ class Run:
             only += [limit.metric for limit in context.plan.limits]
         self.want(only)
 
-    def restate(self, context: Context) -> None:
+    def _describe(self, context: Context, within: Slice | None) -> None:
+        self._plan, self._slice = context.plan, within.conditions if within else {}
+        self._input = within.describe(describe_input(within.whole), context.data) if within else describe_input(context)
+
+    def restate(self, context: Context, within: Slice | None = None) -> None:
         """Adopt a plan that changes no figure, only words, limits or the report's settings."""
-        self._plan, self._input = context.plan, describe_input(context)
+        self._describe(context, within)
         self.want(limit.metric for limit in context.plan.limits)
 
     def want(self, keys: Iterable[str]) -> None:
@@ -91,7 +96,7 @@ class Run:
             if repetition.asked_for_by in [metric.key for metric in asked]:
                 asked += [m for m in registry.METRICS if m.pace != "on request" and repetition.covers(m, self._plan)]
         for metric in asked:
-            if reason := metric.lacking(self.context):
+            if reason := why_no_figures(self._input.questions) or metric.lacking(self.context):
                 self._skipped[metric.key] = reason
             else:
                 repeated = [each for each in registry.REPETITIONS if each.covers(metric, self._plan)]
@@ -163,6 +168,7 @@ class Run:
         return Audit(
             input=self._input if is_tested else replace(self._input, system=None, system_sha256=None),
             plan=self._plan,
+            slice=self._slice,
             versions=dict(library_versions()),
             results=tuple(output for output in outputs if isinstance(output, Result)),
             details=tuple({output.key: output for output in outputs if isinstance(output, Detail)}.values()),

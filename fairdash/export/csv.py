@@ -1,5 +1,7 @@
 """CSV downloads that a spreadsheet opens without running any cell as a formula."""
 
+from collections.abc import Sequence
+
 import pandas as pd
 
 from fairdash.views.blocks import Cell, Column, Estimate, Grid
@@ -19,6 +21,15 @@ def csv_bytes(frame: pd.DataFrame) -> bytes:
     safe = pd.DataFrame({position: _defused(frame.iloc[:, position]) for position in range(frame.shape[1])})
     header = _defused(pd.Series([str(name) for name in frame.columns], dtype="str")).tolist()
     return safe.to_csv(index=False, header=header, lineterminator="\r\n").encode("utf-8-sig")
+
+
+def stating(frame: pd.DataFrame, scope: str, cautions: Sequence[str] = ()) -> pd.DataFrame:
+    """The frame with its scope and any cautions on every row, so that they outlast sorting and copying."""
+    stated = frame.copy(deep=False)
+    for heading, text in (("Scope", scope), ("Caution about the data", " ".join(cautions))):
+        if text:
+            stated.insert(stated.shape[1], heading, text, allow_duplicates=True)
+    return stated
 
 
 def _defused(cells: pd.Series) -> pd.Series:

@@ -6,7 +6,7 @@ from typing import NoReturn
 import streamlit as st
 
 from fairdash.audit import Audit
-from fairdash.metrics.base import NEEDS_RECORDED, ScopeNames
+from fairdash.metrics.base import NEEDS_RECORDED
 from fairdash.metrics.context import Context
 from fairdash.metrics.recorded import recorded_only
 from fairdash.plan.wording import words
@@ -14,6 +14,7 @@ from fairdash.views.applicability import takes_estimated_groups
 from fairdash.views.blocks import Block
 from fairdash.views.section import Section, absences, sourced
 from pages._ui.blocks import show
+from pages._ui.questions import show_questions
 from pages._ui.shell.news import offer_cluster
 from pages._ui.shell.session import Awaited, end_page, visit, workspace
 from pages._ui.text import literal
@@ -52,13 +53,12 @@ def open_page(
     audit = job.run.audit()
     # One place for whatever there is to say, or all below it would move and be drawn afresh.
     with st.container():
-        if space.segment and not whole_file:
-            _name_segment(space.segment)
         for key, fault in list(job.faults.items()):
             if metrics is None or key in metrics:
                 st.exception(fault)
         _show_cautions(audit.input.warnings)
         offer_cluster()
+        show_questions(audit)
     return audit
 
 
@@ -70,13 +70,6 @@ def _show_cautions(cautions: Sequence[str]) -> None:
         st.warning(listed)
     else:
         st.expander(f"{len(cautions)} cautions about the data", icon=":material/warning:").markdown(listed)
-
-
-def _name_segment(scope: ScopeNames) -> None:
-    with st.container(horizontal=True, vertical_alignment="center"):
-        named = " and ".join(f"{column} is “{value}”" for column, value in scope.items())
-        st.info(literal(f"This page shows only the rows where {named}."))
-        st.button("Show the whole file", on_click=workspace().open_segment, args=(None,))
 
 
 def point_to_data() -> NoReturn:
