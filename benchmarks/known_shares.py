@@ -7,7 +7,7 @@ and by 50 quantile bins where it is an index.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from functools import cache, partial
 
@@ -23,7 +23,16 @@ from benchmarks.real_files import real_file
 from fairdash.arrays import FloatArray, IntArray
 from fairdash.stats.scores.protected_share.people import People
 
-SIZES = {"Adult": (2_000, 5_000, 15_000), "COMPAS": (1_000, 3_000, 7_000), "German credit": (500, 1_000)}
+SIZES = {
+    "Adult": (2_000, 5_000, 15_000),
+    "COMPAS": (1_000, 3_000, 7_000),
+    "German credit": (500, 1_000),
+    "Boston mortgages": (800, 2_300),
+    "Taiwan credit": (500, 1_000),
+    "Students": (395,),
+}
+TUNED_ON = ("Adult", "COMPAS", "German credit")
+"""The files on whose features the estimator and its range were tuned."""
 INDEX_BINS = 50
 
 
@@ -40,6 +49,12 @@ class Source:
         return np.where(np.isin(table, (0, 1)).all(axis=0), table, (table - table.mean(axis=0)) / table.std(axis=0))
 
 
+def _lenders_score(features: pd.DataFrame, outcome: pd.Series) -> FloatArray:
+    """For a file that has no score, one made as a lender would."""
+    lender = HistGradientBoostingClassifier(max_iter=40, max_depth=3).fit(pd.get_dummies(features), outcome)
+    return lender.predict_proba(pd.get_dummies(features))[:, 1]
+
+
 @cache
 def source(name: str) -> Source:
     if name == "Adult":
@@ -52,13 +67,26 @@ def source(name: str) -> Source:
         traits = {"sex": frame["sex"], "Black": race == "African-American", "race": race}
         counts = ["priors_count", "juv_fel_count", "juv_misd_count", "juv_other_count"]
         features, score = frame[["age", *counts, "c_charge_degree"]], frame["decile_score"]
-    else:
+    elif name == "German credit":
         frame = pd.read_csv(real_file("german-credit.csv")).fillna("none")
         traits = {"sex": frame["Sex"], "youth": frame["Age"] <= 25, "age band": pd.cut(frame["Age"], [0, 27, 40, 99])}
         features = frame.drop(columns=["Sex", "Age", "Risk"])
-        # The file has no score, so one is made as a lender would.
-        lender = HistGradientBoostingClassifier(max_iter=40, max_depth=3).fit(pd.get_dummies(features), frame["Risk"])
-        score = lender.predict_proba(pd.get_dummies(features))[:, 1]
+        score = _lenders_score(features, frame["Risk"])
+    elif name == "Boston mortgages":
+        frame = pd.read_csv(real_file("boston-mortgages.csv"))
+        household = frame["single"].where(frame["afam"] == "no", "Black")
+        traits = {"Black": frame["afam"], "single": frame["single"], "household": household}
+        features = frame.drop(columns=["deny", "afam", "single"]).astype({"chist": str})
+        score = _lenders_score(features, frame["deny"])
+    elif name == "Taiwan credit":
+        frame = pd.read_csv(real_file("taiwan-two-headers.csv"), header=1, index_col="ID")
+        traits = {"sex": frame["SEX"], "youth": frame["AGE"] <= 27, "age band": pd.cut(frame["AGE"], [0, 29, 40, 99])}
+        features = frame.iloc[:, :-1].drop(columns=["SEX", "AGE"]).astype({"EDUCATION": str, "MARRIAGE": str})
+        score = _lenders_score(features, frame.iloc[:, -1])
+    else:
+        frame = pd.read_csv(real_file("student-semicolons.csv"), sep=";")
+        traits = {"sex": frame["sex"], "rural": frame["address"], "age band": pd.cut(frame["age"], [0, 15, 17, 99])}
+        features, score = frame.drop(columns=["sex", "address", "age", "G2", "G3"]), frame["G3"]
     codes = {trait: pd.factorize(values)[0] for trait, values in traits.items()}
     return Source(features, np.asarray(score, float), codes)
 
@@ -113,6 +141,9 @@ def _mechanisms(name: str, real: Source) -> dict[str, Callable[[Source, np.rando
         "Adult": ("occupation", "hours_per_week"),
         "COMPAS": ("c_charge_degree", "priors_count"),
         "German credit": ("Checking account", "Duration"),
+        "Boston mortgages": ("chist", "lvrat"),
+        "Taiwan credit": ("EDUCATION", "LIMIT_BAL"),
+        "Students": ("Mjob", "absences"),
     }[name]
     return {
         f"tree for {first}, 4 leaves": partial(_tree, first, 4),
@@ -151,9 +182,11 @@ def _true_share(score: FloatArray, mechanism: Mechanism, effect: float) -> float
     return max(0.0, 1 - unexplained / ((frame["score"] + effect * frame["chance"]).var() + of_the_draw))
 
 
-def cases(seed: int) -> Iterator[Case]:
+def cases(seed: int, files: Collection[str]) -> Iterator[Case]:
     """Every mechanism at every size. In a third of the cases with a proxy, the score also uses the attribute."""
     for file_number, (name, sizes) in enumerate(SIZES.items()):
+        if name not in files:
+            continue
         real = source(name)
         columns = [
             column.to_numpy(float) if pd.api.types.is_numeric_dtype(column) else pd.factorize(column)[0]

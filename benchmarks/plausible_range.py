@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from benchmarks.known_shares import Case, cases
+from benchmarks.known_shares import SIZES, TUNED_ON, Case, cases
 from benchmarks.protected_share import rmse
 from benchmarks.tables import show
 from fairdash.stats.scores.protected_share.estimate import Estimate
@@ -69,8 +69,10 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, nargs="+", default=PUBLISHED_SEEDS)
     parser.add_argument("--no-forests", action="store_true", help="leave out the second opinion, for speed")
     parser.add_argument("--save", type=Path, help="a CSV file for every case's figures")
+    parser.add_argument("--tuned", action="store_true", help="use the files that it was tuned on, and not the others")
     options = parser.parse_args()
-    every_case = (case for seed in options.seeds for case in cases(seed))
+    files = [name for name in SIZES if (name in TUNED_ON) == options.tuned]
+    every_case = (case for seed in options.seeds for case in cases(seed, files))
     runs = pd.DataFrame(measure(case, not options.no_forests) for case in every_case)
     if options.save:
         runs.to_csv(options.save, index=False)

@@ -11,6 +11,7 @@ from fairdash.errors import UndefinedError
 from fairdash.formatting import format_value
 from fairdash.metrics.base import Detail, Headline, Metric, Need, Question, Result
 from fairdash.metrics.context import Context, once
+from fairdash.metrics.further_keys import FurtherKey
 from fairdash.metrics.privacy import POOLED, Privacy, RestsOn
 from fairdash.metrics.reproducing import Correction, Portion
 from fairdash.progress import part_of
@@ -233,9 +234,28 @@ _HEADLINES = (
     Headline(
         "with_proxies",
         "Share with proxies (R²_prot)",
-        "The same, counting features that stand in for the attribute, however weakly. It depends on the method used "
-        "to find them, so read the range and not the single figure. Shares do not add up across attributes.",
+        "The same with the features that stand in for it: read the range, and do not add shares up.",
     ),
+)
+
+_DIRECT_WITHOUT_FEATURES = Correction(
+    format=3,
+    why="The direct share depended on the features, which drew its folds.",
+    portion=Portion(forms=("direct", "with_proxies", "ceiling"), tables=()),
+    applies=lambda context: bool(context.plan.features),
+)
+
+FURTHER_KEYS = (
+    FurtherKey("fitted", "How many people the models were fitted to"),
+    FurtherKey("range", "`plausible` where `low` and `high` are a plausible range"),
+    FurtherKey("poorly_determined", "Whether the proxy is weak, or can be neither found nor ruled out"),
+    FurtherKey("searched", "Whether the groups were large enough to search for proxies"),
+    FurtherKey("proxy_found", "Whether the features reveal the attribute"),
+    FurtherKey("at_ceiling", "Whether the share is within 0.02 of the ceiling"),
+    FurtherKey("proxy_auc", "How well the features tell the groups apart"),
+    FurtherKey("proxy_r2", "How well the features tell a numeric attribute"),
+    FurtherKey("proxy_low", "The low end of the interval of `proxy_auc` or `proxy_r2`"),
+    FurtherKey("proxy_high", "The high end of that interval"),
 )
 
 METRICS = (
@@ -257,7 +277,7 @@ METRICS = (
         honours=("cluster",),
         compute=_for_each_and_together(_ladder),
         fitted=Portion(),
-        corrections=(Correction(format=2, why=_REVISED),),
+        corrections=(Correction(format=2, why=_REVISED), _DIRECT_WITHOUT_FEATURES),
         privacy=Privacy(RestsOn.EVERYONE, own_notes=True, tables={FEATURES_DETAIL: POOLED}),
         refine=_for_each_and_together(_second_opinion),
     ),

@@ -87,13 +87,15 @@ class Estimate:
         self.guesses = [search.best for search in self.searches if search.found]
         self.directions = directions_that_hold(self.guesses, people.units, DIRECTION_HOLDS_AT_Z)
         progress(0.8)
-        self._explanation = Explanation.of(people, [])
-        self.direct = self.with_proxies = self._explanation.share
+        alone = people.without_features() if people.features else people
+        self.direct = self.with_proxies = Explanation.of(alone, [], and_everybody=False).share
         if self.proxy_found:
             progress(0.9)
             self._proxy = Proxy.of(self.guesses, people.design, self.directions)
             self._explanation = Explanation.of(people, self._proxy(people.design))
             self.with_proxies = self._explanation.share.at_least(self.direct)
+        else:
+            self._explanation = Explanation.of(people, [])
 
     def _search(self, searched: dict[bytes, ProxySearch], progress: Progress) -> list[ProxySearch]:
         people, searches = self.people, []

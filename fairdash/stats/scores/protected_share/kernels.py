@@ -4,6 +4,8 @@ A tree is fitted to `amounts`: for each row a weight, then one or more weighted 
 the values' weighted squared error.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from fairdash.arrays import FloatArray, IntArray
@@ -17,13 +19,41 @@ ANY_CUT = -1
 """In a candidate split, in place of the one level of a category that it sets against the rest."""
 
 
+class BinnedRows(NamedTuple):
+    """What a tree is fitted to."""
+
+    bins: IntArray
+    first_bins: IntArray
+    """Where each column's bins begin in a histogram, and last, how many there are in all."""
+    amounts: FloatArray
+
+
+class SplitRules(NamedTuple):
+    candidates: IntArray
+    """Each a column, and a level or ANY_CUT."""
+    tries: int
+    """How many of them a node tries, picked by the random `draws`."""
+    draws: IntArray
+    most_depth: int
+    least_weight: float
+
+
+class GrowingTree(NamedTuple):
+    nodes: IntArray
+    totals: FloatArray
+    """Each node's amounts."""
+    stack: IntArray
+    """For each node that waits to be split: its number, the start and stop of its rows, and its depth."""
+    histograms: FloatArray
+    """For each of those, the amounts in each bin of each column."""
+    running_sums: FloatArray
+
+
 @inlined
-def _tally(
-    bins: IntArray, first_bins: IntArray, amounts: FloatArray, rows: IntArray, start: int, stop: int, tally: FloatArray
-) -> None:
-    """Sum the amounts in each bin of each column."""
-    for cell in range(len(tally)):
-        tally[cell] = 0.0
+def _fill_histogram(data: BinnedRows, rows: IntArray, start: int, stop: int, histogram: FloatArray) -> None:
+    bins, first_bins, amounts = data
+    for cell in range(len(histogram)):
+        histogram[cell] = 0.0
     width = np.uint64(amounts.shape[1])
     for position in range(start, stop):
         row = rows[np.uint64(position)]
@@ -31,42 +61,43 @@ def _tally(
             weight, value = amounts[row, 0], amounts[row, 1]
             for column in range(bins.shape[1]):
                 cell = (first_bins[column] + bins[row, column]) * width
-                tally[cell] += weight
-                tally[cell + np.uint64(1)] += value
+                histogram[cell] += weight
+                histogram[cell + np.uint64(1)] += value
         else:
             for column in range(bins.shape[1]):
                 cell = (first_bins[column] + bins[row, column]) * width
                 for part in range(width):
-                    tally[cell + part] += amounts[row, part]
+                    histogram[cell + part] += amounts[row, part]
 
 
 @inlined
 def _best_split(
-    tally: FloatArray, first_bins: IntArray, candidates: IntArray, tries: int, draws: IntArray, draw: int,
-    least_weight: float, totals: FloatArray, node: int, child: int, nodes: IntArray,
-) -> bool:  # fmt: skip
-    """Write the node's best split, and its first child's totals. The second child's row is used for running sums."""
+    histogram: FloatArray, first_bins: IntArray, rules: SplitRules, tree: GrowingTree, node: int, child: int
+) -> bool:
+    """Write the node's best split and its first child's totals, if any split is worth making."""
+    candidates, tries, draws, _, least_weight = rules
+    nodes, totals, sums = tree.nodes, tree.totals, tree.running_sums
     width, whole = totals.shape[1], totals[node, 0]
     best, any_varies, found = 1e-9, False, False
     for tried in range(len(candidates)):
         if tried >= tries and any_varies:
             break
         if tries < len(candidates):
-            other = tried + draws[(draw + tried) % len(draws)] % (len(candidates) - tried)
+            other = tried + draws[(child * tries + tried) % len(draws)] % (len(candidates) - tried)
             for part in range(2):
                 candidates[tried, part], candidates[other, part] = candidates[other, part], candidates[tried, part]
         column, level = candidates[tried, 0], candidates[tried, 1]
         first = np.int64(first_bins[column])
         low = 0 if level == ANY_CUT else np.int64(level)
         for part in range(width):
-            totals[child + 1, part] = 0.0
+            sums[part] = 0.0
         for high in range(low, np.int64(first_bins[column + 1]) - first if level == ANY_CUT else low + 1):
             cell = np.uint64((first + high) * width)
-            if tally[cell] < 1e-9:
+            if histogram[cell] < 1e-9:
                 continue
             for part in range(width):
-                totals[child + 1, part] += tally[cell + np.uint64(part)]
-            inside = totals[child + 1, 0]
+                sums[part] += histogram[cell + np.uint64(part)]
+            inside = sums[0]
             any_varies |= inside < whole
             if whole - inside < least_weight:
                 break
@@ -74,52 +105,46 @@ def _best_split(
                 continue
             gain = 0.0
             for part in range(1, width):
-                surplus = totals[child + 1, part] * whole - totals[node, part] * inside
+                surplus = sums[part] * whole - totals[node, part] * inside
                 gain += surplus * surplus
-            spread = inside * (whole - inside) * whole
-            if gain > best * spread:
-                best, found = gain / spread, True
+            denominator = inside * (whole - inside) * whole
+            if gain > best * denominator:
+                best, found = gain / denominator, True
                 nodes[node, COLUMN], nodes[node, LOW], nodes[node, HIGH] = column, low, high
                 for part in range(width):
-                    totals[child, part] = totals[child + 1, part]
+                    totals[child, part] = sums[part]
     return found
 
 
 @kernel
-def grow_tree(
-    bins: IntArray, first_bins: IntArray, amounts: FloatArray, rows: IntArray, candidates: IntArray, tries: int,
-    draws: IntArray, most_depth: int, least_weight: float, tallies: FloatArray, stack: IntArray, nodes: IntArray,
-    totals: FloatArray,
-) -> int:  # fmt: skip
+def grow_tree(data: BinnedRows, rows: IntArray, rules: SplitRules, tree: GrowingTree) -> int:
     """Fill in the nodes and their total amounts, reordering the rows. Returns the number of nodes.
 
-    Each node tries `tries` of the candidates, picked by the random `draws`. Only the smaller child's rows are tallied,
-    and the larger keeps what remains of its parent's tally, so the stack is no deeper than log₂ of the rows.
+    Only the smaller child's rows are summed, and the larger keeps what remains of its parent's histogram, so the stack
+    is no deeper than log₂ of the rows.
     """
+    bins, first_bins, amounts = data
+    nodes, totals, stack, histograms, _ = tree
     width = amounts.shape[1]
     stack[0, 0], stack[0, 1], stack[0, 2], stack[0, 3] = 0, 0, len(rows), 0
-    top, count, needs_tally = 0, 1, True
+    top, count, needs_histogram = 0, 1, True
     while top >= 0:
         node, start, stop, depth = stack[top, 0], stack[top, 1], stack[top, 2], stack[top, 3]
-        tally = tallies[top]
-        if needs_tally:
-            _tally(bins, first_bins, amounts, rows, start, stop, tally)
+        histogram = histograms[top]
+        if needs_histogram:
+            _fill_histogram(data, rows, start, stop, histogram)
             if top > 0:
-                sibling = tallies[top - 1]
-                for cell in range(len(tally)):
-                    sibling[cell] -= tally[cell]
+                sibling = histograms[top - 1]
+                for cell in range(len(histogram)):
+                    sibling[cell] -= histogram[cell]
             else:
                 for part in range(width):
                     totals[0, part] = 0.0
                     for first_column_bin in range(np.int64(first_bins[1])):
-                        totals[0, part] += tally[first_column_bin * width + part]
+                        totals[0, part] += histogram[first_column_bin * width + part]
         nodes[node, COLUMN], nodes[node, LOW], nodes[node, HIGH], nodes[node, CHILD] = 0, 0, 255, node
-        top, needs_tally = top - 1, False
-        if totals[node, 0] < 2 * least_weight:
-            continue
-        if not _best_split(
-            tally, first_bins, candidates, tries, draws, count * tries, least_weight, totals, node, count, nodes
-        ):
+        top, needs_histogram = top - 1, False
+        if totals[node, 0] < 2 * rules.least_weight or not _best_split(histogram, first_bins, rules, tree, node, count):
             continue
         child, count = count, count + 2
         nodes[node, CHILD] = child
@@ -127,7 +152,7 @@ def grow_tree(
             totals[child + 1, part] = totals[node, part] - totals[child, part]
         for leaf in range(child, count):
             nodes[leaf, COLUMN], nodes[leaf, LOW], nodes[leaf, HIGH], nodes[leaf, CHILD] = 0, 0, 255, leaf
-        if depth + 1 == most_depth or max(totals[child, 0], totals[child + 1, 0]) < 2 * least_weight:
+        if depth + 1 == rules.most_depth or max(totals[child, 0], totals[child + 1, 0]) < 2 * rules.least_weight:
             continue
         column, low, high, middle = nodes[node, COLUMN], nodes[node, LOW], nodes[node, HIGH], start
         for position in range(start, stop):  # Always swapping is quicker than a branch that cannot be foreseen.
@@ -139,7 +164,7 @@ def grow_tree(
         first, second = top + 1 + first_is_smaller, top + 2 - first_is_smaller
         stack[first, 0], stack[first, 1], stack[first, 2], stack[first, 3] = child, start, middle, depth + 1
         stack[second, 0], stack[second, 1], stack[second, 2], stack[second, 3] = child + 1, middle, stop, depth + 1
-        top, needs_tally = top + 2, True
+        top, needs_histogram = top + 2, True
     return count
 
 

@@ -162,20 +162,21 @@ def _minimise(
     point: FloatArray,
     steps: int,
 ) -> FloatArray:
-    """L-BFGS from a known curvature, which SciPy's has no way to be given."""
+    """L-BFGS, by the two-loop recursion and Armijo's rule, from a known Hessian, which SciPy's cannot be given."""
     value, gradient = objective(point)
     history: deque[tuple[FloatArray, FloatArray, float]] = deque(maxlen=10)
     for _ in range(steps):
-        step, weights = gradient, []
-        for move, turn, bend in reversed(history):
-            weights.append(_inner(move, step) / bend)
-            step = step - weights[-1] * turn
+        step, alphas = gradient, []
+        for displacement, gradient_change, curvature in reversed(history):
+            alphas.append(_inner(displacement, step) / curvature)
+            step = step - alphas[-1] * gradient_change
         step = newton_step(step)
-        for (move, turn, bend), weight in zip(history, reversed(weights), strict=True):
-            step = step + (weight - _inner(turn, step) / bend) * move
-        while (promised := _inner(step, gradient)) > _CONVERGED:
+        for (displacement, gradient_change, curvature), alpha in zip(history, reversed(alphas), strict=True):
+            beta = _inner(gradient_change, step) / curvature
+            step = step + (alpha - beta) * displacement
+        while (expected_decrease := _inner(step, gradient)) > _CONVERGED:
             next_value, next_gradient = objective(point - step)
-            if next_value < value - 1e-4 * promised:
+            if next_value < value - 1e-4 * expected_decrease:
                 break
             step = step / 2
         else:

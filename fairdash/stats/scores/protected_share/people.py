@@ -61,6 +61,7 @@ class People:
         clusters: IntArray | None = None,
     ) -> None:
         self.seed, self.all_scores = seed, score
+        self._all_attributes, self._clusters = attributes, clusters
         self.rows = np.flatnonzero(np.all([_is_known(column) for column in (score, *attributes)], axis=0))
         if len(self.rows) < MIN_ROWS:
             raise UndefinedError(
@@ -77,6 +78,10 @@ class People:
         if all(attribute.min() == attribute.max() for attribute in self.attributes):
             raise UndefinedError("Everyone with a score is in the same group.")
         self.score = Scale.of(sampled)(sampled)
+
+    def without_features(self) -> People:
+        """The same people, in a sample and folds that the features have no part in drawing."""
+        return People(self.all_scores, self._all_attributes, [], self.seed, self._clusters)
 
     def _draw(self, clusters: IntArray | None) -> tuple[IntArray, Units]:
         start = _mix(np.zeros(len(self.rows), np.uint64), self.all_scores[self.rows])

@@ -55,20 +55,23 @@ class Grower:
             for level in (range(count) if design.is_category[column] else [kernels.ANY_CUT])
         ])  # fmt: skip
         most_nodes = 2 * min(2 ** min(most_depth, 30), len(design)) + 2
-        self._tallies = np.empty((_DEEPEST_STACK, design.bin_counts.sum() * (values + 1)))
-        self._stack = np.empty((_DEEPEST_STACK, 4), np.int64)
-        self._nodes, self._totals = np.empty((most_nodes, 4), np.uint32), np.empty((most_nodes, values + 1))
+        self._tree = kernels.GrowingTree(
+            nodes=np.empty((most_nodes, 4), np.uint32),
+            totals=np.empty((most_nodes, values + 1)),
+            stack=np.empty((_DEEPEST_STACK, 4), np.int64),
+            histograms=np.empty((_DEEPEST_STACK, design.bin_counts.sum() * (values + 1))),
+            running_sums=np.empty(values + 1),
+        )
 
     def grow(
         self, amounts: FloatArray, rows: Indices, tries: int | None = None, draws: IntArray = _NO_DRAWS
     ) -> tuple[Indices, FloatArray]:
         """The nodes, and the total of each amount in each. Every node tries all the candidates, or `tries` of them."""
-        count = kernels.grow_tree(
-            self._design.bins, self._first_bins, amounts, rows.astype(np.uint32), self.candidates,
-            len(self.candidates) if tries is None else tries, draws, self._most_depth, self._least_weight,
-            self._tallies, self._stack, self._nodes, self._totals,
-        )  # fmt: skip
-        return self._nodes[:count].copy(), self._totals[:count].copy()
+        data = kernels.BinnedRows(self._design.bins, self._first_bins, amounts)
+        tries = len(self.candidates) if tries is None else tries
+        rules = kernels.SplitRules(self.candidates, tries, draws, self._most_depth, self._least_weight)
+        count = kernels.grow_tree(data, rows.astype(np.uint32), rules, self._tree)
+        return self._tree.nodes[:count].copy(), self._tree.totals[:count].copy()
 
 
 def _fit_and_margins(target: Target, sizes: FloatArray, sums: FloatArray) -> tuple[FloatArray, FloatArray]:
