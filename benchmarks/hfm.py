@@ -16,7 +16,7 @@ from benchmarks.tables import show
 from fairdash import run_audit
 from fairdash.arrays import FloatArray, IntArray
 from fairdash.plan import HfmSettings
-from fairdash.stats.individuals.hfm import Comparison, compare_separations, hfm_value, overall_distances, unit_scaled
+from fairdash.stats.individuals.hfm import Separations, compare_separations, hfm_value, overall_distances, unit_scaled
 from fairdash.stats.runtime.warm_up import compile_kernels
 
 
@@ -55,7 +55,7 @@ def dense(size: int = 30_000, columns: int = 30) -> People:
     return People(random.random((size, columns)), np.zeros((size, 0), np.int32), [groups], outcome, decision)
 
 
-def ours(people: People, method: Any = "exact", seed: int = 0) -> list[Comparison]:
+def ours(people: People, method: Any = "exact", seed: int = 0) -> list[Separations]:
     attributes = [(groups, int(np.bincount(groups).argmax())) for groups in people.attributes]
     labels = people.outcome, people.decision
     found = compare_separations(people.numeric, people.codes, attributes, *labels, HfmSettings(method=method), seed)

@@ -3,19 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import get_args
 
 import numpy as np
 
 from fairdash.arrays import IntArray
 from fairdash.data.dataset import Dataset
+from fairdash.errors import UndefinedError
 from fairdash.formatting import join_words, plural
 from fairdash.metrics.base import Detail, Headline, Metric, Need, Question, Result
 from fairdash.metrics.context import Context, once
+from fairdash.metrics.further_keys import FurtherKey
+from fairdash.metrics.gaps.parity import with_holm
 from fairdash.metrics.privacy import BY_GROUP, Privacy, RestsOn
+from fairdash.metrics.reproducing import Portion
 from fairdash.plan import Plan
 from fairdash.stats.individuals.hfm import (
-    Comparison,
+    Separations,
     Variant,
     compare_separations,
     hfm_value,
@@ -24,6 +29,8 @@ from fairdash.stats.individuals.hfm import (
 )
 
 _NO_GROUPS = "Fewer than two groups hold anyone with both a decision and an outcome."
+MOST_GROUPS_TESTED = 12
+_ROLES = ("outcome", "decision")
 _DISTANCES = {
     "max_outcome": "Largest, with outcomes",
     "max_decision": "Largest, with decisions",
@@ -38,7 +45,7 @@ def _label(data: Dataset, role: str) -> IntArray:
 
 
 @once("decision", "outcome", "features", "hfm")
-def _comparisons(context: Context) -> list[Comparison | None]:
+def _comparisons(context: Context) -> list[Separations | None]:
     data, plan = context.data, context.plan
     attributes = [(attribute.codes, attribute.reference) for attribute in data.attributes]
     labels = _label(data, "outcome"), _label(data, "decision")
@@ -48,7 +55,7 @@ def _comparisons(context: Context) -> list[Comparison | None]:
     )
 
 
-def _scopes(context: Context) -> Iterator[tuple[str | None, list[Comparison], int | None, str]]:
+def _scopes(context: Context) -> Iterator[tuple[str | None, list[Separations], int | None, str]]:
     """Each attribute and then all together: its comparisons, or none if any is undefined; its people; its note."""
     data, comparisons = context.data, _comparisons(context)
     labelled = (_label(data, "outcome") >= 0) & (_label(data, "decision") >= 0)
@@ -102,6 +109,35 @@ def _distances(context: Context) -> Iterator[Result | Detail]:
             )
 
 
+@once("decision", "outcome", "features")
+def _excesses(context: Context) -> list[Result]:
+    from fairdash.stats.individuals.hfm_excess import LabelledPeople
+
+    data, plan, results = context.data, context.plan, []
+    people = LabelledPeople(data.features.numeric, data.features.codes, *(_label(data, role) for role in _ROLES))
+    for index, attribute in enumerate(data.attributes):
+        members = [people.members(attribute.codes, code) for code in range(len(attribute.labels))]
+        reference, rows = members[attribute.reference], []
+        others = [code for code in range(len(members)) if code != attribute.reference]
+        tested = sorted(others, key=lambda code: -len(members[code]))[:MOST_GROUPS_TESTED]
+        for place, code in enumerate(others):
+            context.progress((index + place / len(others)) / len(data.attributes))
+            row = partial(Result, "hfm_excess", None, attribute.name, attribute.labels[code], n=len(members[code]))
+            try:
+                if code not in tested:
+                    raise UndefinedError(f"Only the {MOST_GROUPS_TESTED} largest groups are tested.")
+                found = people.excess(members[code], reference, plan.seed)
+            except UndefinedError as reason:
+                rows.append(row(note=str(reason)))
+                continue
+            sizes = len(members[code]), len(reference)
+            note = f"From a seeded sample of {found.people:,} people." if found.people < sum(sizes) else None
+            extra = {"chance": found.chance, "level": found.level, "small": min(sizes) < plan.min_group_size}
+            rows.append(row(found.value, found.low, found.high, found.p, note=note, extra=extra))
+        results += with_holm(rows)
+    return results
+
+
 def _settings(plan: Plan) -> Iterator[tuple[str, str]]:
     settings = plan.hfm
     if settings.method == "exact":
@@ -117,17 +153,15 @@ _SOURCE = (
     "within models when faced with several non-binary sensitive attributes”"
 )
 
-_HEADLINE = Headline(
-    "average",
-    "Groups pushed apart (HFM)",
-    "Above 0, decisions set people further from their look-alikes in other groups than real outcomes do; below "
-    "0, closer. 0.01 is about 2% further. It describes this file, and has no interval.",
+FURTHER_KEYS = (
+    FurtherKey("method", "Whether HFM's distances are `exact` or `approximate`"),
+    FurtherKey("row", "The row of the person furthest from any look-alike"),
+    FurtherKey("level", "The average HFM of a pair of groups whose decisions follow the features alone"),
 )
 
 METRICS = (
     Metric(
         key="hfm",
-        headlines=(_HEADLINE,),
         title="Added distance between groups (HFM)",
         explanation="Whether decisions set people further from their nearest look-alikes in other groups than real "
         "outcomes do. Above 0, the system adds distance between the groups; below 0, it takes some away.",
@@ -146,6 +180,28 @@ METRICS = (
         pace="slow",
         honours=("cluster",),
         settings=_settings,
+    ),
+    Metric(
+        key="hfm_excess",
+        headlines=(
+            Headline(
+                None,
+                "HFM beyond the features",
+                "Past the chance level, decisions depend on the group beyond the listed features. It clears nothing.",
+            ),
+        ),
+        title="HFM beyond the features",
+        explanation="The average HFM of a group and the reference, less what it would be if decisions followed the "
+        "listed features alone. It cannot see proxies or bias in the outcomes, so a low figure clears nothing.",
+        source=f"{_SOURCE}. The no-disparity level is ours",
+        question=Question.INDIVIDUALS,
+        needs=_NEEDS,
+        better="lower",
+        unit="number",
+        compute=_excesses,
+        privacy=Privacy(RestsOn.GROUP, own_notes=True),
+        pace="slow",
+        fitted=Portion(),
     ),
     Metric(
         key="hfm_distance",

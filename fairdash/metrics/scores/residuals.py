@@ -16,13 +16,14 @@ from fairdash.metrics.base import Compute, Detail, Metric, Need, Question, Resul
 from fairdash.metrics.context import Context, once
 from fairdash.metrics.privacy import BY_GROUP, Privacy, RestsOn
 from fairdash.metrics.reproducing import Portion
+from fairdash.metrics.scores.forms import Form, distributions, drawn_groups, per_group
 from fairdash.metrics.scores.protected_share import SOURCE, in_turn, refitted, residual_score, sampling_note
-from fairdash.metrics.scores.thresholds import FORMS, Form, distributions, largest_groups, per_group
 from fairdash.stats.inference.intervals import critical_z, wilson
 from fairdash.stats.inference.significance import two_sided_p
 from fairdash.stats.scores.distributions import Distribution, histogram_bins, telling_cutoffs
 from fairdash.stats.scores.selection import chance_correct, select_same_number, selects_high
 
+FORMS = {"score": "Original score", "residual": "Residualised score"}
 HISTOGRAM_DETAILS = {form: f"residuals.histogram_of_{form}" for form in FORMS}
 CUMULATIVE_DETAILS = {form: f"residuals.cumulative_of_{form}" for form in FORMS}
 CHANGES = {
@@ -36,7 +37,7 @@ _BOTH_FORMS: tuple[Form, ...] = ("score", "residual")
 
 def _shapes(context: Context, attribute: Attribute, form: Form) -> Iterator[Detail]:
     groups = distributions(context, attribute.name, form)
-    everyone, drawn = Distribution.pooled(groups), largest_groups(attribute, groups, MAX_DRAWN_GROUPS)
+    everyone, drawn = Distribution.pooled(groups), drawn_groups(attribute, groups)
     centres, edges = histogram_bins(everyone)
     scores = telling_cutoffs(everyone)
     histograms, cumulative = {}, {}

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from fairdash.arrays import FloatArray
 from fairdash.data.roles.attributes import Attribute
+from fairdash.metrics.base import Detail
 from fairdash.metrics.context import Context
-from fairdash.plan import PositiveWhen
+from fairdash.metrics.scores.forms import Form, cutoff_rule, distributions, drawn_groups, per_group
 from fairdash.stats.inference.by_group import estimate_rates
 from fairdash.stats.inference.counts import Tally
 from fairdash.stats.inference.estimates import Estimates, ExactRates
@@ -19,16 +20,11 @@ from fairdash.stats.scores.distributions import Distribution, selected_among_fir
 from fairdash.stats.scores.selection import selects_high
 
 Columns = dict[str, Any]
-
+SWEEP_DETAILS: dict[Form, str] = {"score": "thresholds.sweep", "residual": "thresholds.residual_sweep"}
 _MEETS = {">=": operator.ge, ">": operator.gt, "<=": operator.le, "<": operator.lt}
 # With weights or clusters, each cutoff takes a pass over the rows.
 _MOST_ROWS_TIMES_CUTOFFS = 3_000_000
 _FEWEST_CUTOFFS = 15
-
-
-def _positive_when(context: Context) -> PositiveWhen:
-    assert context.plan.score
-    return context.plan.score.positive_when
 
 
 def cutoffs_to_sweep(context: Context, groups: Sequence[Distribution]) -> FloatArray:
@@ -42,11 +38,27 @@ def cutoffs_to_sweep(context: Context, groups: Sequence[Distribution]) -> FloatA
     return np.union1d(cutoffs, [] if own is None else [own])
 
 
-def sweep_of_scores(
+def sweep(
+    context: Context, grouping: Attribute, form: Form, cutoffs: FloatArray, widest_for: Mapping[float, str]
+) -> Detail:
+    """`widest_for` names the group for whose widest gap a cutoff was added."""
+    groups = distributions(context, grouping.name)
+    swept = drawn_groups(grouping, groups)
+    if form == "score":
+        rows = _sweep_of_scores(context, grouping, groups, swept, cutoffs)
+    else:
+        residuals = distributions(context, grouping.name, form)
+        rows = _sweep_of_residuals(context, grouping, groups, residuals, swept, cutoffs)
+    shared = {"cutoff": cutoffs, "widest_for": [widest_for.get(cutoff) for cutoff in cutoffs]}
+    columns = per_group(grouping, groups, {code: shared | own for code, own in rows.items()})
+    return Detail(SWEEP_DETAILS[form], grouping.name, columns)
+
+
+def _sweep_of_scores(
     context: Context, grouping: Attribute, groups: Sequence[Distribution], swept: Sequence[int], cutoffs: FloatArray
 ) -> dict[int, Columns]:
     """The columns of each group in `swept`, with a row for each cutoff."""
-    data, when = context.data, _positive_when(context)
+    data, when = context.data, cutoff_rule(context.plan)
     assert data.score is not None
     if data.design.is_simple:
         selected = np.array([groups[code].selected(cutoffs, when) for code in swept])
@@ -67,7 +79,7 @@ def sweep_of_scores(
     return {code: own | shares for code, own in columns.items()}
 
 
-def sweep_of_residuals(
+def _sweep_of_residuals(
     context: Context,
     grouping: Attribute,
     groups: Sequence[Distribution],
@@ -76,7 +88,7 @@ def sweep_of_residuals(
     cutoffs: FloatArray,
 ) -> dict[int, Columns]:
     """The same where the residual selects as many people in all as each cutoff does."""
-    when = _positive_when(context)
+    when = cutoff_rule(context.plan)
     places, pooled = Distribution.pooled(groups).selected(cutoffs, when), Distribution.pooled(residuals)
     selected = np.array([selected_among_first(residuals[code], pooled, places, selects_high(when)) for code in swept])
     return _columns(grouping, swept, _exact(selected, [groups[code].size for code in swept]))

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from functools import partial
-from typing import Any, Literal
 
 import numpy as np
 
@@ -14,12 +13,26 @@ from fairdash.errors import UndefinedError
 from fairdash.formatting import Unit
 from fairdash.metrics.base import Detail, Headline, Metric, Need, Question, Result
 from fairdash.metrics.context import Context, once
+from fairdash.metrics.further_keys import FurtherKey
 from fairdash.metrics.gaps.parity import with_holm
-from fairdash.metrics.privacy import Privacy, RestsOn, TableRestsOn
+from fairdash.metrics.privacy import BY_GROUP, Privacy, RestsOn, TableRestsOn
 from fairdash.metrics.reproducing import Portion
-from fairdash.metrics.scores.protected_share import SOURCE, in_turn, refitted, residual_score
-from fairdash.metrics.scores.sweep import cutoffs_to_sweep, sweep_of_residuals, sweep_of_scores
+from fairdash.metrics.scores.forms import (
+    FORMS,
+    MOST_GROUPS_DRAWN,
+    Form,
+    cutoff_rule,
+    distributions,
+    drawn_groups,
+    per_group,
+    scores_in,
+    weighted_distributions,
+)
+from fairdash.metrics.scores.protected_share import SOURCE, in_turn, refitted
+from fairdash.metrics.scores.sweep import SWEEP_DETAILS, cutoffs_to_sweep, sweep
+from fairdash.plan.quantities import score_quantity
 from fairdash.stats.inference.by_group import estimate_means
+from fairdash.stats.inference.counts import large_enough
 from fairdash.stats.scores.distributions import (
     MAX_EXACT_CUTOFFS,
     Distribution,
@@ -29,40 +42,24 @@ from fairdash.stats.scores.distributions import (
     simplest_between,
     with_weighted_ks,
 )
+from fairdash.stats.scores.selection import selects_high
+from fairdash.stats.scores.widest_pair import widest_pair
 
-Form = Literal["score", "residual"]
-FORMS: dict[str, str] = {"score": "Original score", "residual": "Residualised score"}
-SWEEP_DETAILS: dict[Form, str] = {"score": "thresholds.sweep", "residual": "thresholds.residual_sweep"}
-MAX_SWEPT_GROUPS = 30
+ANY_PAIR = "max_pairwise"
+BANDS_DETAIL = "thresholds.bands"
 _OF_THE_RESIDUAL = Portion(forms=("residual",), tables=(SWEEP_DETAILS["residual"],))
 _SWEEP_RESTS_ON = TableRestsOn(RestsOn.GROUP, groups=("group", "widest_for"))
 
-
-@once("score", "intersections")
-def _score_distributions(context: Context, name: str) -> list[Distribution]:
-    assert context.data.score is not None
-    return _split(context, name, context.data.score)
+Compared = dict[int, ScoreDistances | str]
+"""Each group but the reference, with its distances or the reason why it has none."""
 
 
-def _split(context: Context, name: str, scores: FloatArray) -> list[Distribution]:
-    grouping = context.data.attribute(name)
-    return by_group(scores, grouping.codes, len(grouping.labels), context.data.counts)
-
-
-def distributions(context: Context, name: str, form: Form) -> list[Distribution]:
-    """Each group's distribution of the score, or of the score residualised on that attribute."""
-    if form == "score":
-        return _score_distributions(context, name)
-    return _split(context, name, residual_score(context, name))
-
-
-def _compare_all(context: Context, name: str, form: Form) -> dict[int, ScoreDistances | str]:
-    """Each group but the reference, with its distances or the reason why it has none."""
+def _compare_all(context: Context, name: str, form: Form) -> Compared:
     grouping, groups = context.data.attribute(name), distributions(context, name, form)
-    draws = 999 if len(groups) <= MAX_SWEPT_GROUPS else 199
-    compared: dict[int, ScoreDistances | str] = {}
+    draws = 999 if len(groups) <= MOST_GROUPS_DRAWN else 199
+    compared: Compared = {}
     for code, group in enumerate(groups):
-        context.progress(1.0 if form == "residual" else code / len(groups))
+        context.progress(code / len(groups) if form == "score" else 1.0)
         if code != grouping.reference:
             try:
                 compared[code] = compare(group, groups[grouping.reference], context.plan.seed, draws)
@@ -71,70 +68,59 @@ def _compare_all(context: Context, name: str, form: Form) -> dict[int, ScoreDist
     return compared if context.data.design.is_simple else _allowing_for_design(context, grouping, form, compared)
 
 
-def _allowing_for_design(
-    context: Context, grouping: Attribute, form: Form, compared: dict[int, ScoreDistances | str]
-) -> dict[int, ScoreDistances | str]:
-    """KS by the weights, and as sure as it would be for the independent people that each group is worth."""
-    scores = context.data.score if form == "score" else residual_score(context, grouping.name)
-    assert scores is not None
-    design, reference, count = context.data.design, grouping.reference, len(grouping.labels)
-    weighted = by_group(scores, grouping.codes, count, design.masses)
-    # Like KS itself, ranks do not depend on the scale of the score.
+def _effective_sizes(context: Context, grouping: Attribute, form: Form) -> FloatArray:
+    """How many independent people each group is worth. Like KS, it goes by ranks and not by the score's scale."""
+    scores = scores_in(context, grouping.name, form)
     ranks = np.where(np.isnan(scores), np.nan, np.searchsorted(np.sort(scores), scores))
-    worth = estimate_means(ranks, grouping.codes, count, design).effective_sizes
+    return estimate_means(ranks, grouping.codes, len(grouping.labels), context.data.design).effective_sizes
+
+
+def _allowing_for_design(context: Context, grouping: Attribute, form: Form, compared: Compared) -> Compared:
+    scores, reference = scores_in(context, grouping.name, form), grouping.reference
+    weighted = by_group(scores, grouping.codes, len(grouping.labels), context.data.design.masses)
+    sizes = _effective_sizes(context, grouping, form)
     return {
         code: distances
         if isinstance(distances, str)
-        else with_weighted_ks(distances, weighted[code], weighted[reference], (worth[code], worth[reference]))
+        else with_weighted_ks(distances, weighted[code], weighted[reference], (sizes[code], sizes[reference]))
         for code, distances in compared.items()
     }
 
 
 @once("score", "intersections")
-def _score_distances(context: Context, name: str) -> dict[int, ScoreDistances | str]:
+def _score_distances(context: Context, name: str) -> Compared:
     return _compare_all(context, name, "score")
 
 
 @once("score", "intersections", "features")
-def _residual_distances(context: Context, name: str) -> dict[int, ScoreDistances | str]:
-    return _compare_all(context, name, "residual")
+def _adjusted_distances(context: Context, name: str, form: Form) -> Compared:
+    return _compare_all(context, name, form)
 
 
-def _ks_cutoff(context: Context, distances: ScoreDistances) -> float:
-    """A cutoff at which the plan's own rule, such as “at least”, gives the largest gap."""
-    assert context.plan.score
-    below, above = distances.ks_between
-    if distances.distinct > MAX_EXACT_CUTOFFS and below < (simplest := simplest_between(below, above)) < above:
+def _cutoff_between(context: Context, neighbours: tuple[float, float], distinct: int) -> float:
+    """A cutoff that parts two neighbouring scores under the plan's rule, such as “at least”."""
+    below, above = neighbours
+    if distinct > MAX_EXACT_CUTOFFS and below < (simplest := simplest_between(below, above)) < above:
         return simplest
-    return above if context.plan.score.positive_when in (">=", "<") else below
-
-
-@once("score", "intersections")
-def _weighted_scores(context: Context, name: str) -> list[Distribution]:
-    data, grouping = context.data, context.data.attribute(name)
-    if data.design.weights is None:
-        return _score_distributions(context, name)
-    assert data.score is not None
-    return by_group(data.score, grouping.codes, len(grouping.labels), data.design.masses)
+    return above if cutoff_rule(context.plan) in (">=", "<") else below
 
 
 def _favoured(context: Context, name: str, group: int, cutoff: float) -> float:
-    """The share of a group on the favourable side of a cutoff."""
-    assert context.plan.score
-    scores = _weighted_scores(context, name)[group]
-    positive = float(scores.selected(cutoff, context.plan.score.positive_when) / scores.counts.sum())
-    return positive if context.plan.positive_is == "favourable" else 1 - positive
+    """The share of a group on the better side of a cutoff."""
+    scores, rule = weighted_distributions(context, name)[group], cutoff_rule(context.plan)
+    selected = float(scores.selected(cutoff, rule) / scores.counts.sum())
+    return selected if selects_high(rule) == score_quantity(context.plan).high_is_good else 1 - selected
 
 
 def _results(key: str, context: Context, grouping: Attribute, form: Form) -> list[Result]:
+    name = grouping.name
     try:
-        compared = (_score_distances if form == "score" else _residual_distances)(context, grouping.name)
+        compared = _score_distances(context, name) if form == "score" else _adjusted_distances(context, name, form)
     except UndefinedError as reason:
         compared = {code: str(reason) for code in range(len(grouping.labels)) if code != grouping.reference}
-    groups = _score_distributions(context, grouping.name)
-    results = []
+    groups, results = distributions(context, name), []
     for code, distances in compared.items():
-        row = partial(Result, key, form, grouping.name, grouping.labels[code], n=groups[code].size)
+        row = partial(Result, key, form, name, grouping.labels[code], n=groups[code].size)
         if isinstance(distances, str):
             results.append(row(note=distances))
             continue
@@ -142,82 +128,92 @@ def _results(key: str, context: Context, grouping: Attribute, form: Form) -> lis
         smaller = min(groups[code].size, groups[grouping.reference].size)
         extra = {"chance": distance.chance, "small": smaller < context.plan.min_group_size}
         if key == "ks":
-            extra["cutoff"] = cutoff = _ks_cutoff(context, distances)
+            extra["cutoff"] = cutoff = _cutoff_between(context, distances.ks_between, distances.distinct)
             if form == "score":
-                extra["favoured"] = _favoured(context, grouping.name, code, cutoff)
-                extra["reference_favoured"] = _favoured(context, grouping.name, grouping.reference, cutoff)
-            results.append(
-                row(value=distance.value, low=distances.ks_low, high=distances.ks_high, p=distance.p, extra=extra)
-            )
+                extra["favoured"] = _favoured(context, name, code, cutoff)
+                extra["reference_favoured"] = _favoured(context, name, grouping.reference, cutoff)
+            results.append(row(distance.value, distances.ks_low, distances.ks_high, distance.p, extra=extra))
         else:
-            results.append(row(value=distance.value, p=distance.p, extra=extra | {"bins": distances.bins}))
+            results.append(row(distance.value, p=distance.p, extra=extra | {"bins": distances.bins}))
     return with_holm(results)
 
 
-def largest_groups(grouping: Attribute, groups: Sequence[Distribution], most: int) -> list[int]:
-    """The reference and the largest of the other groups that have scores, in the attribute's order."""
-    scored = [code for code, group in enumerate(groups) if group.size]
-    return sorted(sorted(scored, key=lambda code: (code != grouping.reference, -groups[code].size))[:most])
-
-
-def per_group(grouping: Attribute, groups: Sequence[Distribution], rows: dict[int, dict[str, Any]]) -> dict[str, Any]:
-    """Each group's columns, one group under another, with its label and size beside every row."""
-    columns: dict[str, list[Any]] = {"group": [], "n": []}
-    for code, own in rows.items():
-        length = len(next(iter(own.values())))
-        for name, values in {
-            "group": [grouping.labels[code]] * length,
-            "n": [groups[code].size] * length,
-            **own,
-        }.items():
-            columns.setdefault(name, []).extend(values)
-    return columns
+def _any_pair(context: Context, grouping: Attribute) -> Result:
+    """The widest gap at any cutoff between any two of the groups that count in the widest gap in decisions."""
+    groups, name = weighted_distributions(context, grouping.name), grouping.name
+    heads = np.array([group.size for group in distributions(context, name)])
+    counted = np.flatnonzero(large_enough(heads, context.plan.min_group_size))
+    row = partial(Result, "ks", ANY_PAIR, name, n=int(heads.sum()))
+    if len(counted) < 2:
+        return row(note="Fewer than two groups have scores.")
+    sizes = heads if context.data.design.is_simple else _effective_sizes(context, grouping, "score")
+    widest = widest_pair([groups[code] for code in counted], sizes[counted])
+    ks, low, high = widest.ks, widest.low, widest.high
+    pair = [int(counted[widest.scoring_higher]), int(counted[widest.scoring_lower])]
+    if len(counted) == 2 and grouping.reference in pair:
+        # One gap has one interval and one test, wherever it is shown.
+        same = _score_distances(context, name)[sum(pair) - grouping.reference]
+        assert not isinstance(same, str)
+        ks, low, high = same.ks, same.ks_low, same.ks_high
+    highest, lowest = pair if selects_high(cutoff_rule(context.plan)) else pair[::-1]
+    distinct = len(Distribution.pooled([groups[code] for code in counted]).values)
+    extra = {
+        "chance": ks.chance,
+        "highest": grouping.labels[highest],
+        "lowest": grouping.labels[lowest],
+        "cutoff": _cutoff_between(context, widest.between, distinct),
+        "left_out": int(np.count_nonzero(heads)) - len(counted),
+    }
+    return row(value=ks.value, low=low, high=high, p=ks.p, extra=extra)
 
 
 def _sweep(context: Context, grouping: Attribute, form: Form) -> Detail:
-    groups, compared = _score_distributions(context, grouping.name), _score_distances(context, grouping.name)
+    groups, compared = distributions(context, grouping.name), _score_distances(context, grouping.name)
     plain = cutoffs_to_sweep(context, groups)
     # Such a cutoff is drawn from its group's own scores, so it is withheld along with that group.
     widest_for = {
         cutoff: grouping.labels[code]
-        for code in sorted(largest_groups(grouping, groups, MAX_SWEPT_GROUPS), key=lambda code: groups[code].size)
+        for code in sorted(drawn_groups(grouping, groups), key=lambda code: groups[code].size)
         if isinstance(distances := compared.get(code), ScoreDistances)
-        and (cutoff := _ks_cutoff(context, distances)) not in plain
+        and (cutoff := _cutoff_between(context, distances.ks_between, distances.distinct)) not in plain
     }
-    return _sweep_at(context, grouping, form, np.union1d(plain, list(widest_for)), widest_for)
+    return sweep(context, grouping, form, np.union1d(plain, list(widest_for)), widest_for)
 
 
-def _sweep_at(
-    context: Context, grouping: Attribute, form: Form, cutoffs: FloatArray, widest_for: Mapping[float, str]
-) -> Detail:
-    groups = _score_distributions(context, grouping.name)
-    swept = largest_groups(grouping, groups, MAX_SWEPT_GROUPS)
-    if form == "score":
-        rows = sweep_of_scores(context, grouping, groups, swept, cutoffs)
-    else:
-        residuals = distributions(context, grouping.name, form)
-        rows = sweep_of_residuals(context, grouping, groups, residuals, swept, cutoffs)
-    shared = {"cutoff": cutoffs, "widest_for": [widest_for.get(cutoff) for cutoff in cutoffs]}
-    columns = per_group(grouping, groups, {code: shared | own for code, own in rows.items()})
-    return Detail(SWEEP_DETAILS[form], grouping.name, columns)
+def _bands(context: Context, grouping: Attribute) -> Detail:
+    """The very bands on which each group's TV is taken, so that a picture of them adds up to it."""
+    groups, compared = distributions(context, grouping.name), _score_distances(context, grouping.name)
+    reference, rows = groups[grouping.reference], {}
+    for code in drawn_groups(grouping, groups):
+        if isinstance(distances := compared.get(code), ScoreDistances):
+            pair = Distribution.pooled([groups[code], reference])
+            first, last = np.transpose(pair.bands_ending_at(distances.band_ends))
+            rows[code] = {"first": first, "last": last} | {
+                column: np.diff(side.selected(distances.band_ends, "<="), prepend=0) / side.size
+                for column, side in (("share", groups[code]), ("reference_share", reference))
+            }
+    return Detail(BANDS_DETAIL, grouping.name, per_group(grouping, groups, rows))
 
 
-def sweep_at(context: Context, name: str, form: Form, cutoff: float) -> Detail:
-    """The rows that an attribute's sweep would have for one more cutoff."""
-    return _sweep_at(context, context.data.attribute(name), form, np.array([cutoff]), {})
-
-
-def _compute(key: str, form: Form, context: Context) -> Iterator[Result | Detail]:
+def _compute(key: str, forms: tuple[Form, ...], context: Context) -> Iterator[Result | Detail]:
     for part, grouping in in_turn(context, context.data.groupings):
-        results = _results(key, part, grouping, form)
-        yield from results
-        # Selecting as many people by the residual counts heads, so it has no form for weights or clusters.
-        can_be_swept = form == "score" or context.data.design.is_simple
-        if key == "ks" and can_be_swept and any(result.value is not None for result in results):
-            yield _sweep(part, grouping, form)
+        for form in forms:
+            results = _results(key, part, grouping, form)
+            yield from results
+            if not any(result.value is not None for result in results):
+                continue
+            # Selecting as many people by the residual counts heads, so it has no form for weights or clusters.
+            if key == "ks" and (form == "score" or (form == "residual" and context.data.design.is_simple)):
+                yield _sweep(part, grouping, form)
+            if key == "tv" and form == "score":
+                yield _bands(part, grouping)
+        if key == "ks" and "score" in forms:
+            yield _any_pair(part, grouping)
 
 
 def _distance(key: str, title: str, explanation: str, unit: Unit, *headlines: Headline) -> Metric:
+    forms = {str(form): text for form, text in FORMS.items()}
+    tables = dict.fromkeys(SWEEP_DETAILS.values(), _SWEEP_RESTS_ON) | {BANDS_DETAIL: BY_GROUP}
     return Metric(
         key=key,
         title=title,
@@ -227,28 +223,31 @@ def _distance(key: str, title: str, explanation: str, unit: Unit, *headlines: He
         needs=(Need.SCORE,),
         better="lower",
         unit=unit,
-        forms=FORMS,
+        forms=forms | ({ANY_PAIR: "Widest between two groups"} if key == "ks" else {}),
         headlines=headlines,
         honours=("cluster", "weight") if key == "ks" else (),
-        compute=partial(_compute, key, "score"),
+        compute=partial(_compute, key, ("score",)),
         fitted=_OF_THE_RESIDUAL,
         corrections=(refitted(_OF_THE_RESIDUAL),),
-        privacy=Privacy(RestsOn.GROUP, own_notes=True, tables=dict.fromkeys(SWEEP_DETAILS.values(), _SWEEP_RESTS_ON)),
-        refine=partial(_compute, key, "residual"),
+        privacy=Privacy(RestsOn.GROUP, own_notes=True, tables=tables),
+        refine=partial(_compute, key, ("residual", "quantile_matched")),
     )
 
+
+FURTHER_KEYS = (
+    FurtherKey("cutoff", "The cutoff on the score that the figure is at"),
+    FurtherKey("favoured", "The share of the group on the better side of that cutoff"),
+    FurtherKey("reference_favoured", "The same share of the reference group"),
+    FurtherKey("bins", "How many bands of the score the figure is taken on"),
+)
 
 METRICS = (
     _distance(
         "ks",
         "Largest gap at any cutoff (KS)",
-        "The widest that the gap between a group's rate and the reference group's gets, wherever the cutoff is put.",
+        "The widest that the gap between two groups' rates gets, wherever the cutoff is put.",
         "points",
-        Headline(
-            "score",
-            "Gap at the worst cutoff (KS)",
-            "The widest gap between a group and the reference at any cutoff that could be put on the score.",
-        ),
+        Headline(ANY_PAIR, "Gap at the worst cutoff (KS)", "The widest gap between any two groups, at any cutoff."),
     ),
     _distance(
         "tv",

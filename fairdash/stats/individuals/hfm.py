@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
@@ -40,7 +39,7 @@ class Separation:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class Separations:
     """One attribute's separation with the outcome as the label, and with the decision."""
 
     outcome: Separation
@@ -73,7 +72,7 @@ def compare_separations(
     settings: HfmSettings,
     seed: int = 0,
     progress: Progress = ignore_progress,
-) -> list[Comparison | None]:
+) -> list[Separations | None]:
     """Compare each attribute, given as its group codes and its reference. None where fewer than two groups have rows.
 
     A row with -1 for its outcome, decision or group is left out, of the scaling too.
@@ -88,7 +87,7 @@ def compare_separations(
         if np.count_nonzero(np.bincount(groups[used])) >= 2:
             batches.setdefault(used.tobytes(), []).append(position)
 
-    comparisons: list[Comparison | None] = [None] * len(attributes)
+    separations: list[Separations | None] = [None] * len(attributes)
     weights = [ONE_HOT_WEIGHT] * codes.shape[1] + [LABEL_WEIGHT]
     for batch, (mask, positions) in enumerate(batches.items()):
         rows = np.flatnonzero(np.frombuffer(mask, bool))
@@ -101,8 +100,8 @@ def compare_separations(
         else:
             found = list(_approximate(spaces, groupings, rows, settings, seed, step))
         for index, position in enumerate(positions):
-            comparisons[position] = Comparison(found[index], found[len(positions) + index])
-    return comparisons
+            separations[position] = Separations(found[index], found[len(positions) + index])
+    return separations
 
 
 def _exact(
@@ -112,16 +111,10 @@ def _exact(
     from fairdash.stats.individuals.neighbours.threads import map_on_all_cores
     from fairdash.stats.individuals.neighbours.tree import Tree
 
-    done = [0.0] * len(spaces)
-
-    def under(label: int) -> list[Separation]:
-        def report(share_done: float) -> None:
-            done[label] = share_done
-            progress(sum(done) / len(done))
-
-        tree, found = Tree(spaces[label]), []
+    # Only this thread reports progress: a page can be drawn on from no other.
+    for label, tree in enumerate(map_on_all_cores(Tree, spaces, ignore_progress)):
         for index, (groups, reference) in enumerate(groupings):
-            step = part_of(report, index, len(groupings))
+            step = part_of(progress, label * len(groupings) + index, 2 * len(groupings))
             distances, nearest = search(tree, groups, part_of(step, 0, 2))
             # Binarising changes the answer only where neither a person nor their neighbour is in the reference.
             is_reference = groups == reference
@@ -129,11 +122,8 @@ def _exact(
             if (changed := ~is_reference & ~is_reference[nearest]).any():
                 further, _ = search(tree, is_reference, part_of(step, 1, 2), wanted=changed)
                 binarised = np.where(changed, further, distances)
-            found.append(_summarise(distances, distances, binarised, groups, rows))
+            yield _summarise(distances, distances, binarised, groups, rows)
             step(1)
-        return found
-
-    return chain.from_iterable(map_on_all_cores(under, range(len(spaces)), ignore_progress))
 
 
 def _approximate(
@@ -180,27 +170,27 @@ def _summarise(
     )
 
 
-def overall_distances(comparisons: Sequence[Comparison]) -> dict[str, float]:
+def overall_distances(separations: Sequence[Separations]) -> dict[str, float]:
     """The largest of the attributes' maxima and the mean of their means. On approximations, this is ExtendDist."""
     return {
-        "max_outcome": max(each.outcome.largest for each in comparisons),
-        "max_decision": max(each.decision.largest for each in comparisons),
-        "mean_outcome": math.fsum(each.outcome.mean for each in comparisons) / len(comparisons),
-        "mean_decision": math.fsum(each.decision.mean for each in comparisons) / len(comparisons),
+        "max_outcome": max(each.outcome.largest for each in separations),
+        "max_decision": max(each.decision.largest for each in separations),
+        "mean_outcome": math.fsum(each.outcome.mean for each in separations) / len(separations),
+        "mean_decision": math.fsum(each.decision.mean for each in separations) / len(separations),
     }
 
 
-def _compared_distances(variant: Variant, comparisons: Sequence[Comparison]) -> tuple[float, float]:
+def _compared_distances(variant: Variant, separations: Sequence[Separations]) -> tuple[float, float]:
     if variant == "previous":
-        (only,) = comparisons
+        (only,) = separations
         return only.decision.largest_binarised, only.outcome.largest_binarised
-    distances, kind = overall_distances(comparisons), "max" if variant == "maximal" else "mean"
+    distances, kind = overall_distances(separations), "max" if variant == "maximal" else "mean"
     return distances[f"{kind}_decision"], distances[f"{kind}_outcome"]
 
 
-def hfm_value(variant: Variant, comparisons: Sequence[Comparison]) -> float | None:
+def hfm_value(variant: Variant, separations: Sequence[Separations]) -> float | None:
     """One variant of HFM, or None where it is undefined. The previous variant takes a single attribute."""
-    decision, outcome = _compared_distances(variant, comparisons)
+    decision, outcome = _compared_distances(variant, separations)
     if decision == outcome:
         return 0.0
     if not outcome > 0:
@@ -210,8 +200,8 @@ def hfm_value(variant: Variant, comparisons: Sequence[Comparison]) -> float | No
     return math.log10(decision / outcome) if decision > 0 else None
 
 
-def why_undefined(variant: Variant, comparisons: Sequence[Comparison]) -> str:
-    _, outcome = _compared_distances(variant, comparisons)
+def why_undefined(variant: Variant, separations: Sequence[Separations]) -> str:
+    _, outcome = _compared_distances(variant, separations)
     if math.isnan(outcome):
         return "Nobody in the reference group has both a decision and an outcome."
     label, failure = ("outcome", "nothing to divide by") if outcome == 0 else ("decision", "no logarithm")

@@ -12,6 +12,7 @@ def compile_kernels() -> None:
     from fairdash.stats.individuals.neighbours.dense import search_by_products
     from fairdash.stats.individuals.neighbours.exact import nearest_in_other_group
     from fairdash.stats.individuals.neighbours.points import Points
+    from fairdash.stats.individuals.neighbours.relabelled import mean_distances
     from fairdash.stats.scores.protected_share.estimate import Estimate
     from fairdash.stats.scores.protected_share.forest import forest_share
     from fairdash.stats.scores.protected_share.people import People
@@ -24,6 +25,7 @@ def compile_kernels() -> None:
     points = Points.of(numbers, groups[:, None])
     search_by_products(points, groups, ignore_progress)
     approx_dist(points, groups, 1, None, 0, ignore_progress)
+    mean_distances(points, groups[None], groups[None] % 2)
 
 
 def compile_in_background() -> None:

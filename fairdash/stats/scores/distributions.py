@@ -61,6 +61,17 @@ class Distribution:
         """Where among the values each of so many equal parts ends. Ties are never split, so there may be fewer."""
         return np.unique(np.searchsorted(self.counts.cumsum() * parts, self.size * np.arange(1, parts + 1)))
 
+    @property
+    def usual_range(self) -> tuple[float, float]:
+        """Without the outermost half per cent at each end, so that a few outliers do not flatten a picture."""
+        low, high = self.values[np.searchsorted(self.counts.cumsum(), np.array([0.005, 0.995]) * self.counts.sum())]
+        return (float(low), float(high)) if low < high else (float(self.values[0]), float(self.values[-1]))
+
+    def bands_ending_at(self, ends: Sequence[float]) -> list[tuple[float, float]]:
+        """The lowest and highest score in each band."""
+        starts = self.values[np.r_[0, self.values.searchsorted(ends[:-1], "right")].astype(int)]
+        return list(zip(starts.tolist(), ends, strict=True))
+
 
 def by_group(
     scores: FloatArray, groups: IntArray, group_count: int, weights: IntArray | FloatArray | None
@@ -140,9 +151,14 @@ class ScoreDistances:
     ks_high: float
     ks_between: tuple[float, float]
     """The gap is largest for a threshold between these two neighbouring scores."""
-    bins: int
+    band_ends: tuple[float, ...]
+    """The highest score in each of the bands on which the other three are taken."""
     distinct: int
     """How many different scores the two groups hold."""
+
+    @property
+    def bins(self) -> int:
+        return len(self.band_ends)
 
 
 def compare(group: Distribution, reference: Distribution, seed: int, draws: int) -> ScoreDistances:
@@ -172,16 +188,22 @@ def compare(group: Distribution, reference: Distribution, seed: int, draws: int)
         ks = Distance(ks.value, ks.chance, min(ks.p, tail))
     between = float(pooled.values[widest]), float(pooled.values[min(widest + 1, distinct - 1)])
     low, high = max(ks.value - reach, 0.0), min(ks.value + reach, 1.0)
-    return ScoreDistances(ks, tv, information, bound, low, high, between, len(np.union1d(ends, [widest])), distinct)
+    band_ends = tuple(pooled.values[np.union1d(ends, [widest])].tolist())
+    return ScoreDistances(ks, tv, information, bound, low, high, between, band_ends, distinct)
+
+
+def kolmogorov_scale(size: ArrayLike, other_size: ArrayLike) -> FloatArray:
+    """What turns two groups' KS into a draw from Kolmogorov's distribution, with Stephens's correction.
+
+    That is right for scores without ties, and cautious with them.
+    """
+    root = np.sqrt(np.multiply(size, other_size, dtype=float) / np.add(size, other_size))
+    return root + 0.12 + 0.11 / root
 
 
 def _kolmogorov(gap: float, size: float, other_size: float) -> tuple[float, float]:
-    """How far chance takes KS 19 times in 20, and the p-value of a gap.
-
-    Kolmogorov's distribution with Stephens's correction is right for scores without ties, and cautious with them.
-    """
-    root = np.sqrt(size * other_size / (size + other_size))
-    scale = root + 0.12 + 0.11 / root
+    """How far chance takes KS 19 times in 20, and the p-value of a gap."""
+    scale = kolmogorov_scale(size, other_size)
     return min(float(special.kolmogi(ALPHA) / scale), 1.0), float(special.kolmogorov(scale * gap))
 
 

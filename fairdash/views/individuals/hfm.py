@@ -3,18 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from fairdash.audit import Audit
-from fairdash.charts.spec import Axis, Dots, Series
-from fairdash.formatting import format_value, join_words, plural
+from fairdash.charts.spec import Axis, Dots, Mark, Series
+from fairdash.formatting import format_estimate, format_value, join_words, plural
 from fairdash.metrics import registry
+from fairdash.metrics.base import Result
 from fairdash.metrics.context import Context
 from fairdash.metrics.individuals.look_alikes import Pair, Person, closest_pairs_decided_differently
+from fairdash.plan.wording import words
 from fairdash.views.blocks import Aside, Block, Cell, Column, Grid, Notice, Paragraph
-from fairdash.views.group_figures import MOST_CHARTED, cell
+from fairdash.views.group_figures import MOST_CHARTED, SIGNIFICANT, cell, is_small, series_of
 from fairdash.views.section import TOGETHER, Section
 
 _DISTANCES = ("mean_outcome", "mean_decision", "max_outcome", "max_decision")
+CLEARS_NOTHING = "HFM can raise an alarm but never clear a system: it cannot see proxies, or bias in the outcomes."
 
 
 def _build(audit: Audit, names: Sequence[str]) -> list[Block]:
@@ -26,34 +30,94 @@ def _build(audit: Audit, names: Sequence[str]) -> list[Block]:
 
 
 def overview_blocks(audit: Audit, names: Sequence[str]) -> list[Block]:
-    names = [name for name in names if audit.select("hfm", attribute=name)]
+    names = [name for name in names if any(audit.select(key, attribute=name) for key in ("hfm", "hfm_excess"))]
     if not names:
         return []
-    blocks: list[Block] = [Paragraph(_reading(audit, names)), _variants(audit, names)]
-    if audit.plan.hfm.method == "exact":
-        return blocks
-    warning = (
-        f"These figures are approximate (seed {audit.plan.seed}). Each distance is an upper bound, and the error can "
-        "change HFM's size and sign. Rely on the exact method."
+    readings = [Paragraph(reading) for name in names if (reading := _excess_finding(audit, name))]
+    published: list[Block] = [Paragraph(_published_reading(audit, names)), _variants(audit, names)]
+    if audit.plan.hfm.method != "exact":
+        warning = (
+            f"These figures are approximate (seed {audit.plan.seed}). Each distance is an upper bound, and the error "
+            "can change HFM's size and sign. Rely on the exact method."
+        )
+        published.insert(0, Notice(warning, "warning"))
+    if not readings:
+        return published
+    charts = [chart for name in names for chart in excess_chart(audit, name)]
+    folded = Aside("HFM as its authors define it", published, essential=True)
+    return [*readings, Paragraph(CLEARS_NOTHING, quiet=True), *charts, folded]
+
+
+def is_beyond_chance(row: Result) -> bool:
+    """Allowing for each of the attribute's groups having been tested."""
+    adjusted = row.number("p_holm")
+    return adjusted is not None and adjusted <= SIGNIFICANT
+
+
+def leading_excess(audit: Audit, name: str) -> Result | None:
+    """The largest excess that is beyond chance or, failing that, the nearest to being so."""
+    rows = audit.select("hfm_excess", attribute=name)
+    tested = [row for row in rows if row.value is not None]
+    if beyond := [row for row in tested if is_beyond_chance(row)]:
+        return max(beyond, key=lambda row: (not is_small(row), row.value))
+    return min(tested, key=lambda row: (is_small(row), row.p or 1), default=rows[0] if rows else None)
+
+
+def excess_reading(audit: Audit, name: str) -> str:
+    """What an attribute's excess shows, and what it cannot."""
+    row, finding = leading_excess(audit, name), _excess_finding(audit, name)
+    return finding if row is None or is_beyond_chance(row) else f"{finding} {CLEARS_NOTHING}"
+
+
+def _excess_finding(audit: Audit, name: str) -> str:
+    row, plain, reference = leading_excess(audit, name), words(audit.plan).column(name), audit.grouping(name).reference
+    if row is None:
+        return ""
+    if row.value is None:
+        return f"HFM could not be tested by {plain}. {row.note}"
+    figures = (
+        f"an excess of {format_estimate(row.value, row.low, row.high)} between “{row.group}” and “{reference}”, "
+        f"where luck reaches {format_value(row.number('chance'))}"
     )
-    return [Notice(warning, "warning"), *blocks]
+    if is_beyond_chance(row):
+        caution = registry.metric("hfm_excess").design_caution(audit.plan) or ""
+        return (
+            f"Decisions appear to depend on {plain}, or on something tied to it, beyond the listed features: "
+            f"{figures}. {caution}"
+        ).strip()
+    several = ", which among several groups could be luck" if row.p is not None and row.p <= SIGNIFICANT else ""
+    return f"By {plain}, HFM is inconclusive: {figures}{several}."
 
 
-def _reading(audit: Audit, names: Sequence[str]) -> str:
-    changes, any_shorter = [], False
+def excess_chart(audit: Audit, name: str) -> list[Block]:
+    grouping, plain = audit.grouping(name), words(audit.plan).column(name)
+    every = audit.select("hfm_excess", attribute=name)
+    if not (rows := [row for row in every if row.value is not None]):
+        return []
+    untested = f" Not tested: {plural(len(every) - len(rows), 'group')}." if len(rows) < len(every) else ""
+    chart = Dots(
+        title=f"HFM beyond the features, by {plain}",
+        caption=f"Each group with “{grouping.reference}”, and its 95% interval. Past the tick, the excess is more than "
+        f"luck commonly gives. Short of it, nothing is ruled out.{untested}",
+        categories=[str(row.group) for row in rows],
+        category_styles=[grouping.groups.index(str(row.group)) for row in rows],
+        series=[replace(series_of("Excess", rows), chance=[row.number("chance") for row in rows])],
+        x=Axis("Average HFM, less its no-disparity level"),
+        marks=[Mark("", x=0)],
+    )
+    return [chart]
+
+
+def _published_reading(audit: Audit, names: Sequence[str]) -> str:
+    changes = []
     for name in names:
         if (average := audit.find("hfm", "average", name)) and average.value is not None:
             change = 10**average.value - 1
-            any_shorter |= change < 0
             size = f"{format_value(abs(change), 'share')} {'longer' if change > 0 else 'shorter'}"
             changes.append(f"{size if change else 'unchanged'} by {name}")
-    method = (
-        "HFM measures how far each person is from their nearest look-alike in another group, once counting what really "
-        "happened to them and once counting the system's decision."
-    )
-    caution = "A shorter distance does not show that the groups are treated alike."
+    method = "HFM compares each person's distance to a look-alike in another group, with decisions and with outcomes."
     result = f" With decisions, the average distance is {join_words(changes)}." if changes else ""
-    return method + result + (f" {caution}" if any_shorter else "")
+    return f"{method}{result} A shorter distance does not show that the groups are treated alike."
 
 
 def _variants(audit: Audit, names: Sequence[str]) -> Grid:
@@ -184,7 +248,7 @@ HFM = Section(
     key="hfm",
     title="Distance between groups (HFM)",
     page="individuals",
-    metrics=("hfm", "hfm_distance"),
+    metrics=("hfm", "hfm_excess", "hfm_distance"),
     build=_build,
     individuals=_individuals,
 )

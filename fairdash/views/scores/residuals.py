@@ -10,8 +10,7 @@ from fairdash.charts.spec import Axis, Curve, Lines
 from fairdash.findings.finding import name_some
 from fairdash.formatting import Unit, format_value
 from fairdash.metrics.base import Result
-from fairdash.metrics.scores.residuals import CUMULATIVE_DETAILS, HISTOGRAM_DETAILS, MAX_DRAWN_GROUPS
-from fairdash.metrics.scores.thresholds import FORMS
+from fairdash.metrics.scores.residuals import CUMULATIVE_DETAILS, FORMS, HISTOGRAM_DETAILS, MAX_DRAWN_GROUPS
 from fairdash.plan.wording import words
 from fairdash.views.blocks import Aside, Block, Cell, Column, Estimate, Grid, Notice, Paragraph
 from fairdash.views.group_figures import by_attribute, is_small, number, people, rows_by_group, with_reference

@@ -15,7 +15,9 @@ from fairdash.formatting import format_digits, format_value
 from fairdash.metrics import registry
 from fairdash.metrics.base import Result
 from fairdash.metrics.context import Context
-from fairdash.metrics.scores.thresholds import FORMS, SWEEP_DETAILS, Form, sweep_at
+from fairdash.metrics.scores.forms import Form
+from fairdash.metrics.scores.residuals import FORMS
+from fairdash.metrics.scores.sweep import SWEEP_DETAILS, sweep
 from fairdash.plan.wording import words
 from fairdash.views.blocks import Aside, Block, Cell, Column, Estimate, Grid, Paragraph
 from fairdash.views.group_figures import (
@@ -246,7 +248,7 @@ def with_cutoff(audit: Audit, context: Context, name: str, cutoff: float) -> Aud
     details = {detail.key: detail for detail in audit.details}
     for form, detail in SWEEP_DETAILS.items():
         if (table := audit.detail(detail, name)) is not None:
-            added = sweep_at(context, name, form, cutoff)
+            added = sweep(context, context.data.attribute(name), form, np.array([cutoff]), {})
             whole = pd.concat([table, pd.DataFrame(added.columns)]).sort_values("cutoff", kind="stable")
             details[added.key] = replace(added, columns={column: whole[column] for column in whole})
     return replace(audit, details=tuple(details.values()))
@@ -305,6 +307,10 @@ def sweep_blocks(audit: Audit, name: str, tried: float | None) -> list[Block]:
         *_gap_chart(audit, grouping, sweeps, tried),
     ]
     return noting_unknown(blocks, grouping, name_of(audit, grouping))
+
+
+def rates_chart(audit: Audit, name: str) -> list[Block]:
+    return sweep_blocks(audit, name, None)[:1]
 
 
 def distance_blocks(audit: Audit, name: str) -> list[Block]:
