@@ -26,8 +26,6 @@ if space.saved is None and space.job_for(whole_file=True) is None:
 else:
     audit = open_page("Report", INTRODUCTION, whole_file=True)
     with st.container():
-        if space.segment:
-            st.info("The report covers the whole file, with its breakdown, and not only the segment that is open.")
         ask_about_earlier_report()
     opening_tab = "Reopen and verify" if space.saved else None
     export, reopening, two_audits = st.tabs(

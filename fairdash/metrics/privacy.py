@@ -89,6 +89,8 @@ class Withholding:
     """Those removed altogether, because their reference group is withheld."""
     warnings: int = 0
     findings: int = 0
+    agreed: tuple[tuple[str, str | None, str | None], ...] | None = None
+    """The kind, attribute and group of each finding that the full audit makes too. Release 2 did not save them."""
 
     def require_at_least(self, threshold: int) -> None:
         if threshold > self.below:

@@ -4,8 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from fairdash.metrics.context import Context
+from fairdash.plan import Plan
+
+if TYPE_CHECKING:
+    from fairdash.metrics.base import Detail, Result
 
 
 @dataclass(frozen=True)
@@ -24,7 +29,10 @@ class Portion:
 
 @dataclass(frozen=True)
 class Correction:
-    """A change of method, after which results saved before it recompute to other figures."""
+    """A change of method, after which a figure that was saved before it cannot be confirmed.
+
+    Declare it on its measure or, where it touches every measure, in a topic's `CORRECTIONS`.
+    """
 
     format: int
     """The first format of result that was made by the present method."""
@@ -32,6 +40,8 @@ class Correction:
     """One sentence on what was wrong, for whoever verifies an earlier result."""
     portion: Portion = Portion()
     moves_far: bool = False
-    """Whether a figure can move beyond its own uncertainty, so that an earlier one cannot be checked at all."""
+    """Not read."""
     applies: Callable[[Context], bool] = lambda context: True
     """Whether the change touches this file under this plan."""
+    covers: Callable[[Plan, Result | Detail], bool] = lambda plan, figure: True
+    """Whether it touches this figure or table."""

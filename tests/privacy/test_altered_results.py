@@ -227,6 +227,6 @@ def test_a_damaged_or_oversized_result_gets_a_message(saved, damage, monkeypatch
     if damage == "short column":
         saved["details"][0]["columns"]["n"].pop()
     else:
-        monkeypatch.setattr("fairdash.audit.MAX_RESULT_BYTES", 1000)
+        monkeypatch.setattr("fairdash.result_size.MAX_RESULT_BYTES", 1000)
     with pytest.raises(InputError, match="differ in length" if damage == "short column" else "too large"):
         Audit.from_json(json.dumps(saved))

@@ -1,9 +1,9 @@
-"""What verifying a saved result turns up: what differs, and what could not be checked exactly."""
+"""What verifying a saved result turns up: what differs, what cannot be confirmed, and what is lacking."""
 
 from __future__ import annotations
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 from fairdash.formatting import UNDEFINED
@@ -21,22 +21,29 @@ class Difference:
     recomputed: str
 
 
+@dataclass(frozen=True)
+class Excuse:
+    """Why an honest figure could differ. It never confirms the figure."""
+
+    why: str
+    is_slight: bool = False
+    """Whether it is a fitted figure that a correction has moved no further than its own uncertainty."""
+
+
 @dataclass
 class Discrepancies:
-    figures: list[Difference] = field(default_factory=list)
-    others: list[Difference] = field(default_factory=list)
-    """In the counts, sentences, findings, limits and charts' data."""
-    fitted: list[float] = field(default_factory=list)
-    """How far each fitted figure has moved between versions, within its own uncertainty."""
-    corrected: Counter[str] = field(default_factory=Counter)
-    """For each correction's reason, the figures that it has moved within their own uncertainty."""
-    superseded: Counter[str] = field(default_factory=Counter)
-    """The same for corrections that leave nothing to check a figure against."""
+    differences: list[Difference] = field(default_factory=list)
+    unconfirmed: dict[Excuse, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
+    """For each excuse, how many of each measure's figures differ."""
     lacking: dict[str, None] = field(default_factory=dict)
-    """Titles of what today's version adds to an earlier one's result."""
-    unchecked_details: int = 0
-    """An earlier version's notes and further keys that have no counterpart."""
-    remarks: list[str] = field(default_factory=list)
+    """Titles of the measures to which today's format adds something."""
+
+    def record(self, differences: list[Difference], title: str, excuse: Excuse | None) -> None:
+        """The differences in one figure or table."""
+        if differences and excuse:
+            self.unconfirmed[excuse][title] += 1
+        else:
+            self.differences += differences
 
 
 def agree(saved: object, fresh: object) -> bool:
@@ -46,10 +53,10 @@ def agree(saved: object, fresh: object) -> bool:
 
 
 def differing(name: str, saved: object, fresh: object) -> Difference:
-    return Difference(name, written(saved), written(fresh))
+    return Difference(name, _written(saved), _written(fresh))
 
 
-def written(value: object) -> str:
+def _written(value: object) -> str:
     if isinstance(value, str):
-        return f"“{value}”"
+        return value if value is ABSENT else f"“{value}”"
     return UNDEFINED if value is None else f"{value:.9g}" if isinstance(value, float) else str(value)

@@ -1,168 +1,164 @@
-"""Setting a saved result's figures and tables against the same ones recomputed."""
+"""Setting a saved result's figures, tables and head counts against the same ones recomputed."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict
 from itertools import zip_longest
 
-from fairdash.export.verification.discrepancies import ABSENT, Difference, Discrepancies, agree, differing, written
-from fairdash.export.verification.words import has_other_numbers
+from fairdash.audit import RESULT_FORMAT, Audit
+from fairdash.data.dataset import EVERY_FIGURE
+from fairdash.data.summary import Grouping
+from fairdash.export.verification.discrepancies import ABSENT, Difference, Discrepancies, Excuse, agree, differing
+from fairdash.metrics import registry
 from fairdash.metrics.alternatives import systems
 from fairdash.metrics.base import SYSTEM, Detail, Key, Metric, Result
 from fairdash.metrics.context import Context
-from fairdash.metrics.privacy import is_withheld
-from fairdash.metrics.registry import METRICS
-from fairdash.metrics.reproducing import Correction
+from fairdash.metrics.reproducing import Correction, Portion
+from fairdash.topics import declared
 
+_REFITTED = "They come from fitted models, and the result names other versions of the libraries. Verify it with those."
 _LEAST_ROOM = 0.005
-_ROOM_WITHOUT_AN_INTERVAL = 0.05
-"""For a fitted figure with no interval: a share of the figure, or of 1 where the figure is smaller."""
+_QUESTIONS = "Open questions"
+_OF_EVERY_MEASURE: list[Correction] = declared("metrics", "CORRECTIONS")
 
 
-@dataclass(frozen=True)
-class Allowances:
-    """Why an honest result might not be reproduced exactly."""
+class Claimed:
+    """What a result says of how it was made. That can explain a difference, and can never confirm a figure."""
 
-    is_earlier: bool
-    """It was saved by another version of fairdash, which may have had other words, rows and further keys."""
-    libraries_differ: bool
-    corrections: Mapping[str, Sequence[Correction]]
+    def __init__(self, saved: Audit, fresh: Audit, context: Context) -> None:
+        def since(corrections: Iterable[Correction]) -> list[Correction]:
+            return [one for one in corrections if saved.format < one.format and one.applies(context)]
 
-    @classmethod
-    def of(cls, saved_format: int, context: Context, *, is_earlier: bool, libraries_differ: bool) -> Allowances:
-        corrections = {
-            metric.key: [one for one in metric.corrections if saved_format < one.format and one.applies(context)]
-            for metric in METRICS
-        }
-        return cls(is_earlier, libraries_differ, corrections)
+        self.is_earlier = saved.format < RESULT_FORMAT
+        self._plan = saved.plan
+        self._libraries_differ = any(
+            saved.versions.get(name) != version for name, version in fresh.versions.items() if name != "fairdash"
+        )
+        self._everywhere = since(_OF_EVERY_MEASURE)
+        self._corrections = {metric.key: since(metric.corrections) for metric in registry.METRICS}
 
-    def correction_of(self, result: Result) -> Correction | None:
-        of_systems = self.corrections[systems.KEY] if SYSTEM in (result.scope or {}) else ()
-        own = [one for one in self.corrections.get(result.metric, ()) if one.portion.has_form(result.form)]
-        return max([*of_systems, *own], key=lambda one: one.moves_far, default=None)
+    def excuse(self, metric: Metric, figure: Result | Detail, *, is_near: bool = False) -> Excuse | None:
+        def holds(portion: Portion) -> bool:
+            return portion.has_form(figure.form) if isinstance(figure, Result) else portion.has_table(figure.name)
 
-    def may_refit(self, metric: Metric, form: str | None) -> bool:
-        return self.libraries_differ and metric.fitted is not None and metric.fitted.has_form(form)
+        is_fitted = metric.fitted is not None and holds(metric.fitted)
+        of_systems = self._corrections[systems.KEY] if SYSTEM in (figure.scope or {}) else ()
+        for correction in (*self._corrections[metric.key], *of_systems, *self._everywhere):
+            if holds(correction.portion) and correction.covers(self._plan, figure):
+                is_slight = is_fitted and (is_near or isinstance(figure, Detail))
+                return Excuse(f"Their method has since been corrected. {correction.why}", is_slight)
+        return Excuse(_REFITTED) if self._libraries_differ and is_fitted else None
 
-    def may_move(self, table: str) -> bool:
-        for metric in owners_of(table):
-            is_refitted = self.libraries_differ and metric.fitted is not None and metric.fitted.has_table(table)
-            if is_refitted or any(one.portion.has_table(table) for one in self.corrections[metric.key]):
-                return True
+
+def _is_near(saved: Result, fresh: Result | None) -> bool:
+    """Within the uncertainty of the recomputed figure. The saved interval is not used, as it may have been widened."""
+    if fresh is None or fresh.value is None or saved.value is None or saved.n != fresh.n:
         return False
+    room = max([_LEAST_ROOM, *(abs(end - fresh.value) for end in (fresh.low, fresh.high) if end is not None)])
+    pairs = ((saved.value, fresh.value), (saved.low, fresh.low), (saved.high, fresh.high))
+    return all(abs(one - other) <= room for one, other in pairs if one is not None and other is not None)
 
 
-def owners_of(table: str) -> list[Metric]:
-    return [metric for metric in METRICS if metric.privacy and table in metric.privacy.tables]
+def _fields(row: Result) -> dict[str, object]:
+    return {name: getattr(row, name) for name in ("value", "low", "high", "p", "n")} | dict(row.extra)
+
+
+def _kind(row: Result) -> object:
+    return row.form, tuple(sorted(row.scope or ()))
 
 
 def compare_rows(
-    metric: Metric, saved: Sequence[Result], fresh: Iterable[Result], allowed: Allowances, found: Discrepancies
+    metric: Metric, saved: Sequence[Result], fresh: Iterable[Result], claimed: Claimed, found: Discrepancies
 ) -> None:
-    """All of one measure's rows."""
+    """All of one measure's rows. An earlier format may lack a whole form or key, but never some of one."""
     recomputed = {row.key: row for row in fresh}
+    given: dict[object, set[str]] = defaultdict(set)
     for row in saved:
-        _compare_row(metric, row, recomputed.get(row.key), allowed, found)
-    present, kinds = {row.key for row in saved}, {_kind(row.key) for row in saved}
-    for key, row in recomputed.items():
-        if key in present or allowed.correction_of(row):
-            continue
-        if allowed.is_earlier and saved and _kind(key) not in kinds:
-            if not key.scope:
-                found.lacking[f"{metric.title}: {metric.forms.get(key.form or '', key.form)}"] = None
+        given[_kind(row)] |= {"value", *(name for name, value in _fields(row).items() if value is not None)}
+    for row in saved:
+        before = _fields(row)
+        now = _fields(recomputed[row.key]) if row.key in recomputed else None
+        if now is None:
+            differences = [differing(f"{row.key} [value]", row.value, ABSENT)]
         else:
-            found.figures.append(Difference(f"{key} [value]", ABSENT, written(row.value)))
-
-
-def _kind(key: Key) -> object:
-    return key.form, key.scope
-
-
-def _fields(result: Result) -> dict[str, object]:
-    return {name: getattr(result, name) for name in ("value", "low", "high", "p", "n", "note")} | dict(result.extra)
-
-
-def _compare_row(
-    metric: Metric, saved: Result, fresh: Result | None, allowed: Allowances, found: Discrepancies
-) -> None:
-    correction = allowed.correction_of(saved)
-    if fresh is None:
-        if correction and correction.moves_far:
-            found.superseded[correction.why] += 1
+            names = [name for name in before | now if not agree(before.get(name, ABSENT), now.get(name, ABSENT))]
+            if claimed.is_earlier and not given[_kind(row)].issuperset(names):
+                found.lacking[metric.title] = None
+                names = [name for name in names if name in given[_kind(row)]]
+            differences = [
+                differing(f"{row.key} [{name}]", before.get(name, ABSENT), now.get(name, ABSENT)) for name in names
+            ]
+        if differences:
+            is_near = _is_near(row, recomputed.get(row.key))
+            found.record(differences, metric.title, claimed.excuse(metric, row, is_near=is_near))
+    present = {row.key for row in saved}
+    for row in (row for key, row in recomputed.items() if key not in present):
+        if claimed.is_earlier and saved and _kind(row) not in given:
+            found.lacking[metric.title] = None
         else:
-            found.figures.append(Difference(f"{saved.key} [value]", written(saved.value), ABSENT))
-        return
-    before, now = _fields(saved), _fields(fresh)
-    names = [name for name in before | now if not agree(before.get(name, ABSENT), now.get(name, ABSENT))]
-    if allowed.is_earlier:
-        names = _beyond_the_versions(saved, fresh, names, found)
-    if not names:
-        return
-    if correction and correction.moves_far:
-        found.superseded[correction.why] += 1
-        return
-    if correction or allowed.may_refit(metric, saved.form):
-        # A corrected interval is meant to differ. The other keys describe the fit, and have no uncertainty to go by.
-        judged = ("value", "n") if correction else ("value", "low", "high", "n")
-        names = [name for name in names if name in judged and not _is_near(name, before[name], fresh)]
-        if not names and correction:
-            found.corrected[correction.why] += 1
-        elif not names:
-            found.fitted.append(0.0 if saved.value is None or fresh.value is None else abs(saved.value - fresh.value))
-    found.figures += [differing(f"{saved.key} [{name}]", before.get(name), now.get(name)) for name in names]
-
-
-def _beyond_the_versions(saved: Result, fresh: Result, names: list[str], found: Discrepancies) -> list[str]:
-    """The differing fields that another version's wording, or its other keys, would not explain."""
-    before, now = _fields(saved), _fields(fresh)
-    if is_withheld(saved) != is_withheld(fresh):
-        found.unchecked_details += 1
-        return []
-    remaining = []
-    for name in names:
-        if name == "value" or (name == "note" and has_other_numbers(saved.note or "", fresh.note or "")):
-            remaining.append(name)
-        elif name == "note" or name not in now:
-            found.unchecked_details += before[name] is not None
-        elif before.get(name) is not None:
-            remaining.append(name)
-        elif name in ("low", "high") and SYSTEM not in (saved.scope or {}):
-            found.lacking["intervals for some figures"] = None
-    return remaining
-
-
-def _is_near(name: str, saved: object, fresh: Result) -> bool:
-    """Within the uncertainty of the recomputed figure. The saved interval is not used, as it may have been widened."""
-    recomputed = getattr(fresh, name)
-    if name == "n" or not isinstance(saved, int | float) or recomputed is None or fresh.value is None:
-        return False
-    if fresh.low is None or fresh.high is None:
-        room = max(_ROOM_WITHOUT_AN_INTERVAL * max(1.0, abs(fresh.value)), float(fresh.extra.get("chance") or 0))
-    else:
-        room = max(fresh.value - fresh.low, fresh.high - fresh.value, _LEAST_ROOM)
-    return bool(abs(saved - recomputed) <= room)
-
-
-def compare_table(saved: Detail, fresh: Detail | None, allowed: Allowances, found: Discrepancies) -> None:
-    """Record the first difference in a table behind a chart."""
-    name = table_name(saved)
-    first = Difference(name, "present", ABSENT) if fresh is None else _first_difference(saved, fresh, allowed)
-    if first and allowed.may_move(saved.name):
-        found.unchecked_details += 1
-    elif first:
-        found.others.append(first)
+            found.record(
+                [differing(f"{row.key} [value]", ABSENT, row.value)], metric.title, claimed.excuse(metric, row)
+            )
 
 
 def table_name(detail: Detail) -> str:
     return f"Chart data {Key(detail.name, None, detail.attribute, None, detail.key[2])}"
 
 
-def _first_difference(saved: Detail, fresh: Detail, allowed: Allowances) -> Difference | None:
-    columns = saved.columns if allowed.is_earlier else {**saved.columns, **fresh.columns}
-    for column in columns:
+def table_differences(saved: Detail, fresh: Detail | None, claimed: Claimed) -> list[Difference]:
+    """The first difference in a table behind a chart, if it has any."""
+    if fresh is None:
+        return [Difference(table_name(saved), "present", ABSENT)]
+    for column in saved.columns if claimed.is_earlier else {**saved.columns, **fresh.columns}:
         pairs = zip_longest(saved.columns.get(column, ()), fresh.columns.get(column, ()), fillvalue=ABSENT)
         for row, (value, again) in enumerate(pairs, 1):
             if not agree(value, again):
-                return differing(f"{table_name(saved)} [{column}, row {row}]", value, again)
-    return None
+                return [differing(f"{table_name(saved)} [{column}, row {row}]", value, again)]
+    return []
+
+
+def compare_head_counts(saved: Audit, fresh: Audit, claimed: Claimed, found: Discrepancies) -> None:
+    before, now = _of_the_file(saved), _of_the_file(fresh)
+    if claimed.is_earlier and not saved.input.questions:
+        now[_QUESTIONS] = []
+    found.differences += _differences(before, now)
+    recomputed = {grouping.name: grouping for grouping in fresh.input.groupings}
+    for grouping in saved.input.groupings:
+        if again := recomputed.get(grouping.name):
+            differences = _differences(_of_grouping(grouping, claimed), _of_grouping(again, claimed))
+            excuse = claimed.excuse(registry.metric("unknown"), Result("unknown", attribute=grouping.name, value=0))
+            found.record(differences, f"The groups of “{grouping.name}”", excuse)
+
+
+def _differences(saved: dict[str, object], fresh: dict[str, object]) -> list[Difference]:
+    pairs = {name: (saved.get(name, ABSENT), fresh.get(name, ABSENT)) for name in saved | fresh}
+    return [differing(name, *pair) for name, pair in pairs.items() if pair[0] != pair[1]]
+
+
+def _of_the_file(audit: Audit) -> dict[str, object]:
+    source = audit.input
+    left_out = sorted((entry.missing_from == EVERY_FIGURE, entry.people) for entry in source.left_out)
+    return {
+        "Rows in the file": source.rows,
+        "People audited": source.people,
+        "Attributes": [grouping.name for grouping in source.groupings],
+        "People left out of every figure": sum(people for wholly, people in left_out if wholly),
+        "People left out of some figures": [people for wholly, people in left_out if not wholly],
+        "Lines that are not data": sum(source.set_aside.values()),
+        "What was withheld": asdict(audit.withheld) if audit.withheld else "nothing",
+        _QUESTIONS: [(one.column, one.uses, one.stops_figures) for one in source.questions],
+    }
+
+
+def _of_grouping(grouping: Grouping, claimed: Claimed) -> dict[str, object]:
+    name = grouping.name
+    counts: dict[str, object] = {
+        f"Groups of {name}": sorted(grouping.groups) if claimed.is_earlier else list(grouping.groups),
+        f"Reference group of {name}": grouping.reference,
+        f"People of unknown {name}": grouping.unknown,
+        f"Whether {name} is in bands, and what it crosses": [grouping.numeric, *grouping.parts],
+        f"Groups of {name} that are no answer": sorted(grouping.non_answers),
+    }
+    return counts | {f"People in {name}, {group}": size for group, size in zip_longest(grouping.groups, grouping.sizes)}

@@ -13,7 +13,8 @@ from fairdash.export.columns import OF_A_TABLE
 from fairdash.export.csv import csv_bytes, grid_frame
 from fairdash.export.verification.verify import Verification, verify_upload
 from fairdash.plan.model import upload_name
-from fairdash.views.blocks import Block, Bullets, Column, Grid
+from fairdash.saved_words import NOT_CHECKED
+from fairdash.views.blocks import Aside, Block, Bullets, Column, Grid, Heading, Paragraph
 from fairdash.views.overview.changes import audit_label, change_blocks, every_change
 from pages._ui.blocks import show
 from pages._ui.download import download
@@ -22,6 +23,7 @@ from pages._ui.text import literal
 
 _FIRST, _INCLUDE, _CHECK = "report first audit", "report includes first audit", "report check"
 _SWAPPED = "report swaps the audits"
+_MOST_SAVED_SENTENCES = 100
 
 
 @dataclass
@@ -29,7 +31,7 @@ class _Check:
     """The files offered for one saved result, and what was found with them."""
 
     opened: Audit
-    """As it was in its file: a copy with other report settings draws its findings afresh."""
+    """As it was in its file, whatever report settings have been chosen since."""
     data: Upload | None = None
     system: Upload | None = None
     further: dict[str, bytes] = field(default_factory=dict)
@@ -53,7 +55,19 @@ def show_reopening() -> None:
         return
     st.markdown(literal(f"Open: {audit_label(space.saved)}."))
     st.button("Close this result", on_click=space.close_result)
+    _show_saved_words(space.saved)
     _show_verification(space.saved)
+
+
+def _show_saved_words(saved: Audit) -> None:
+    if saved.saved_words is None or not saved.saved_words.are_set_aside:
+        return
+    blocks: list[Block] = [
+        Paragraph("Another version saved these sentences. Verify does not check them, and no report prints them.")
+    ]
+    for kind, sentences in saved.saved_words.sentences.items():
+        blocks += [Heading(f"{kind}, {NOT_CHECKED}", 2), Bullets(sentences[:_MOST_SAVED_SENTENCES])]
+    show([Aside(f"Its own sentences, {NOT_CHECKED}", blocks)], "saved words")
 
 
 def _reopen(content: bytes, name: str) -> None:
