@@ -5,53 +5,46 @@ from dataclasses import replace
 from itertools import groupby, pairwise
 
 from fairdash.charts import style
-from fairdash.charts.marks import add_marks
+from fairdash.charts.marks import add_marks, name_points
 from fairdash.charts.scene import Band, Key, Label, Markers, Scene, Stroke, numeric_scale
 from fairdash.charts.spec import NEUTRAL, Curve, Lines, Mark, Point, Scatter, Values
 from fairdash.charts.style import GREY, text_height, text_width, wrap
-from fairdash.formatting import format_estimate, format_value, plural
+from fairdash.formatting import format_estimate, format_value
 
 _MARKERS_PER_CURVE = 6
-_MOST_LABELS = 150
-_TALLEST = 48
-"""In ems: with its legend and caption, such a plot fills a page."""
+
+
+def _placed(chart: Lines | Scatter) -> list[Point | Mark]:
+    return [*(chart.points if isinstance(chart, Scatter) else ()), *chart.marks]
+
+
+def values_across(chart: Lines | Scatter) -> Values:
+    drawn = [x for curve in chart.curves for x in (*curve.x, *_stepped(curve, list(curve.x), list(curve.x))[0])]
+    return [*drawn, *(item.x for item in _placed(chart))]
+
+
+def values_up(chart: Lines | Scatter) -> Values:
+    drawn = [y for curve in chart.curves for part in (curve.y, curve.low, curve.high) for y in part]
+    return [*drawn, *(item.y for item in _placed(chart))]
 
 
 def lay_out_plane(chart: Lines | Scatter, width: float) -> Scene:
-    """The plot grows taller until every point has room for its label."""
-    names = sum(bool(point.label) for point in chart.points) if isinstance(chart, Scatter) else 0
-    usual = min(max(width * 0.29, 14, names * 1.5), 28)
-    for height in (usual, (usual + _TALLEST) / 2, _TALLEST):
-        scene, unlabelled = _lay_out(chart, width, height)
-        if not unlabelled:
-            return scene
-    scene.legend.append(Key(f"No room for the names of {plural(unlabelled, 'point')}", GREY))
-    return scene
-
-
-def _lay_out(chart: Lines | Scatter, width: float, height: float) -> tuple[Scene, int]:
-    """The scene, and how many of its points had no room for their labels."""
     points = chart.points if isinstance(chart, Scatter) else ()
-    across = [x for curve in chart.curves for x in (*curve.x, *_stepped(curve, list(curve.x), list(curve.x))[0])]
-    up = [y for curve in chart.curves for part in (curve.y, curve.low, curve.high) for y in part]
-    placed: list[Point | Mark] = [*points, *chart.marks]
-    y = numeric_scale(chart.y, [*up, *(item.y for item in placed)], height)
+    height = min(max(width * 0.29, 14, len(points) * 1.5), 28)
+    y = numeric_scale(chart.y, values_up(chart), height)
     y = replace(y, label=wrap(y.label, height, most_lines=6))
     left = max(map(text_width, y.tick_labels), default=0) + text_height(y.label) + 1.3
-    x = numeric_scale(chart.x, [*across, *(item.x for item in placed)], width - left - 2)
+    x = numeric_scale(chart.x, values_across(chart), width - left - 2)
     right = max(1.0, text_width(x.tick_labels[-1]) / 2) if x.tick_labels else 1.0
     scene = Scene(x, y, width - left - right, height, left, right)
     for position, curve in enumerate(chart.curves):
         _add_curve(scene, chart, curve, position)
     _add_points(scene, chart, list(points))
-    if not any(len(shape.x) for shape in scene.markers):
+    if not scene.bands and not any(len(shape.x) for shape in scene.markers):
         scene.labels.append(Label((x.start + x.end) / 2, (y.start + y.end) / 2, chart.absent, colour=GREY))
-    labeller = add_marks(scene, chart.marks)
-    named = sorted((point for point in points if point.label), key=lambda point: not point.highlight)
-    places = [(x.place(point.x), y.place(point.y), point.label) for point in named]
-    drawn = [place for place in places if not math.isnan(place[0] + place[1])]
-    labelled = sum(labeller.add(*place) for place in drawn[:_MOST_LABELS])
-    return scene, len(drawn) - labelled
+    add_marks(scene, chart.marks)
+    name_points(scene, points)
+    return scene
 
 
 def _stepped(curve: Curve, x: list[float], y: list[float]) -> tuple[list[float], list[float]]:
@@ -82,15 +75,19 @@ def _add_curve(scene: Scene, chart: Lines | Scatter, curve: Curve, position: int
                 lower, upper = zip(*run, strict=True)
                 outline = [*lower, *reversed(upper)]
                 scene.bands.append(Band([x for x, _ in outline], [y for _, y in outline], colour))
-    across, up, hover = [], [], []
+    if banded and all(y is None for y in curve.y) and any(low is not None for low in curve.low):
+        scene.legend += [Key(curve.name, colour + "40", hatch="")] if curve.name else []
+        return
+    across, up, hover, places = [], [], [], []
     for index, (x, y) in enumerate(zip(curve.x, curve.y, strict=True)):
         if not math.isnan(scene.x.place(x) + scene.y.place(y)):
             low, high = (curve.low[index], curve.high[index]) if banded else (None, None)
             across.append(scene.x.place(x))
             up.append(scene.y.place(y))
+            places.append((index, position))
             at = f"{chart.x.label}: {chart.x.names.get(x) or format_value(x, chart.x.unit)}"
             hover.append(f"{curve.name}\n{at}\n{format_estimate(y, low, high, chart.y.unit)}".strip())
-    scene.markers.append(Markers(across, up, colour, None, hover=hover))
+    scene.markers.append(Markers(across, up, colour, None, hover=hover, places=places))
     # A few markers along each line tell the groups apart where colour cannot. Each line's fall in different places.
     marked = (
         curve.points or len(across) == 1 or (look != NEUTRAL and isinstance(chart, Lines) and len(chart.curves) > 1)

@@ -3,12 +3,13 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from fairdash.charts import style
+from fairdash.charts.layout_matrix import some_columns
 from fairdash.charts.marks import add_marks
-from fairdash.charts.scene import Box, Key, Label, Markers, Scale, Scene, Stroke, extent, numeric_scale
-from fairdash.charts.spec import Bars, Chart, Dots, HeatMap, Series
+from fairdash.charts.scene import Box, Key, Label, Markers, Place, Scale, Scene, Stroke, extent, numeric_scale
+from fairdash.charts.spec import NEUTRAL, Bars, Chart, Dots, HeatMap, Matrix
 from fairdash.charts.style import GREY, text_height, text_width, widest_word, wrap
 from fairdash.formatting import format_digits, format_estimate, format_value, is_undefined, unit_in_words
 
@@ -18,6 +19,7 @@ _SMALL = "Too few people to rely on"
 _CHANCE = "Chance level"
 _SERIES_HEIGHT = 1.25
 _MOST_HEAT_COLUMNS = 9
+_NARROWEST_GAUGE = 6.5
 _MOST_WIDENING = 1.5
 """How far the column of names grows to keep a long word whole."""
 _UPRIGHT_LENGTH = 16
@@ -42,7 +44,7 @@ def _row_scale(title: str, names: Sequence[str], width: float, least: float) -> 
     return Scale(title, total, 0, middles, labels, grid=False), heights, room
 
 
-def _values_of(chart: Dots | Bars) -> list[float | None]:
+def values_of(chart: Dots | Bars) -> list[float | None]:
     values = [value for one in chart.series for part in (one.values, one.low, one.high, one.chance) for value in part]
     for one in chart.series:
         values += [end for start, by in zip(one.starts, one.values, strict=False) for end in (start, start + (by or 0))]
@@ -61,7 +63,7 @@ def lay_out_rows(chart: Dots | Bars, width: float) -> Scene:
     y, heights, left = _row_scale(chart.category_label, chart.categories, width * 0.34, least)
     right = 1.0 + max((text_width(_written(value, chart)) for one in chart.series for value in one.values), default=0)
     right = max(right, 2.5)
-    x = numeric_scale(chart.x, _values_of(chart), width - left - right)
+    x = numeric_scale(chart.x, values_of(chart), width - left - right)
     scene = Scene(x, y, width - left - right, y.start, left, right)
     for middle, height in zip(y.ticks[1:], heights[1:], strict=True):
         scene.strokes.append(Stroke([x.start, x.end], [middle - height / 2] * 2, style.FAINT, thin=True))
@@ -70,10 +72,12 @@ def lay_out_rows(chart: Dots | Bars, width: float) -> Scene:
         offset = (position - (len(chart.series) - 1) / 2) * _SERIES_HEIGHT
         for row, middle in enumerate(y.ticks):
             by_category = _at(chart.category_styles, row) if len(chart.series) == 1 else None
-            _add_value(scene, chart, series, row, middle + offset, own if by_category is None else by_category)
-        if len(chart.series) > 1:
+            _add_value(scene, chart, (row, position), middle + offset, own if by_category is None else by_category)
+        is_a_group = series.style not in (None, NEUTRAL) and series.name != chart.x.label
+        if len(chart.series) > 1 or (is_a_group and not chart.category_styles):
+            hatch = style.hatch(own) if len(chart.series) > 1 else ""
             key = Key(series.name, style.colour(own), style.symbol(own))
-            scene.legend.append(replace(key, symbol=None, hatch=style.hatch(own)) if isinstance(chart, Bars) else key)
+            scene.legend.append(replace(key, symbol=None, hatch=hatch) if isinstance(chart, Bars) else key)
     if any(not is_undefined(value) for series in chart.series for value in series.chance):
         scene.legend.append(Key(_CHANCE, GREY, "tick"))
     if any(shape.hollow for shape in scene.markers) or any(box.hollow for box in scene.boxes):
@@ -83,7 +87,8 @@ def lay_out_rows(chart: Dots | Bars, width: float) -> Scene:
     return scene
 
 
-def _add_value(scene: Scene, chart: Dots | Bars, series: Series, row: int, y: float, look: int) -> None:
+def _add_value(scene: Scene, chart: Dots | Bars, place: Place, y: float, look: int) -> None:
+    row, series = place[0], chart.series[place[1]]
     value, low, high, chance = (_at(part, row) for part in (series.values, series.low, series.high, series.chance))
     several, small, colour = len(chart.series) > 1, bool(_at(series.small, row)), style.colour(look)
     if is_undefined(value):
@@ -97,9 +102,9 @@ def _add_value(scene: Scene, chart: Dots | Bars, series: Series, row: int, y: fl
         hatch = style.hatch(look) if several else ""
         start = _at(series.starts, row) or 0.0
         left, right = scene.x.place(start), scene.x.place(start + (value or 0.0))
-        scene.boxes.append(Box(left, right, y, _SERIES_HEIGHT * 0.84, colour, hatch, small, hover))
+        scene.boxes.append(Box(left, right, y, _SERIES_HEIGHT * 0.84, colour, hatch, small, hover, place))
     else:
-        scene.markers.append(Markers([x], [y], colour, style.symbol(look), small, [hover]))
+        scene.markers.append(Markers([x], [y], colour, style.symbol(look), small, [hover], [place]))
     if not (is_undefined(low) and is_undefined(high)):
         ends = [scene.x.place(value if is_undefined(end) else end) for end in (low, high)]
         on_bar = isinstance(chart, Bars)
@@ -131,7 +136,7 @@ def lay_out_heat_map(chart: HeatMap, width: float) -> Scene:
             hover = f"{chart.rows[row]}\n{chart.columns[column]}\n{_cell_text(chart, row, column, 40)}"
             fill, edge = style.FAINT if plain else style.shade(strength), 0.1 / cell
             box = Box(column + edge, column + 1 - edge, middle, heights[row] - 0.2, fill, hollow=plain, hover=hover)
-            scene.boxes.append(box)
+            scene.boxes.append(replace(box, place=(row, column)))
             if texts[row][column]:
                 ink = None if plain else "#ffffff" if abs(strength) > 0.62 else "#111111"
                 scene.labels.append(Label(column + 0.5, middle, texts[row][column], colour=ink))
@@ -184,15 +189,18 @@ def split_to_fit(chart: Chart, width: float, height: float) -> list[Chart]:
     """The chart, or parts of it on one scale, with no plot more than `height` ems tall nor too wide to read."""
     parts: list[Chart] = [chart]
     if isinstance(chart, Dots | Bars):
-        low, high = extent(chart.x, _values_of(chart))
+        low, high = extent(chart.x, values_of(chart))
         runs = _runs(len(chart.categories), lay_out_rows(chart, width).height / height)
-        parts = [_some_rows(replace(chart, x=replace(chart.x, low=low, high=high)), rows) for rows in runs]
+        parts = [some_rows(replace(chart, x=replace(chart.x, low=low, high=high)), rows) for rows in runs]
     elif isinstance(chart, HeatMap):
         low, high = extent(chart.scale, _shaded(chart))
         fixed, parts = replace(chart, scale=replace(chart.scale, low=low, high=high)), []
         for columns in _runs(len(chart.columns), len(chart.columns) / _MOST_HEAT_COLUMNS):
             tall = lay_out_heat_map(_some_cells(fixed, slice(None), columns), width).height
             parts += [_some_cells(fixed, rows, columns) for rows in _runs(len(chart.rows), tall / height)]
+    elif isinstance(chart, Matrix):
+        across = _runs(len(chart.columns), len(chart.columns) * _NARROWEST_GAUGE / (width * 0.7))
+        parts = [some_columns(chart, columns) for columns in across]
     if len(parts) < 2:
         return [chart]
     return [replace(part, title=f"{chart.title} (part {n} of {len(parts)})") for n, part in enumerate(parts, 1)]
@@ -203,10 +211,16 @@ def _runs(length: int, least_parts: float) -> list[slice]:
     return [slice(start, start + size) for start in range(0, length, size)]
 
 
-def _some_rows(chart: Dots | Bars, rows: slice) -> Dots | Bars:
+def some_rows(chart: Dots | Bars, rows: slice | Sequence[int]) -> Dots | Bars:
+    kept = range(len(chart.categories))[rows] if isinstance(rows, slice) else rows
+
+    def of(items: Sequence[_Item]) -> list[_Item]:
+        return [items[row] for row in kept] if len(items) else []
+
     by_row = ("values", "low", "high", "chance", "small", "starts")
-    series = [replace(one, **{part: getattr(one, part)[rows] for part in by_row}) for one in chart.series]
-    return replace(chart, categories=chart.categories[rows], category_styles=chart.category_styles[rows], series=series)
+    changes: list[dict[str, Any]] = [{part: of(getattr(one, part)) for part in by_row} for one in chart.series]
+    series = [replace(one, **changed) for one, changed in zip(chart.series, changes, strict=True)]
+    return replace(chart, categories=of(chart.categories), category_styles=of(chart.category_styles), series=series)
 
 
 def _some_cells(chart: HeatMap, rows: slice, columns: slice) -> HeatMap:

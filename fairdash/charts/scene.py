@@ -12,6 +12,8 @@ from fairdash.charts.style import Symbol, text_height, text_width
 from fairdash.formatting import MINUS, display_scale, unit_label
 
 Align = Literal["left", "center", "right"]
+Place = tuple[int, int]
+"""Which of a chart's values a shape draws: its category and series, its point and curve, or its row and column."""
 
 
 @dataclass(frozen=True)
@@ -40,9 +42,6 @@ class Scale:
     def label_depth(self) -> float:
         """How far the tick labels of a horizontal axis reach below it."""
         return max(map(text_width if self.upright else text_height, self.tick_labels), default=0)
-
-    def at_fraction(self, fraction: float) -> float:
-        return self.start + fraction * (self.end - self.start)
 
     def fraction(self, position: float) -> float:
         return (position - self.start) / (self.end - self.start)
@@ -76,6 +75,7 @@ class Markers:
     symbol: Symbol | None
     hollow: bool = False
     hover: Sequence[str] = ()
+    places: Sequence[Place] = ()
 
 
 @dataclass(frozen=True)
@@ -88,6 +88,7 @@ class Box:
     hatch: str = ""
     hollow: bool = False
     hover: str = ""
+    place: Place | None = None
 
 
 @dataclass(frozen=True)

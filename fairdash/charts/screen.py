@@ -2,13 +2,14 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Sequence
 from html import escape
 from typing import Any
 
 import plotly.graph_objects as go
 
 from fairdash.charts.layout import lay_out
-from fairdash.charts.scene import Box, Key, Label, Markers, Scale, Scene, Stroke
+from fairdash.charts.scene import Box, Key, Label, Markers, Place, Scale, Scene, Stroke
 from fairdash.charts.spec import Chart
 from fairdash.charts.style import FAINT, Symbol, text_height, text_width, wrap
 
@@ -16,21 +17,22 @@ from fairdash.charts.style import FAINT, Symbol, text_height, text_width, wrap
 CONFIG = {"displayModeBar": False, "showSendToCloud": False, "scrollZoom": False, "showTips": False}
 
 _EM = 13
-_WIDTH = 70
-_LEGEND_ALLOWANCE = 0.04
-"""Height for each em of the legend's text."""
+FULL_WIDTH = 64
+"""In ems, of a page's whole width."""
+_LEGEND_ALLOWANCE = 1.9
+"""Height for each full line of the legend."""
 _SYMBOLS = {"tick": "line-ns", "ring": "circle"}
 
 _Trace = dict[str, Any]
 
 
-def screen_figure(chart: Chart) -> go.Figure:
+def screen_figure(chart: Chart, width: float = FULL_WIDTH) -> go.Figure:
     """The plot and its legend. The page sets the title, caption and source line, which it can wrap."""
-    scene = lay_out(chart, _WIDTH)
-    names = [wrap(key.text, _WIDTH / 2) for key in scene.legend]
+    scene = lay_out(chart, width)
+    names = [wrap(key.text, width / 2) for key in scene.legend]
     below = scene.x.label_depth + text_height(wrap(scene.x.label, scene.width)) + 1.6
     # Plotly lays the legend out and takes its room from the plot, so the figure only allows for about that much.
-    legend = 2 + _LEGEND_ALLOWANCE * sum(map(text_width, names)) if names else 0
+    legend = 2 + _LEGEND_ALLOWANCE * sum(text_width(name) + 4 for name in names) / width if names else 0
     above_names = 1 + scene.top / scene.height
     margins = {"l": scene.left * 0.9 + 1, "r": min(scene.right, 8), "t": scene.top, "b": below}
     layout = {
@@ -111,7 +113,8 @@ def _traces(scene: Scene) -> list[_Trace]:
         points = {"x": [x for some in sets for x in some.x], "y": [y for some in sets for y in some.y]}
         look = {"marker": _marker(colour, symbol, hollow), "cliponaxis": False}
         hover = _hover([text for some in sets for text in some.hover])
-        traces.append({"type": "scatter", "mode": "markers", **points, **look, **hover})
+        places = [place for some in sets for place in some.places or [None] * len(some.x)]
+        traces.append({"type": "scatter", "mode": "markers", **points, **look, **hover, **_clickable(places)})
     return traces
 
 
@@ -120,13 +123,18 @@ def _hover(texts: list[str]) -> _Trace:
     return {"hoverinfo": "text", "hovertext": [_text(text) for text in wrapped]} if texts else {}
 
 
+def _clickable(places: Sequence[Place | None]) -> _Trace:
+    """A click tells the page which value it was on, and dims nothing."""
+    return {"customdata": [list(place or ()) for place in places], "unselected": {"marker": {"opacity": 1}}}
+
+
 def _line(colour: str, dashed: bool, thin: bool = False) -> dict[str, Any]:
     return {"color": _colour(colour), "dash": "5px,4px" if dashed else "solid", "width": 1.2 if thin else 2}
 
 
 def _marker(colour: str, symbol: Symbol | None, hollow: bool) -> dict[str, Any]:
     if symbol is None:
-        return {"color": colour, "opacity": 0}
+        return {"color": _colour(colour, 0)}
     return {
         "symbol": _SYMBOLS.get(symbol, symbol) + ("-open" if hollow else ""),
         "color": colour,
@@ -147,6 +155,7 @@ def _boxes(boxes: list[Box]) -> _Trace:
             "pattern": _pattern(["" if box.hollow else box.hatch for box in boxes]),
         },
         **_hover([box.hover for box in boxes]),
+        **_clickable([box.place for box in boxes]),
     }
 
 
@@ -158,7 +167,7 @@ def _key(key: Key, name: str) -> _Trace:
     entry = {"name": _text(name), "x": [None], "y": [None], "showlegend": True, "hoverinfo": "skip"}
     if key.hatch is not None:
         fill = _colour(key.colour, 0 if key.hollow else 1)
-        look = {"color": fill, "line": {"color": key.colour, "width": 1}, "pattern": _pattern(key.hatch)}
+        look = {"color": fill, "line": {"color": _colour(key.colour), "width": 1}, "pattern": _pattern(key.hatch)}
         return entry | {"type": "bar", "orientation": "h", "marker": look}
     mode = "+".join(part for part, wanted in (("lines", key.line), ("markers", key.symbol)) if wanted)
     look = {"line": _line(key.colour, key.line == "dashed"), "marker": _marker(key.colour, key.symbol, key.hollow)}

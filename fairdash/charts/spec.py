@@ -13,6 +13,7 @@ from fairdash.formatting import UNDEFINED, Unit
 
 Values = Sequence[float | None]
 FileFormat = Literal["pdf", "svg", "png"]
+Size = Literal["column", "page", "slide"]
 
 NEUTRAL = -1
 """The style of something that is not a group, such as a chance level or the overall rate: grey."""
@@ -51,6 +52,12 @@ class _Chart:
     sample: str = ""
     """Such as “7,214 people”. Left empty, it is filled in along with the source."""
     source: str = ""
+    scope: str = ""
+    """Which rows it covers, as a sentence. Left empty, it is filled in wherever they are not the whole file."""
+    setting: float | None = None
+    """What the auditor tried on the page to get this chart, such as a cutoff. An exhibit is redrawn with it."""
+    size: Size = "page"
+    greyscale: bool = False
     marks: Sequence[Mark] = ()
     absent: str = UNDEFINED
     """What is written where there is no value."""
@@ -96,7 +103,7 @@ class Bars(_ByCategory):
 
 @dataclass(frozen=True)
 class Curve:
-    """A line, broken where `y` is `None`, with an optional band from `low` to `high`."""
+    """A line, broken where `y` is `None`, with an optional band from `low` to `high`. With no `y`, a shaded area."""
 
     name: str
     x: Sequence[float]
@@ -126,7 +133,7 @@ class Point:
     x: float
     y: float
     label: str = ""
-    """Written beside the point, or at the end of a line from it. Highlighted points choose first."""
+    """Written beside the point or, where points are crowded, in the legend under its number."""
     series: str = ""
     """Points of one series share a style and an entry in the legend."""
     highlight: bool = False
@@ -161,4 +168,29 @@ class HeatMap(_Chart):
     """Shade in two colours, either side of this value."""
 
 
-Chart = Dots | Bars | Lines | Scatter | HeatMap
+@dataclass(frozen=True)
+class Gauge:
+    """One cell of a matrix: a number and a bar, or else a few words on why there is neither."""
+
+    text: str
+    description: str = ""
+    """The whole figure in words, with its interval."""
+    value: float | None = None
+    low: float | None = None
+    high: float | None = None
+    chance: float | None = None
+    unit: Unit = "number"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Matrix(_Chart):
+    """Measures down the side and attributes across, indexed ``[row][column]``."""
+
+    rows: Sequence[str]
+    columns: Sequence[str]
+    cells: Sequence[Sequence[Gauge]]
+    scaled_with: Sequence[Gauge] = ()
+    """Cells drawn elsewhere, which the scales must hold too."""
+
+
+Chart = Dots | Bars | Lines | Scatter | HeatMap | Matrix

@@ -5,21 +5,25 @@ from collections.abc import Iterable
 from typing import Literal
 
 from fairdash.charts.fonts import character_widths
-from fairdash.charts.spec import NEUTRAL
+from fairdash.charts.spec import NEUTRAL, Chart, Size
 
 Symbol = Literal["circle", "square", "triangle-up", "diamond", "triangle-down", "cross", "x", "tick", "ring"]
 
-GREY = "#7a7f87"
+GREY = "#7e7e7e"
 FAINT = "#80808030"
-WHISKER = "#555a61"
+WHISKER = "#5a5a5a"
+BAR = "#56b4e9"
 LINE_HEIGHT = 1.25
 PAGE_WIDTH_MM = 166
 NARROWEST_MM, WIDEST_MM = 100, 300
+SIZES_MM: dict[Size, tuple[float, float]] = {"column": (100, 85), "page": (166, 166), "slide": (166, 300)}
+"""The width at which each size is laid out, and that at which it is printed: a slide has the same chart, enlarged."""
 
 # Six of Okabe and Ito's colours and two of Paul Tol's, all visible on both white and near-black.
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#aa4499", "#999933")
 # Seven against eight colours, so that no pairing recurs before the fifty-seventh group.
 _SYMBOLS: tuple[Symbol, ...] = ("circle", "square", "triangle-up", "diamond", "triangle-down", "cross", "x")
+_GREYS = ("#111111", "#8c8c8c", "#555555")
 _HATCHES = ("", "/", ".", "\\", "x", "|", "+")
 # A line may end after a space, after a sign that joins two words, or after any character of Chinese or Japanese.
 _BREAK = re.compile(r"(?<= )|(?<=\w[-–_/\]])(?=[^\d ])|(?<=[\u3000-\u9fff])(?! )")
@@ -27,6 +31,19 @@ _BREAK = re.compile(r"(?<= )|(?<=\w[-–_/\]])(?=[^\d ])|(?<=[\u3000-\u9fff])(?!
 
 def colour(style: int) -> str:
     return GREY if style == NEUTRAL else _COLOURS[style % len(_COLOURS)]
+
+
+def in_grey(ink: str) -> str:
+    """Groups take three tones in turn, besides their markers and hatching. All else keeps its lightness."""
+    if ink in _COLOURS and ink != BAR:
+        return _GREYS[_COLOURS.index(ink) % len(_GREYS)]
+    red, green, blue = bytes.fromhex(ink[1:7])
+    return "#" + f"{round(0.3 * red + 0.59 * green + 0.11 * blue):02x}" * 3 + ink[7:]
+
+
+def printed_width(chart: Chart, room_mm: float) -> float:
+    """How wide to draw a chart in a document."""
+    return min(SIZES_MM[chart.size][0], room_mm)
 
 
 def symbol(style: int) -> Symbol:

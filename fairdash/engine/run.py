@@ -11,7 +11,6 @@ from importlib import metadata
 from fairdash.audit import Audit
 from fairdash.data.checking.checks import check_data
 from fairdash.data.checking.questions import why_no_figures
-from fairdash.data.checking.statements import subjects_of
 from fairdash.data.summary import InputSummary, summarise
 from fairdash.engine.slices import Slice
 from fairdash.errors import InputError, UndefinedError
@@ -19,10 +18,12 @@ from fairdash.limits import check_limits
 from fairdash.metrics import registry
 from fairdash.metrics.base import Detail, Metric, Need, Result
 from fairdash.metrics.context import Context, once
+from fairdash.metrics.head_counts import head_counts
 from fairdash.metrics.parts import Repetition, repeat
 from fairdash.metrics.recorded import as_seen_by
 from fairdash.plan.wording import words
 from fairdash.progress import Progress, ignore_progress
+from fairdash.result_size import check_expected_size
 
 ESTIMATED = "The groups are estimated."
 _LIBRARIES = ("fairdash", "numpy", "pandas", "scipy", "scikit-learn", "numba", "fairlearn")
@@ -76,7 +77,9 @@ class Run:
         self._outputs: dict[str, tuple[Result | Detail, ...]] = {}
         self._followed_up: set[Step] = set()
         self._skipped: dict[str, str] = {}
+        self._head_counts = head_counts(context)
         if only is None:
+            check_expected_size(context.data)
             only = [metric.key for metric in registry.METRICS if metric.pace != "on request" or metric.lacking(context)]
             only += [limit.metric for limit in context.plan.limits]
         self.want(only)
@@ -157,6 +160,9 @@ class Run:
         else:
             self._skipped[step.metric.key] = str(reason)
 
+    def outputs_of(self, key: str) -> tuple[Result | Detail, ...]:
+        return self._outputs.get(key, ())
+
     def audit(self) -> Audit:
         unfinished = tuple(dict.fromkeys(step.metric.key for step in self.steps_left()))
         order = [metric.key for metric in registry.METRICS if metric.key in self._wanted]
@@ -176,5 +182,5 @@ class Run:
             skipped={key: self._skipped[key] for key in order if key in self._skipped},
             computed=computed,
             unfinished=unfinished,
-            subjects=subjects_of((*self._input.warnings, *self._input.notes)),
+            head_counts=self._head_counts,
         )

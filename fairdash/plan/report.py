@@ -2,9 +2,26 @@
 
 from typing import Annotated, Literal
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, FiniteFloat
 
-from fairdash.plan.section import Section, Texts
+from fairdash.plan.section import Section, Text, Texts
+
+
+class Exhibit(Section):
+    """A chart that the auditor chose for the report. It holds no figure, and is redrawn from the audit."""
+
+    section: Text
+    chart: Text
+    """Its own title, in the default wording."""
+    attribute: Text | None = None
+    setting: FiniteFloat | None = None
+    """What was tried on the page, such as a cutoff."""
+    groups: dict[Text, Texts] = {}
+    """Those to draw, for each attribute that is not drawn whole."""
+    title: str = ""
+    note: str = ""
+    size: Literal["column", "page", "slide"] = "page"
+    greyscale: bool = False
 
 
 class ReportSettings(Section):
@@ -16,5 +33,6 @@ class ReportSettings(Section):
     sections: Texts | None = None
     attributes: Texts | None = None
     notes: dict[str, str] = {}
+    exhibits: tuple[Exhibit, ...] = ()
     suppress_below: int = Field(default=0, ge=0)
     include_people: bool = False

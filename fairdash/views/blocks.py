@@ -100,6 +100,8 @@ class Grid:
     """How to read the table, in plain words."""
     absent: str = UNDEFINED
     """What is written where there is no figure and no reason."""
+    scope: str = ""
+    """Which rows it covers, as a sentence for its download. Left empty, it is filled in with the audit's."""
 
     def text(self) -> list[list[str]]:
         """Each cell as it is shown."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from fairdash.audit import Audit
@@ -11,11 +11,11 @@ from fairdash.findings.finding import heads
 from fairdash.findings.like_with_like.outcomes import outcome_unit
 from fairdash.formatting import Unit, in_own_unit, join_words
 from fairdash.metrics import registry
-from fairdash.metrics.base import NEEDS_RECORDED
 from fairdash.metrics.context import Context
+from fairdash.metrics.recorded import why_refused
 from fairdash.plan import Plan
 from fairdash.plan.wording import words
-from fairdash.views.blocks import Aside, Block, Notice
+from fairdash.views.blocks import Aside, Block, Grid, Notice
 from fairdash.views.withholding import as_published
 
 TOGETHER = "All together"
@@ -32,6 +32,8 @@ class Section:
     """The measures that it is the evidence for."""
     build: Callable[[Audit, Sequence[str]], Sequence[Block]]
     """Blocks for the attributes and intersections named. It leaves out whatever is not computed."""
+    further_charts: Callable[[Audit, str, float | None], Sequence[Block]] = lambda audit, name, setting: ()
+    """Charts that only its page shows, for one attribute and a chart's `setting`, so that they can be exhibits."""
     suits: Callable[[Plan], bool] = lambda plan: True
     """Whether a report on the plan's subject holds it without being asked."""
     individuals: Callable[[Audit, Context, str], Sequence[Block]] | None = None
@@ -39,32 +41,44 @@ class Section:
 
     def blocks(self, audit: Audit, attributes: Sequence[str] | None = None) -> list[Block]:
         names = [grouping.name for grouping in audit.input.groupings] if attributes is None else attributes
-        beyond = [name for name in names if needs_recorded_groups(audit, name, self.metrics)]
-        within = [name for name in names if name not in beyond]
-        blocks = list(self.build(audit, within)) if within or not beyond else []
-        if blocks and beyond:
-            blocks.append(Notice(f"By {join_words(map(words(audit.plan).column, beyond))}: {NEEDS_RECORDED}"))
-        return [as_published(audit, block) for block in sourced(audit, blocks)]
+        within = [name for name in names if not needs_recorded_groups(audit, name, self.metrics)]
+        blocks = list(self.build(audit, within)) if within or not names else []
+        return [as_published(audit, block) for block in sourced(audit, [*blocks, *self._refusals(audit, names)])]
+
+    def _refusals(self, audit: Audit, names: Sequence[str]) -> Iterator[Notice]:
+        """For each attribute, the measures that were taken for others and could not be for it."""
+        metrics = [registry.metric(key) for key in self.metrics if key in audit.computed]
+        for name in names:
+            refused = {metric.title: why for metric in metrics if (why := why_refused(metric, audit.plan, name))}
+            for why in dict.fromkeys(refused.values()):
+                titles = f"{join_words(refused)}, by" if len(refused) < len(metrics) else "By"
+                yield Notice(f"{titles} {words(audit.plan).column(name)}: {why}")
 
 
 def needs_recorded_groups(audit: Audit, name: str, keys: Sequence[str]) -> bool:
-    """Whether an attribute's groups are estimated, and these measures cannot be taken on such groups."""
-    if not keys or not audit.plan.is_estimated(name):
-        return False
-    return not any("estimated" in registry.metric(key).honours for key in keys)
+    """Whether an attribute's groups are estimated, and none of these measures can be taken on such groups."""
+    return bool(keys) and all(why_refused(registry.metric(key), audit.plan, name) for key in keys)
+
+
+def source_line(audit: Audit) -> str:
+    fingerprint = f", SHA-256 {audit.input.sha256[:12]}" if audit.input.sha256 else ""
+    return f"Source: {audit.input.name}{fingerprint}; fairdash {audit.versions.get('fairdash', '')}"
 
 
 def sourced(audit: Audit, blocks: Iterable[Block]) -> list[Block]:
-    """Give each chart its source line, and the audit's size if it states none of its own."""
-    fingerprint = f", SHA-256 {audit.input.sha256[:12]}" if audit.input.sha256 else ""
-    source = f"Source: {audit.input.name}{fingerprint}; fairdash {audit.versions.get('fairdash', '')}"
+    """Give each chart its source line, and charts and tables the audit's size and scope where they state none."""
+    source = source_line(audit)
+    scope = audit.scope_of()
 
     def fill(block: Block) -> Block:
         if isinstance(block, Aside):
             return replace(block, blocks=[fill(inner) for inner in block.blocks])
         if isinstance(block, Chart):
             sample = block.sample or heads(audit.plan, audit.input.people)
-            return replace(block, sample=sample, source=block.source or source)
+            narrowed = "" if scope.is_whole_file else scope.statement
+            return replace(block, sample=sample, source=block.source or source, scope=block.scope or narrowed)
+        if isinstance(block, Grid):
+            return replace(block, scope=block.scope or scope.statement)
         return block
 
     return [fill(block) for block in blocks]

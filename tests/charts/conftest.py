@@ -8,9 +8,11 @@ from fairdash.charts.spec import (
     Bars,
     Curve,
     Dots,
+    Gauge,
     HeatMap,
     Lines,
     Mark,
+    Matrix,
     Point,
     Scatter,
     Series,
@@ -42,7 +44,13 @@ def one_of_each_kind(names):
     marks = [Mark("Cutoff 0.5", x=0.5), Mark(names[3], x=0.55), Mark("Largest gap", 0.7, 0.49), Mark("Limit", y=0.8)]
     points = [Point(n / 10, 0.8 - n / 50, name, "Systems", highlight=n == 1) for n, name in enumerate(names)]
     cells = [[0.1, 0.5, None, 0.9], [0.3, 0.7, 0.2, 1.0], [0.0, None, 0.4, 0.6], [0.8, 0.2, 0.1, 0.3]]
+    gauges = [
+        [Gauge("20.0", names[2], 0.2, 0.1, 0.3, 0.05, "points"), Gauge("1.0", "", 0.01, unit="points"), Gauge("none")],
+        [Gauge("40.0%", "", 0.4, 0.3, 0.5, unit="share"), Gauge("undefined"), Gauge("needs recorded groups")],
+        [Gauge("0.02", "", 0.02, 0.01, 0.03), Gauge("−0.01", "", -0.01), Gauge("–")],
+    ]
     return {
+        "matrix": Matrix(**words, rows=names[1:], columns=names[1:], cells=gauges),
         "dots": Dots(
             **words, categories=names, series=[first, second], x=rate, category_label="Region", marks=marks[:2]
         ),
@@ -69,7 +77,7 @@ def one_of_each_kind(names):
     }
 
 
-@pytest.fixture(params=["dots", "bars", "lines", "scatter", "heat map"])
+@pytest.fixture(params=["dots", "bars", "lines", "scatter", "heat map", "matrix"])
 def awkward_chart(request):
     return one_of_each_kind(AWKWARD)[request.param]
 

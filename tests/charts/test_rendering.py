@@ -19,6 +19,7 @@ from pypdf import PdfReader
 from fairdash.charts import style
 from fairdash.charts.files import chart_file, chart_svg, file_figure
 from fairdash.charts.layout import lay_out
+from fairdash.charts.layout_matrix import fractions
 from fairdash.charts.layout_rows import split_to_fit
 from fairdash.charts.scene import numeric_scale
 from fairdash.charts.screen import CONFIG, screen_figure
@@ -68,19 +69,50 @@ def test_long_names_neither_leave_the_figure_nor_collide(awkward_chart, width_mm
 
 
 @pytest.mark.parametrize("spread", [0, 0.02, 1])
-def test_every_point_of_a_crowded_scatter_is_named_without_overlap(spread):
+def test_every_point_of_a_crowded_scatter_is_named_under_a_number_that_stands_beside_it(spread):
     generator = random.Random(1)
-    points = [Point(generator.gauss(0, spread), generator.gauss(0, spread), f"Remedy number {n}") for n in range(45)]
+    points = [Point(generator.gauss(0, spread), generator.gauss(0, spread), f"Remedy {n}") for n in range(45)]
     axis = Axis("x", low=-3, high=3)
-    figure = file_figure(Scatter(**WORDS, points=points, x=axis, y=axis), 166)
-    assert {point.label for point in points} <= {text.get_text() for text in figure.texts}
-    assert_texts_are_apart(figure)
+    scene = lay_out(Scatter(**WORDS, points=points, x=axis, y=axis), 60)
+    numbers = {name: int(number) for number, name in (key.text.split(". ") for key in scene.legend)}
+    for point in points:
+        ranges = ((label, [*map(int, label.text.split("–"))]) for label in scene.labels)
+        (label,) = (label for label, ends in ranges if ends[0] <= numbers[point.label] <= ends[-1])
+        assert abs(label.x - point.x) < 0.5 and abs(label.y - point.y) < 0.3
 
 
 def test_a_scatter_counts_the_names_that_a_page_cannot_hold():
     points = [Point(n % 20, n // 20, f"A system with the long name {n}") for n in range(160)]
     scene = lay_out(Scatter(**WORDS, points=points, x=Axis("x"), y=Axis("y")), 60)
-    assert scene.legend[-1].text == f"No room for the names of {160 - len(scene.labels)} points"
+    assert scene.legend[-1].text == f"{161 - len(scene.legend)} more are not named"
+
+
+def test_greyscale_leaves_no_colour_and_keeps_groups_apart(awkward_chart):
+    inks = set(re.findall(r": #(\w{6})", chart_svg(replace(awkward_chart, greyscale=True), 166)))
+    assert inks and all(len(set(parts)) == 1 for parts in map(bytes.fromhex, inks))
+    assert len({(style.in_grey(style.colour(group)), style.symbol(group)) for group in range(12)}) == 12
+
+
+@pytest.mark.parametrize(("size", "width_mm"), [("column", 85), ("slide", 300)])
+def test_a_size_sets_the_width_of_the_file(charts, size, width_mm):
+    chart = replace(charts["matrix"], size=size)
+    page = PdfReader(io.BytesIO(chart_file(chart, "pdf"))).pages[0]
+    assert float(page.mediabox.width) == pytest.approx(width_mm / 25.4 * 72, abs=0.1)
+    assert ElementTree.fromstring(chart_file(chart, "svg")).get("width") == f"{width_mm}mm"
+
+
+def test_cells_of_one_unit_share_a_scale_whatever_their_row(charts):
+    (gap, _, absent), (share, _, _), (distance, _, _) = fractions(charts["matrix"])
+    assert gap == pytest.approx((0, 0.4, 0.2, 0.6, 0.1)) and share.value == pytest.approx(0.8)
+    assert absent is None and distance.high == 1
+
+
+def test_a_lone_group_is_named_and_an_area_has_no_line():
+    lone = Dots(**WORDS, categories=["Interview"], series=[Series("Women", [0.5], style=1)], x=Axis("Ratio"))
+    assert [key.text for key in lay_out(lone, 60).legend] == ["Women"]
+    area = Lines(**WORDS, curves=[Curve("TV", [0, 1], [None] * 2, [0, 0], [1, 2])], x=Axis("x"), y=Axis("y"))
+    scene = lay_out(area, 60)
+    assert (len(scene.bands), [key.text for key in scene.legend], scene.labels) == (1, ["TV"], [])
 
 
 @pytest.mark.parametrize("width_mm", [100, 166])
@@ -90,7 +122,9 @@ def test_no_name_is_broken_inside_a_word(width_mm):
     rows = Dots(**WORDS, categories=["Arbeitsunfähigkeitsbescheinigung"], series=[Series("a", [1])], x=Axis("x"))
     for chart, wanted in ((heat, names * 2), (rows, rows.categories)):
         figure = file_figure(chart, width_mm)
-        assert Counter(" ".join(wanted).split()) <= Counter(" ".join(t.get_text() for t in figure.texts).split())
+        assert Counter(" ".join(wanted).split()) <= Counter(
+            " ".join(t.get_text() for t in figure.findobj(Text) if t.get_visible()).split()
+        )
         assert_texts_are_apart(figure)
 
 
@@ -109,7 +143,8 @@ def test_widths_are_those_that_matplotlib_measures():
 def assert_texts_are_apart(figure):
     renderer = RendererSVG(figure.bbox.width, figure.bbox.height, io.StringIO())
     figure.draw(renderer)
-    boxes = [(text.get_text(), text.get_window_extent(renderer)) for text in figure.findobj(Text) if text.get_text()]
+    texts = [text for text in figure.findobj(Text) if text.get_text() and text.get_visible()]
+    boxes = [(text.get_text(), text.get_window_extent(renderer)) for text in texts]
     for text, box in boxes:
         assert all(figure.bbox.padded(0.5).contains(*corner) for corner in box.corners()), text
     for (first, one), (second, other) in itertools.combinations(boxes, 2):

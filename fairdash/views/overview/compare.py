@@ -14,7 +14,6 @@ from fairdash.metrics.base import Result
 from fairdash.metrics.privacy import is_withheld
 from fairdash.plan.wording import words
 from fairdash.views.blocks import Aside, Block, Bullets, Cell, Column, Estimate, Grid, Paragraph
-from fairdash.views.gaps.rate_words import as_its_pair
 from fairdash.views.group_figures import groups_compared, is_small, number, people, series_of, unknown_words
 from fairdash.views.section import TOGETHER, Section, needs_recorded_groups, unit_of, why_absent
 
@@ -41,7 +40,7 @@ def _figure(audit: Audit, headline: HeadlineRow, attribute: str | None) -> Resul
     """The attribute's own figure or, for a measure taken group by group, that of its widest group."""
     rows = audit.select(headline.metric, headline.form, attribute)
     if not rows or rows[0].group is None or attribute is None:
-        return as_its_pair(audit, rows[0]) if rows else None
+        return rows[0] if rows else None
     grouping = audit.grouping(attribute)
     rows = [row for row in rows if row.group != grouping.reference] or rows
     defined = [row for row in rows if row.value is not None]
