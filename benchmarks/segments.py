@@ -15,6 +15,7 @@ from fairdash.metrics import registry
 SEGMENTS = 50
 MOST_TIMES_AS_LONG = 3
 MOST_FALSE_ALARMS = 0.05
+MOST_POSSIBLE_GAPS = 0.3
 PLANTED_IN = "job 7"
 GROUP_MEASURES = [metric.key for metric in registry.METRICS if "segment" in metric.repeated_for] + ["rate_gap_spread"]
 PLAN = Plan(
@@ -80,11 +81,28 @@ def false_alarms(audits: int, rows: int, name: str, plan: Plan, repeats: int = 1
     return clear <= MOST_FALSE_ALARMS * audits
 
 
+def possible_gaps(audits: int) -> bool:
+    """The share of fair systems that show one must not grow with the number of segments."""
+    plan = BY_JOB.replace(
+        protected=["sex"], attributes={}, decision={"counts": {"positive": "hired", "total": "people"}}
+    )
+    shares = []
+    for segments in (2, 50, 500):
+        cells = pd.MultiIndex.from_product([range(segments), ["male", "female"]], names=["job", "sex"]).to_frame()
+        rng, rates, shown = np.random.default_rng(segments), np.resize([0.1, 0.3, 0.6], segments).repeat(2), 0
+        for _ in range(audits):
+            table = cells.assign(people=100, hired=rng.binomial(100, rates))
+            shown += any(f.kind == "possible gap" for f in run_audit(table, plan, only=["rate_difference"]).findings)
+        print(f"No disparity, {segments} segments: a possible gap in {shown} of {audits} audits")
+        shares.append(shown / audits)
+    return max(shares) <= MOST_POSSIBLE_GAPS
+
+
 def planted_gaps(audits: int, rows: int) -> bool:
     named = 0
     for seed in range(audits):
         findings = run_audit(applicants(rows, seed, planted=True), BY_JOB, only=["rate_difference"]).findings
-        named += any((f.kind, f.group, f.scope) == ("clear gap", "female", {"job": PLANTED_IN}) for f in findings)
+        named += any((f.kind, f.group) == ("clear gap", "female") and f"“{PLANTED_IN}”" in f.text for f in findings)
     print(f"Women's rate halved in one job: a clear gap names it in {named} of {audits} audits")
     return named >= 0.9 * audits
 
@@ -106,6 +124,7 @@ def main() -> None:
                 PLAN.replace(segments=monthly, cluster="person"),
                 4,
             ),
+            possible_gaps(audits),
             planted_gaps(audits // 5, 10_000),
         ]
     raise SystemExit(not all(passed))

@@ -15,7 +15,8 @@ from fairdash.plan.quantities import decision_quantity, presence_quantity, score
 def _representation(figures: Figures, row: Result, ratio: Measured) -> Comparison:
     """Neither group's own chance is known, so there is a ratio and no gap."""
     shares = (beside(figures, row, key) for key in ("selected_share", "excess_selected"))
-    return started(figures, row, presence_quantity(figures.plan))(
+    quantity = (decision_quantity if row.metric == "decision_representation" else presence_quantity)(figures.plan)
+    return started(figures, row, quantity)(
         gap=None,
         size=Measured(*map(ratio_scale, ratio)),
         ratio=ratio,
@@ -45,6 +46,7 @@ def _means_around_date(figures: Figures, row: Result, gap: Measured) -> Comparis
 
 READERS: Readers = {
     "representation_ratio": _representation,
+    "decision_representation": _representation,
     "rate_gap_change": _rates_around_date,
     "score_gap_change": _means_around_date,
 }

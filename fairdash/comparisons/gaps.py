@@ -16,12 +16,16 @@ from fairdash.comparisons.reading import (
     size_in_amount,
     size_in_points,
     started,
+    whole,
 )
 from fairdash.comparisons.record import Comparison, Measured, Side
+from fairdash.data.roles.attributes import CROSS
 from fairdash.figures import Figures
 from fairdash.metrics.base import Result
 from fairdash.metrics.sizes import LARGE_GAP, ratio_scale
+from fairdash.plan.groups import people_in
 from fairdash.plan.quantities import decision_quantity, rate_quantity, score_quantity, tail_quantity
+from fairdash.plan.wording import words
 
 THE_REST = "everyone else"
 """What a subgroup is compared with."""
@@ -35,9 +39,8 @@ def _levels(figures: Figures, row: Result, metric: str) -> list[Result]:
 
 
 def _side(figures: Figures, level: Result) -> Side:
-    count = level.number("count")
-    is_plain_count = count is not None and not figures.plan.weight and not level.extra.get("estimated")
-    return Side(str(level.group), level.value, level.n, int(count or 0) if is_plain_count else None)
+    is_plain_count = not figures.plan.weight and not figures.plan.is_estimated(str(level.attribute))
+    return Side(str(level.group), level.value, level.n, whole(level.number("count")) if is_plain_count else None)
 
 
 def _rates(figures: Figures, row: Result, gap: Measured) -> Comparison | None:
@@ -98,15 +101,31 @@ def _subgroup(figures: Figures, row: Result, shortfall: Measured) -> Comparison:
         gap, size = gap.negated(), size.negated()
     level, others_n = inside if quantity.high_is_good else 1 - inside, row.number("others_n")
     return started(figures, row, quantity)(
-        first=Side(str(row.group), level, row.n),
-        second=Side(THE_REST, level - gap.value, None if others_n is None else int(others_n)),
+        first=Side(str(row.group), level, row.n, phrase=f"{words(figures.plan).members} whose {row.extra.get('who')}"),
+        second=Side(THE_REST, level - gap.value, whole(others_n), phrase=THE_REST),
         gap=gap,
         size=size,
         where=f"where {row.extra['setting']}" if row.extra.get("setting") else "",
     )
 
 
+def _combination(figures: Figures, row: Result, gap: Measured) -> Comparison:
+    """The combination of two attributes' groups that stands out most, against everyone else."""
+    plan, keys, is_rate = figures.plan, row.extra, row.form == "positive_rate"
+    attributes, groups = (row.attribute, keys["second_attribute"]), (keys["first_group"], keys["second_group"])
+    who = people_in(plan, CROSS.join(map(str, attributes)), CROSS.join(map(str, groups)))
+    count, others_count, others_n = (whole(row.number(key)) for key in ("count", "others_count", "others_n"))
+    other_level = row.number("other_level")
+    return started(figures, row, decision_quantity(plan) if is_rate else score_quantity(plan))(
+        first=Side(str(row.group), row.number("level"), row.n, None if plan.weight else count, who),
+        second=Side(THE_REST, other_level, others_n, None if plan.weight else others_count, THE_REST),
+        gap=gap,
+        size=size_in_points(gap, other_level or 0) if is_rate else size_in_amount(gap, row.number("large")),
+    )
+
+
 READERS: Readers = {
+    "interaction": _combination,
     "rate_difference": _rates,
     "gap_to_best": _rates,
     "score_difference": _means,

@@ -31,6 +31,10 @@ def further_ratio(row: Result, key: str) -> Measured | None:
     return ratio_from(row.number(key), row.number(f"{key}_low"), row.number(f"{key}_high"))
 
 
+def whole(number: float | None) -> int | None:
+    return None if number is None else int(number)
+
+
 def other_group(figures: Figures, row: Result) -> str:
     return str(row.extra.get("compared_with") or figures.grouping(str(row.attribute)).reference)
 
@@ -67,10 +71,9 @@ def started(figures: Figures, row: Result, quantity: Quantity) -> partial[Compar
 
 def of_two_rates(figures: Figures, row: Result, quantity: Quantity, gap: Measured, other_rate: float) -> Comparison:
     """For a row that gives the other group's rate and size among its further keys."""
-    other_n = row.number("other_n")
     return started(figures, row, quantity)(
         first=Side(str(row.group), other_rate + gap.value, row.n),
-        second=Side(other_group(figures, row), other_rate, None if other_n is None else int(other_n)),
+        second=Side(other_group(figures, row), other_rate, whole(row.number("other_n"))),
         gap=gap,
         size=size_in_points(gap, other_rate),
     )

@@ -44,6 +44,8 @@ class Side:
     n: int | None = None
     count: int | None = None
     """For a share of plain head counts, how many of the `n`."""
+    phrase: str = ""
+    """What sentences call it, where it is none of the attribute's groups."""
 
 
 @dataclass(frozen=True, kw_only=True)

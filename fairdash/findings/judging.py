@@ -1,4 +1,4 @@
-"""Which gaps are clear, with the risk of a false alarm held to 5% over the whole audit."""
+"""Which gaps are clear and which possible, with the risk of a false alarm held over the whole audit."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Literal
 
+from fairdash.comparisons import Comparison, Measured
 from fairdash.data.columns.values import match_key
 from fairdash.figures import Figures
 from fairdash.findings.evidence import Check, Evidence
@@ -14,6 +15,8 @@ from fairdash.metrics.privacy import is_withheld
 from fairdash.topics import declared
 
 ALLOWANCE = 0.05
+FALSE_DISCOVERY_RATE = 0.25
+"""For possible gaps. It is also the most often that a system with no disparity shows one."""
 PRIMARY_SHARE = 0.8
 """What is left keeps an overwhelming gap elsewhere from going unsaid."""
 
@@ -32,12 +35,32 @@ class Judged:
     verdict: Verdict | None = None
 
     @property
+    def comparison(self) -> Comparison:
+        return self.evidence.comparison
+
+    @property
     def row(self) -> Result:
-        return self.evidence.row
+        return self.comparison.row
+
+    @property
+    def harm(self) -> Measured:
+        return self.evidence.harm
+
+    @property
+    def worse(self) -> str:
+        return self.comparison.first.group
+
+    @property
+    def is_clear(self) -> bool:
+        return self.verdict == "clear gap"
+
+    @property
+    def story(self) -> str | None:
+        return (self.evidence.repeats or self.check).story
 
     @property
     def p(self) -> float:
-        return 1.0 if self.row.p is None else self.row.p
+        return 1.0 if self.evidence.p is None else self.evidence.p
 
     @property
     def rank(self) -> int:
@@ -45,94 +68,99 @@ class Judged:
 
     @property
     def pair(self) -> tuple[str, str]:
-        return self.evidence.worse, self.evidence.better
+        return self.comparison.groups
 
     @property
     def is_of_few(self) -> bool:
-        return bool(self.row.extra.get("small"))
+        return self.comparison.is_of_few
 
     @property
     def is_with_reference(self) -> bool:
         return self.reference in self.pair and self.evidence.picked_from == 1
 
     @property
+    def is_behind_reference(self) -> bool:
+        return self.is_with_reference and self.worse != self.reference
+
+    @property
     def shows_a_gap(self) -> bool:
         """Whether "no large gap" could not be said over it."""
-        size = self.evidence.size
-        looks_large = size.value > 1 and not self.is_of_few
-        return self.verdict is not None or looks_large or (self.p < ALLOWANCE and not size.is_small)
+        looks_large = self.harm.value > 1 and not self.is_of_few
+        return self.verdict is not None or looks_large or (self.p < ALLOWANCE and not self.harm.is_within_one)
 
     @property
     def leaves_a_large_gap_open(self) -> bool:
-        return not (self.evidence.size.is_small or self.is_of_few or self.check.is_of_parts)
+        return not (self.harm.is_within_one or self.is_of_few or self.check.is_of_parts)
 
 
 @dataclass
-class Case:
+class Dossier:
     """Everything gathered about one attribute."""
 
     judged: list[Judged] = field(default_factory=list)
     not_compared: list[tuple[Check, Result]] = field(default_factory=list)
 
 
-def judge(figures: Figures) -> dict[str, Case]:
-    weights = {check: check.weight(figures) for check in declared("findings", "CHECKS")}
-    cases = {grouping.name: Case() for grouping in figures.input.groupings}
+def judge(figures: Figures) -> dict[str, Dossier]:
+    weights = {check: check.weight(figures.plan) for check in declared("findings", "CHECKS")}
+    dossiers = {grouping.name: Dossier() for grouping in figures.input.groupings}
     for check, weight in weights.items():
         if weight:
-            _gather(figures, check, weight / sum(weights.values()), cases)
-    everything = [judged for case in cases.values() for judged in case.judged]
+            _gather(figures, check, weight / sum(weights.values()), dossiers)
+    everything = [judged for dossier in dossiers.values() for judged in dossier.judged]
     if primary := [judged for judged in everything if judged.is_primary]:
         for judged in everything:
             judged.share *= 1 - PRIMARY_SHARE
         for judged in primary:
             judged.share += PRIMARY_SHARE / len(primary)
-    _give_verdicts(everything)
-    return cases
+    _find_clear_gaps(everything)
+    _find_possible_gaps(everything)
+    return dossiers
 
 
-def _gather(figures: Figures, check: Check, share: float, cases: dict[str, Case]) -> None:
+def _gather(figures: Figures, check: Check, share: float, dossiers: dict[str, Dossier]) -> None:
     """Divide a check's share equally among the attributes, and then among their comparisons."""
     found: dict[str, list[Evidence]] = defaultdict(list)
     parts: dict[str, float] = defaultdict(float)
-    for item in check.gather(figures):
-        attribute = (item if isinstance(item, Result) else item.row).attribute
-        if attribute not in cases:
+    for item in check.gather(figures, None):
+        attribute = (item if isinstance(item, Result) else item.comparison).attribute
+        if attribute not in dossiers:
             continue
         if isinstance(item, Evidence):
             found[attribute].append(item)
             parts[attribute] += item.share
         else:
-            cases[attribute].not_compared.append((check, item))
+            dossiers[attribute].not_compared.append((check, item))
             # A withheld test keeps its part, or withholding it would make another gap look clearer.
             parts[attribute] += is_withheld(item)
     for attribute, comparisons in found.items():
         grouping = figures.grouping(attribute)
-        cases[attribute].judged += [
+        dossiers[attribute].judged += [
             Judged(
                 check,
                 evidence,
                 share=share / len(parts) * evidence.share / parts[attribute] / evidence.picked_from,
                 reference=grouping.reference,
                 is_primary=_is_primary(figures, check, evidence, grouping.reference),
-                is_of_non_answer=not {evidence.worse, evidence.better}.isdisjoint(grouping.non_answers),
+                is_of_non_answer=not set(evidence.comparison.groups).isdisjoint(grouping.non_answers),
             )
             for evidence in comparisons
         ]
 
 
 def _is_primary(figures: Figures, check: Check, evidence: Evidence, reference: str) -> bool:
+    row = evidence.comparison.row
     asks_the_question = check.is_main or check.adjusts is not None
-    if not asks_the_question or evidence.row.scope or evidence.picked_from != 1:
+    if not asks_the_question or row.scope or evidence.picked_from != 1:
         return False
-    return reference in (evidence.worse, evidence.better) and any(
-        named.attribute == evidence.row.attribute
-        and (named.group is None or match_key(named.group) == match_key(evidence.row.group or ""))
+    return reference in evidence.comparison.groups and any(
+        named.attribute == row.attribute
+        and (named.group is None or match_key(named.group) == match_key(row.group or ""))
         for named in figures.plan.primary
     )
 
 
-def _give_verdicts(everything: list[Judged]) -> None:
+def _find_clear_gaps(everything: list[Judged]) -> None:
     """Holm's method with weights: the share of each test that passes is spread over those that are left."""
     unspent = 1.0
     testable = [judged for judged in everything if judged.evidence.can_be_clear]
@@ -141,7 +169,13 @@ def _give_verdicts(everything: list[Judged]) -> None:
             break
         judged.verdict = "clear gap"
         unspent -= judged.share
-    for judged in everything:
+
+
+def _find_possible_gaps(everything: list[Judged]) -> None:
+    """Benjamini and Hochberg's rule with the same weights, so that more groups or parts bring no more false leads."""
+    ordered = sorted(everything, key=lambda judged: judged.p / judged.share)
+    passing = [rank for rank, judged in enumerate(ordered, 1) if judged.p <= FALSE_DISCOVERY_RATE * judged.share * rank]
+    for judged in ordered[: max(passing, default=0)]:
         is_significant_alone = judged.p * judged.evidence.picked_from < ALLOWANCE
-        if not judged.verdict and is_significant_alone and not judged.evidence.size.is_small:
+        if not judged.verdict and is_significant_alone and not judged.harm.is_within_one:
             judged.verdict = "possible gap"

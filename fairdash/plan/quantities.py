@@ -5,10 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from fairdash.formatting import Unit, format_value, in_own_unit
+from fairdash.formatting import Amount, Unit, format_value, in_own_unit
 from fairdash.plan.model import Plan
 from fairdash.plan.roles import LabelRole
-from fairdash.plan.wording import at_stage, by_outcome, words
+from fairdash.plan.wording import by_outcome, what_they_did, words
 
 Direction = Literal["favourable", "adverse"]
 _OPPOSITE: dict[Direction, Direction] = {"favourable": "adverse", "adverse": "favourable"}
@@ -34,6 +34,8 @@ class Quantity:
 
     @property
     def gap_unit(self) -> Unit:
+        if self.unit == Amount("%"):
+            return Amount("percentage points")
         return "points" if self.is_share else self.unit
 
     @property
@@ -50,10 +52,6 @@ def decision_quantity(plan: Plan) -> Quantity:
         happens=f"were {said.positive}",
         happens_not=f"were {said.negative}",
     )
-
-
-def stage_quantity(plan: Plan, stage: str) -> Quantity:
-    return decision_quantity(at_stage(plan, stage))
 
 
 def score_quantity(plan: Plan) -> Quantity:
@@ -97,7 +95,7 @@ def tail_quantity(plan: Plan, tail: str, edge: float) -> Quantity:
     """Getting one of the "worst" or "best" scores, which begin at the edge."""
     assert plan.score is not None
     beyond = "less" if plan.high_score_is_favourable == (tail == "worst") else "more"
-    stated = format_value(edge, score_quantity(plan).unit if plan.score.unit else "number")
+    stated = format_value(edge, score_quantity(plan).unit)
     happens = f"got one of the {tail} {'amounts' if plan.score.unit else 'scores'} ({stated} or {beyond})"
     higher_is: Direction = "adverse" if tail == "worst" else "favourable"
     return Quantity(noun=f"the share who {happens}", unit="share", higher_is=higher_is, happens=happens)
@@ -130,7 +128,7 @@ def rate_quantity(plan: Plan, rate: str) -> Quantity:
             unit="share",
             # Where those selected do better afterwards than other groups' do, they were held to a higher bar.
             higher_is=_OPPOSITE[plan.positive_is],
-            happens="had the predicted outcome",
+            happens=(what_they_did(plan, plan.outcome)[0] if plan.outcome else "") or "had the predicted outcome",
             among=f"among those {said.positive}",
         ),
         "scoring_rate": Quantity(

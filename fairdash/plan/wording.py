@@ -16,6 +16,7 @@ class Conventions:
     title: str
     favourable: str = "selected"
     adverse: str = "flagged"
+    members: str = "people"
     are_opposites: bool = False
     """Whether whoever does not get the one gets the other."""
     employment_rules: bool = False
@@ -23,8 +24,8 @@ class Conventions:
 
 
 SUBJECTS: dict[Subject, Conventions] = {
-    "hiring": Conventions("Hiring", "selected", "rejected", are_opposites=True, employment_rules=True),
-    "lending": Conventions("Lending", "approved", "denied", are_opposites=True),
+    "hiring": Conventions("Hiring", "selected", "rejected", "applicants", are_opposites=True, employment_rules=True),
+    "lending": Conventions("Lending", "approved", "denied", "applicants", are_opposites=True),
     "prices": Conventions("Prices or pay"),
     "risk": Conventions("A risk or fraud score"),
     "other": Conventions("Something else", employment_rules=True),
@@ -46,6 +47,8 @@ class Words:
     """Whether the four-fifths convention may be cited."""
     people: str
     """What a head count counts, in the plural."""
+    members: str
+    """What a group is made of, in the plural. Where one person has several rows, that is still people."""
     names: dict[str, str]
 
     def column(self, name: str) -> str:
@@ -78,15 +81,22 @@ def words(plan: Plan) -> Words:
         without_outcome=without_outcome,
         four_fifths=subject.employment_rules,
         people=wording.people or ("rows" if plan.cluster else "people"),
+        members=wording.people or subject.members,
         names=wording.names | {name: _as_estimated(wording.names.get(name) or name) for name in estimated},
     )
 
 
+def what_they_did(plan: Plan, outcome: LabelRole) -> tuple[str, str]:
+    """Such as "reoffended" and "did not reoffend". Either is empty where neither the plan nor the file says."""
+    did, did_not = outcome_verbs(outcome)
+    if outcome == plan.outcome:
+        return plan.wording.outcome or did, plan.wording.no_outcome or did_not
+    return did, did_not
+
+
 def by_outcome(plan: Plan, outcome: LabelRole) -> tuple[str, str]:
     """Words for the people with an outcome and for those without it."""
-    wording, (did, did_not) = plan.wording, outcome_verbs(outcome)
-    if outcome == plan.outcome:
-        did, did_not = wording.outcome or did, wording.no_outcome or did_not
+    wording, (did, did_not) = plan.wording, what_they_did(plan, outcome)
     column = wording.names.get(outcome.column) or outcome.column
     values = join_words([f"“{outcome.names.get(value, value)}”" for value in outcome.positive or ("1",)], "or")
     return (

@@ -23,6 +23,12 @@ def of_kind(findings, kind):
     return [finding for finding in findings if finding.kind == kind]
 
 
+def places(findings):
+    """Each group with a clear gap, beside each part of the file in which its story shows one."""
+    told = [(f.group, one) for f in of_kind(findings, "clear gap") for one in f.comparisons]
+    return {(group, *one.scope.part.values()) for group, one in told if one.harm.low > 0}
+
+
 def fifty_jobs(seed, halved_in=None):
     draw, rates = np.random.default_rng(seed), np.resize([0.1, 0.3, 0.6], 50)
     return [
@@ -35,7 +41,7 @@ def fifty_jobs(seed, halved_in=None):
 def test_a_gap_in_one_of_fifty_segments_is_found_and_named():
     (found,) = [finding for finding in of_kind(findings_of(fifty_jobs(0, halved_in=8)), "clear gap") if finding.scope]
     assert (found.group, found.scope) == ("B", {"job": "job 8"})
-    assert found.claim == "By group, where job is “job 8”, “B” is hired less often than “A”."
+    assert found.claim.startswith("Where job is “job 8”, people whose group is “B” were hired less often than")
     assert "also clear" not in found.text
 
 
@@ -48,7 +54,8 @@ def test_gaps_that_cancel_between_segments_give_no_all_clear():
     rows = [("X", "A", 3000, 5000), ("X", "B", 1000, 5000), ("Y", "A", 1000, 5000), ("Y", "B", 3000, 5000)]
     findings = findings_of(rows)
     assert {(f.group, f.scope["job"]) for f in of_kind(findings, "clear gap")} == {("B", "X"), ("A", "Y")}
-    assert "differs by job, so no one figure sums it up. Over 2 segments the gaps span 80.0 points" in findings[-1].text
+    assert len(findings) == 2
+    assert "from 40.0 points where job is “Y” to 40.0 points the other way where job is “X”" in findings[-1].text
     assert not of_kind(findings, "no large gap")
 
 
@@ -64,8 +71,8 @@ def test_a_large_fair_file_in_segments_gets_its_all_clear():
 
 
 def test_a_segment_is_not_singled_out_for_a_gap_that_is_everywhere():
-    findings = findings_of([(job, group, 400 - 150 * (group == "B"), 1000) for job in "XY" for group in "AB"])
-    assert "The whole file shows this gap too, and a test does not show that its parts differ." in findings[1].text
+    [found] = findings_of([(job, group, 400 - 150 * (group == "B"), 1000) for job in "XY" for group in "AB"])
+    assert found.scope is None and found.text.endswith("It runs the same way in each job: “X” and “Y”.")
 
 
 def test_a_gap_in_amounts_is_found_in_its_segment(applicants):
@@ -73,7 +80,7 @@ def test_a_gap_in_amounts_is_found_in_its_segment(applicants):
     frame.loc[(frame["job"] == "Nurse") & (frame["sex"] == "F"), "pay"] *= 0.85
     plan = {"protected": ["sex"], "positive_is": "favourable", "score": {"column": "pay", "unit": "$"}}
     findings = run_audit(frame, plan | {"segments": {"by": ["job"]}}, only=["score_difference"]).findings
-    assert ("score_difference", "F", {"job": "Nurse"}) in [(f.metric, f.group, f.scope) for f in findings]
+    assert ("F", "Nurse") in places(findings) and "“Nurse”" in findings[0].text
 
 
 def by_year(gaps):
@@ -89,16 +96,17 @@ def by_year(gaps):
 )
 def test_a_trend_is_told_in_the_right_direction(positive_is, ground):
     plan = COUNTED | {"segments": {"by": ["day"], "period": "year"}, "positive_is": positive_is}
-    (trend,) = of_kind(findings_of(by_year([0, 100, 200, 300]), plan, "day"), "warning")
-    assert trend.claim == f"By group, “B” is {ground} “A” over time."
-    assert "moves by −5.0 points a year" in trend.figures
+    (story,) = findings_of(by_year([0, 100, 200, 300]), plan, "day")
+    worse, better = "BA" if positive_is == "favourable" else "AB"
+    assert f"“{worse}” are losing ground to those whose group is “{better}”, by 5.0 points a year" in story.figures
+    (trend,) = of_kind(findings_of(by_year([-60, -20, 20, 60]), plan, "day"), "warning")
+    assert trend.claim == f"People whose group is “B” are {ground} those whose group is “A” over time."
 
 
 def test_a_change_on_the_named_date_is_told_with_both_gaps():
     plan = COUNTED | {"segments": {"by": ["day"], "period": "year", "change_on": "2022-01-01"}}
     text = findings_of(by_year([0, 0, 400, 400]), plan, "day")[0].text
-    assert "The gap of “B” from “A” is −20.0 points (−22.1 to −17.9) from 2022-01-01 on, against 0.0 points" in text
-    assert "a change of −20.0 points" in text
+    assert "The gap was 0.0 points before 2022-01-01, and 20.0 points from then on (p < 0.001)." in text
 
 
 @pytest.mark.parametrize(("positive_is", "worse"), [("adverse", "B"), ("favourable", "A")])
@@ -112,8 +120,8 @@ def test_who_fares_worse_against_a_population_follows_what_selection_means(posit
         pd.DataFrame({"group": ["A"] * 120 + ["B"] * 80}), plan, only=["representation_ratio"]
     ).findings
     assert (found.kind, found.group) == ("clear gap", worse)
-    assert "The chance for “B” is 2.67 times" in found.text
-    assert "40.0% of the file and 20.0% of the population, which is about 40 more" in found.text
+    assert found.claim.endswith(f"{'2.67' if worse == 'B' else '0.38'} times as often.")
+    assert "“B” make up 40.0% of the file and 20.0% of the population: about 40 more" in found.text
     assert found.text.endswith("This is only as apt as the population given.")
 
 
@@ -121,7 +129,7 @@ def test_who_fares_worse_against_a_population_follows_what_selection_means(posit
 def test_the_recruitment_sample_shows_what_was_planted_in_it():
     sample = SAMPLES["recruitment"]
     audit = run_audit(sample.generate(), sample.plan, only=ASKED)
-    places = {(f.group, *(f.scope or {}).values()) for f in of_kind(audit.findings, "clear gap")}
-    assert {("Female", "Driver"), ("Female", "Interview"), ("Black or African American", "Screening")} <= places
+    planted = {("Female", "Driver"), ("Female", "Interview"), ("Black or African American", "Screening")}
+    assert planted <= places(audit.findings)
     assert audit.find("rate_gap_change", "change", "race", "Black or African American").high < 0
     assert not audit.input.warnings

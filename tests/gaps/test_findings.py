@@ -30,13 +30,13 @@ def by_job(audit_counts, rows, groups="AB", **keys):
 @pytest.mark.parametrize(
     ("rows", "kind", "words"),
     [
-        ([("A", 600, 1000), ("B", 200, 500)], "clear gap", "40.0% of 500 people against 60.0% of 1,000: 0.67 times"),
-        ([("A", 600, 1000), ("B", 200, 500)], "clear gap", "about 100 fewer people"),
+        ([("A", 600, 1000), ("B", 200, 500)], "clear gap", "200 of 500 people against 600 of 1,000, or 0.67 times"),
+        ([("A", 600, 1000), ("B", 200, 500)], "clear gap", "about 100 fewer than at equal rates"),
         ([("A", 60_000, 100_000), ("B", 29_000, 50_000)], "clear gap", "clear, but small"),
-        ([("A", 9950, 10_000), ("B", 4850, 5000)], "clear gap", "is not selected 6.00 times as often"),
+        ([("A", 9950, 10_000), ("B", 4850, 5000)], "clear gap", "were not selected 6.00 times as often"),
         ([("A", 3000, 5000), ("B", 2990, 5000)], "no large gap", "0.2 points (95% interval −1.7 to 2.1)"),
-        ([("A", 0, 5000), ("B", 0, 5000)], "no large gap", "0.0% of 5,000"),
-        ([("A", 20, 5000), ("B", 14, 5000)], "too few people to tell", "0.70 times as likely"),
+        ([("A", 0, 5000), ("B", 0, 5000)], "no large gap", "0 of 5,000 people"),
+        ([("A", 20, 5000), ("B", 14, 5000)], "too few people to tell", "0.70 times as often"),
         ([("A", 3, 5000), ("B", 0, 4000)], "too few people to tell", "cannot be ruled out"),
         ([("A", 0, 5000), ("B", 3, 4000)], "too few people to tell", "cannot be ruled out"),
         ([("A", 6, 10), ("B", 3, 10)], "too few people to tell", "cannot be ruled out"),
@@ -50,7 +50,7 @@ def test_a_gap_is_read_in_points_and_as_a_ratio(audit_counts, rows, kind, words)
 
 def test_the_group_that_is_hurt_comes_first_even_when_it_is_the_reference(audit_counts):
     [finding] = audit_counts([("A", 600, 1000), ("B", 200, 500)], positive_is="adverse").findings
-    assert finding.group == "A" and "“A” is flagged more often than “B”" in finding.claim
+    assert finding.group == "A" and "“A” were flagged more often than those whose group is “B”" in finding.claim
 
 
 def test_a_gap_between_two_groups_either_side_of_the_reference_is_found(audit_counts):
@@ -106,9 +106,9 @@ def test_an_intersection_is_told_only_when_it_adds_a_fact_and_then_nothing_reass
         ([(630, 900), (10, 100), (80, 100), (180, 900)], [("warning", "B"), ("clear gap", "A")], "the gap reverses"),
         ([(7200, 9000), (200, 1000), (800, 1000), (1800, 9000)], [("warning", "B")], "the gap fades within job"),
         ([(72, 90), (4, 15), (11, 15), (18, 89)], [("clear gap", "B")], "That is unresolved"),
-        ([(160, 200), (160, 800), (260, 400), (90, 600)], [("clear gap", "B")], "comparing like with like within job"),
-        ([(400, 500), (150, 500), (300, 500), (100, 499)], [("clear gap", "B")], "Comparing like with like within job"),
-        ([(300, 500), (100, 500), (95, 500), (295, 499)], [("clear gap", "A"), ("clear gap", "B")], "strata differ"),
+        ([(160, 200), (160, 800), (260, 400), (90, 600)], [("clear gap", "B")], "Within job, people whose"),
+        ([(400, 500), (150, 500), (300, 500), (100, 499)], [("clear gap", "B")], "Within job, a gap of 15.0 points"),
+        ([(300, 500), (100, 500), (95, 500), (295, 499)], [("clear gap", "A"), ("clear gap", "B")], "differs between"),
     ],
 )
 def test_strata_qualify_a_gap_only_as_far_as_they_can(audit_counts, rows, expected, words):
@@ -125,7 +125,7 @@ def test_each_group_is_judged_apart_within_strata(audit_counts):
 
 def test_a_gap_cannot_fade_on_the_few_who_had_anyone_to_be_compared_with(audit_counts):
     found = by_job(audit_counts, [(8000, 10_000), (0, 0), (1600, 2000), (500, 5000)]).findings
-    assert found[0].kind == "clear gap" and "covers the 2,000 of its 7,000 people" in found[0].text
+    assert found[0].kind == "clear gap" and "Of 7,000 people whose group is “B”, that covers the 2,000" in found[0].text
     assert "5,000 of 7,000 in “B”" in found[-1].text
 
 
@@ -135,7 +135,7 @@ def test_a_planted_subgroup_is_reported_and_a_plain_gap_is_not_repeated(audit_gr
     is_b, luck = table["group"] == "B", rng.random(8000)
     planted = audit_groups(table.assign(decision=luck < 0.6 - 0.3 * (is_b & (table["site"] == "q"))), features=["site"])
     [hidden] = [finding for finding in planted.findings if finding.section == "subgroups"]
-    assert "where site is “q”, someone whose group is “B”" in hidden.claim
+    assert "Where site is “q”, people whose group is “B” were selected less often" in hidden.claim
     assert kinds(audit_groups(table.assign(decision=luck < 0.6 - 0.2 * is_b), features=["site"])) == ["clear gap"]
 
 
@@ -185,8 +185,8 @@ def test_equal_decisions_give_no_all_clear_while_an_error_rate_could_be_far_apar
     [found] = run_audit(
         people, Plan(protected=["group"], positive_is="adverse", **roles), only=["positive_rate"]
     ).findings
-    assert found.kind == "too few people to tell" and "10.0% of 100 people against 10.0% of 100" in found.text
-    assert re.search(r"A large gap is ruled out in how often “.” is flagged compared with “.”\.$", found.text)
+    assert found.kind == "too few people to tell" and "10 of 100 people against 10 of 100" in found.text
+    assert re.search(r"A large gap is ruled out in the share flagged between people whose [^.]*\.$", found.text)
 
 
 def test_a_large_fair_system_gets_its_all_clear():
@@ -201,7 +201,7 @@ def test_repeat_rows_give_false_gaps_only_until_they_are_declared():
     assert designs.simulate(draw, {}, 12, np.random.default_rng(0))[0] > 0.25
 
 
-def test_findings_are_saved_as_shown_and_drawn_afresh_from_a_changed_audit():
+def test_findings_are_saved_as_shown_and_drawn_afresh_from_the_figures():
     people = pd.DataFrame({"sex": list("FM") * 200, "hired": [0, 1] * 120 + [1, 0] * 80})
     plan = {"protected": ["sex"], "positive_is": "favourable", "decision": {"column": "hired", "positive": [1]}}
     audit = run_audit(people, plan, only=["impact_ratio"])
@@ -211,7 +211,7 @@ def test_findings_are_saved_as_shown_and_drawn_afresh_from_a_changed_audit():
     assert saved.items() >= (names | {"text": audit.findings[0].text}).items()
     assert Audit.from_json(audit.to_json()).findings == audit.findings
     reworded = Audit.from_json(json.dumps(audit.to_dict() | {"findings": [saved | {"text": "As signed."}]}))
-    assert reworded.findings[0].text == "As signed." and replace(reworded).findings == audit.findings
+    assert reworded.findings == audit.findings
 
 
 def test_a_format_1_result_gives_the_findings_that_its_file_gives_today():
@@ -228,15 +228,15 @@ def test_every_check_points_to_a_section():
 def test_compas_states_the_race_gap_once_with_its_famous_ratio(compas):
     [race] = [finding for finding in compas.findings if finding.attribute == "race"]
     assert race is compas.findings[0]
-    assert "“African-American” is flagged more often than “Caucasian”" in race.claim
-    assert "44.8% against 23.5%: 1.91 times as likely" in race.figures
+    assert race.claim == "African-American people were flagged more often than Caucasian people: 58.8% against 34.8%."
+    assert "did not reoffend, 44.8% against 23.5% were flagged, or 1.91 times as often" in race.figures
     assert not compas.input.warnings
 
 
 def test_berkeley_misleads_when_pooled_and_its_departments_differ(berkeley):
     pooled, department = berkeley.findings
     assert (pooled.kind, pooled.section) == ("warning", "strata") and "fades within Dept" in pooled.claim
-    assert "where Dept is “A”" in department.claim and "20.3 points" in department.figures
+    assert "Where Dept is “A”, men were admitted less often" in department.claim and "20.3 points" in department.figures
 
 
 def test_hmda_hispanic_denials_are_a_possible_gap_and_clear_when_primary(shared, audit_groups):
@@ -247,7 +247,7 @@ def test_hmda_hispanic_denials_are_a_possible_gap_and_clear_when_primary(shared,
     }
     found = audit_groups(shared / "hmda-2024.csv", **keys).findings
     [hispanic] = [finding for finding in found if finding.group == "Hispanic or Latino"]
-    assert hispanic.kind == "possible gap" and "38.7% of 191 people against 26.8% of 463" in hispanic.figures
+    assert hispanic.kind == "possible gap" and "74 of 191 people against 124 of 463" in hispanic.figures
     primary = [{"attribute": "derived_ethnicity", "group": "Hispanic or Latino"}]
     first = audit_groups(shared / "hmda-2024.csv", primary=primary, **keys).findings[0]
     assert (first.kind, first.group) == ("clear gap", "Hispanic or Latino")

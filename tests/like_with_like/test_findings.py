@@ -1,5 +1,7 @@
 """What is said of amounts, controls and outcomes."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -45,8 +47,9 @@ def test_boston_leads_with_the_gap_that_survives(shared):
         columns={"ltv": {"from": "lvrat", "bands": [0.8, 0.9501]}},
         controls=["pirat", "hirat", "chist", "mhist", "phist", "insurance", "selfemp", "ltv"],
     )
-    assert heads(result)[0] == ("clear gap", "adjusted_difference", "yes")
-    assert all(figure in result.findings[0].text for figure in ("8.4 points", "about 28 people", "1.99"))
+    assert heads(result) == [("clear gap", "rate_difference", "yes")]
+    said = ("28.3% against 9.3%", "After 8 controls, a gap of 8.4 points remains", "is 1.99")
+    assert all(figure in result.findings[0].text for figure in said)
 
 
 def test_the_professors_gap_is_unresolved_and_rank_is_suspect(shared):
@@ -55,7 +58,13 @@ def test_the_professors_gap_is_unresolved_and_rank_is_suspect(shared):
         shared / "professors-pay.csv", **keys, controls=["rank", "discipline", "yrs.since.phd", "yrs.service"]
     )
     assert heads(result)[0] == ("clear gap", "score_difference", "Female")
-    said = ("$14,088", "$4,783 lower", "unresolved", "“rank” accounts for $9,057", "may itself carry the bias")
+    said = (
+        "$14,088",
+        "After 4 controls, the gap is $4,783 (",
+        "unresolved",
+        "“rank” accounts for $9,057",
+        "may itself carry the bias",
+    )
     assert all(phrase in result.findings[0].text for phrase in said)
 
 
@@ -70,9 +79,8 @@ def test_the_health_score_leads_with_understated_need(shared, cutoff):
         other_outcomes=[{"column": "cost", "kind": "numeric"}],
     )
     assert heads(result)[0] == ("clear gap", "outcome_at_equal_score", "Black")
-    assert (
-        "understates" in result.findings[0].claim and "“cost” there is no clear difference" in result.findings[0].text
-    )
+    assert "understates" in result.findings[0].claim
+    assert re.search(r"average cost is higher by [^.]*, which is no clear difference", result.findings[0].text)
 
 
 @pytest.mark.parametrize("unit", [None, "points of interest"])
@@ -87,8 +95,9 @@ def test_basis_points_planted_in_real_prices_are_found(shared, unit):
 def test_the_pricing_sample_tells_the_planted_gap_from_the_one_that_credit_explains():
     sample = SAMPLES["pricing"]
     result = run_audit(sample.generate(), sample.plan, only=ONLY)
-    assert heads(result)[0] == ("clear gap", "adjusted_difference", "Highland")
-    assert result.findings[0].rows[0].low < PLANTED_GAP < result.findings[0].rows[0].high
+    assert heads(result)[0] == ("clear gap", "score_difference", "Highland")
+    [adjusted] = [one for one in result.findings[0].comparisons if one.held_equal == "controls"]
+    assert adjusted.gap.low < PLANTED_GAP < adjusted.gap.high and "remains" in result.findings[0].text
     [river] = [finding for finding in result.findings if finding.group == "River"]
     assert river.kind == "warning" and "fades" in river.claim and "may itself carry the bias" in river.text
 
@@ -108,9 +117,7 @@ def test_a_gap_hidden_by_grade_is_found(held):
 def test_opposite_gaps_in_two_grades_are_both_told():
     people = staff(lambda people: people.woman * np.where(people.senior, -2100, 900))
     result = audit(people, **PAY, strata=["senior"])
-    told = {
-        group for kind, metric, group in heads(result) if (kind, metric) == ("clear gap", "stratum_score_difference")
-    }
+    told = {one.first.group for finding in result.findings for one in finding.comparisons if one.where}
     assert told == {"F", "M"} and "no large gap" not in [finding.kind for finding in result.findings]
 
 
@@ -118,7 +125,7 @@ def test_a_gap_made_by_a_straight_line_is_not_claimed():
     result = audit(staff(lambda people: 100 * (people.years - 10) ** 2), **PAY, controls=["years"])
     assert result.find("adjusted_difference", "score", "sex", "F").p < 1e-6
     assert "adjusted_difference" not in [metric for _, metric, _ in heads(result)]
-    assert "if numeric controls may curve" in result.findings[0].text
+    assert "If numbers act through curves, it is £8.38" in result.findings[0].text
 
 
 def test_a_gap_hidden_by_a_straight_line_prevents_an_all_clear():

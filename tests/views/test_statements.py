@@ -16,7 +16,7 @@ from fairdash.views.gaps.subgroups import SUBGROUPS
 from fairdash.views.like_with_like.strata import strata_blocks
 from fairdash.views.overview import compare
 from fairdash.views.overview.answer import why_no_findings
-from fairdash.views.overview.comparisons import main_comparisons, picture
+from fairdash.views.overview.comparisons import picture
 from fairdash.views.overview.set_up import SET_UP
 
 THREE_GROUPS = [("A", 600, 1000), ("B", 150, 500), ("C", 280, 400), ("D", 0, 9), (None, 3, 20)]
@@ -46,7 +46,6 @@ def test_the_widest_pair_has_one_interval_on_every_page(counted, said, cells):
         *compare.figures(audit, ["group"]),
         *measure_blocks(audit, "group", "demographic_parity"),
         *overview_blocks(audit, "group"),
-        *main_comparisons(audit, audit.findings),
     ]
     text = said(blocks) + " ".join(finding.figures for finding in audit.findings)
     intervals = re.findall(r"40\.0 points \((?:95% interval )?−?([\d.]+) to −?([\d.]+)\)", text)
@@ -127,13 +126,11 @@ def test_an_audit_of_nothing_says_so():
     assert not audit.findings and "Nothing has been audited" in why_no_findings(audit)
 
 
-def test_the_table_and_the_picture_put_the_worse_off_group_first(counted):
+def test_the_picture_draws_the_levels_that_the_finding_states(counted):
     audit = counted([("A", 300, 1000), ("B", 300, 500)])
-    (table,), (chart,) = main_comparisons(audit, audit.findings), picture(audit, audit.findings)
-    groups, _, first, second, difference, ratio = table.text()[0]
-    assert (groups, first, second) == ("A against B", "30.0%", "60.0%")
-    assert difference.startswith("−30.0 points (−") and ratio.startswith("0.50 (0.4")
-    assert list(chart.series[0].values) == [0.3, 0.6]
+    (chart,) = picture(audit, audit.findings)
+    assert audit.findings[0].claim.endswith("30.0% against 60.0%.")
+    assert (chart.categories, list(chart.series[0].values)) == (["A (reference)", "B"], [0.3, 0.6])
 
 
 def test_a_result_of_format_1_still_fills_every_view(request):

@@ -3,119 +3,123 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
+from fairdash.comparisons import Comparison
+from fairdash.data.roles.amounts import score_is_the_result
 from fairdash.figures import Figures
-from fairdash.findings.breakdown.segments import QUANTITIES, gap_in, p_words, surest, within_segments
-from fairdash.findings.evidence import Check, Evidence, Size, Wording, is_usable, sides, size_of, size_of_rate_gap
-from fairdash.findings.finding import Finding, attribute_words, gets_the_decision
-from fairdash.formatting import format_estimate, format_value
-from fairdash.metrics.base import Result
+from fairdash.findings.breakdown.segments import (
+    GAPS,
+    across_segments,
+    follow_up,
+    segments_by_column,
+    surest,
+    whole_gap,
+    within_segments,
+)
+from fairdash.findings.evidence import Check, Gathered, weigh
+from fairdash.findings.finding import Finding
+from fairdash.findings.gaps.rates import has_decision
+from fairdash.findings.phrases import p_words, sentence
+from fairdash.findings.sentences import both_named, by_estimate, gap_words
+from fairdash.findings.story import Remark, Story
+from fairdash.formatting import format_value
+from fairdash.metrics.base import Result, ScopeNames
 from fairdash.plan import Plan
 
 
-def _higher_is_good(plan: Plan, quantity: str) -> bool:
-    higher_is_positive = quantity == "rate" or plan.score is None or plan.score.positive_when in (">=", ">")
-    return higher_is_positive == (plan.positive_is == "favourable")
+def _on_each_side(kind: str, figures: Figures, _: ScopeNames | None) -> Gathered:
+    return (weigh(figures, row) for row in figures.select(f"{kind}_gap_change") if row.form != "change")
 
 
-def _size(row: Result, quantity: str) -> Size | None:
-    if not is_usable(row):
+def _around_the_date(story: Story, overall: Comparison) -> Remark | None:
+    """The gap before and after, if it changed, is clear on one side only, or is itself the story."""
+    head = story.head
+    sides = [one for one in (head, *story.of_the_pair()) if one.check.key in _CHANGES and one.story == head.story]
+    sides.sort(key=lambda judged: judged.row.form != "before")
+    change = follow_up(story.figures, overall, "change", "change")
+    if len(sides) < 2 or not (change or head in sides or sides[0].is_clear != sides[1].is_clear):
         return None
-    if quantity == "rate":
-        return size_of_rate_gap(row, float(row.extra["reference_value"] or 0))
-    return size_of(row, float(large)) if (large := row.extra["large"]) else None
+    before, after = (story.oriented(judged.comparison) for judged in sides)
+    how_sure = p_words(change.number("p_holm")) if change else "a change that could be luck"
+    text = f"The gap was {gap_words(before)} {before.where}, and {gap_words(after)} from then on ({how_sure})."
+    return Remark(text, (before, after), (change,) if change else ())
 
 
-def _on_each_side(figures: Figures) -> Iterator[Evidence | Result]:
-    for quantity in QUANTITIES:
-        for row in figures.select(f"{quantity}_gap_change"):
-            if row.form == "change":
-                continue
-            if (size := _size(row, quantity)) is None:
-                yield row
-                continue
-            harm = size.turned() if _higher_is_good(figures.plan, quantity) else size
-            worse, better, size = sides(row, figures.grouping(str(row.attribute)).reference, harm)
-            others = [
-                figures.find(row.metric, form, row.attribute, row.group) for form in ("before", "after", "change")
-            ]
-            quoted = tuple(other for other in others if other and other is not row and is_usable(other))
-            wording = partial(_side_wording, figures, quantity, row, quoted, worse, better)
-            yield Evidence(row=row, worse=worse, better=better, size=size, wording=wording, quoted=quoted)
+def _movement(figures: Figures, comparison: Comparison, trend: Result) -> tuple[str, str]:
+    """Who is gaining or losing ground, and how fast."""
+    own = comparison.starting_with(str(trend.group))
+    is_gaining = ((trend.value or 0) > 0) == own.quantity.high_is_good
+    first, second = both_named(figures, comparison)
+    ground = "gaining ground on" if is_gaining == (comparison.first.group == trend.group) else "losing ground to"
+    pace = format_value(abs(trend.value or 0), own.quantity.gap_unit)
+    periods = f"over {trend.extra['periods']} periods ({p_words(trend.number('p_holm'))})"
+    return f"{first} are {ground} {second}", f"by {pace} a year {periods}"
 
 
-def _side_wording(
-    figures: Figures, quantity: str, row: Result, quoted: tuple[Result, ...], worse: str, better: str
-) -> Wording:
-    plan = figures.plan
-    assert plan.segments is not None
-    (of, unit), day = gap_in(plan, quantity), plan.segments.change_on
-    when = {"before": f"before {day}", "after": f"from {day} on"}
-    is_lower = _higher_is_good(plan, quantity)
-    if quantity == "rate":
-        fares = f"{gets_the_decision(plan)} {'less' if is_lower else 'more'} often"
+def _when(story: Story) -> Iterator[Remark]:
+    figures, overall = story.figures, story.overall()
+    trend = follow_up(figures, overall, "trend") if overall else None
+    if overall and (remark := _around_the_date(story, overall)):
+        # A step at the named date makes a slope too.
+        yield replace(remark, rows=(*remark.rows, trend)) if trend and remark.rows else remark
+    elif overall and trend:
+        yield Remark(sentence(*_movement(figures, overall, trend)), rows=(trend,))
     else:
-        fares = f"has a {'lower' if is_lower else 'higher'} {of}"
-    own, *others = ((each, format_estimate(each.value, each.low, each.high, unit)) for each in (row, *quoted))
-    reference = figures.grouping(str(row.attribute)).reference
-    further = [
-        f"a change of {figure}" if each.form == "change" else f"against {figure} {when[str(each.form)]}"
-        for each, figure in others
-    ]
-    opening = f"The gap of “{row.group}” from “{reference}” is {own[1]} {when[str(row.form)]}"
-    gaps = ", ".join([opening, *further]) + "."
-    return Wording(
-        claim=f"{when[str(row.form)]}, “{worse}” {fares} than “{better}”",
-        subject=f"{of} between “{worse}” and “{better}” {when[str(row.form)]}",
-        figures=gaps,
-        aside=gaps,
-    )
+        for column, periods in segments_by_column(figures, dated=True).items():
+            yield from across_segments(story, column, periods)
 
 
 def _trends(figures: Figures) -> Iterator[Finding]:
     plan = figures.plan
     for name in plan.protected if plan.segments else ():
-        for quantity in QUANTITIES:
-            row = surest(figures, figures.select(f"{quantity}_gap_trend", attribute=name))
-            if row is None or row.value is None:
+        for kind in GAPS:
+            trend = surest(figures, figures.select(f"{kind}_gap_trend", attribute=name))
+            whole = whole_gap(figures, kind, trend) if trend else None
+            if trend is None or whole is None or follow_up(figures, whole, "change", "change"):
                 continue
-            change = figures.select(f"{quantity}_gap_change", "change", name)
-            if surest(figures, (each for each in change if each.group == row.group)):
-                continue  # A step at the named date makes a slope too, and is told already.
-            of, unit = gap_in(plan, quantity)
-            ground = "gaining ground on" if (row.value > 0) == _higher_is_good(plan, quantity) else "losing ground to"
+            who, pace = _movement(figures, whole, trend)
             yield Finding(
                 kind="warning",
-                metric=row.metric,
+                metric=trend.metric,
                 attribute=name,
-                claim=f"By {attribute_words(plan, name)}, “{row.group}” is {ground} "
-                f"“{figures.grouping(name).reference}” over time.",
-                figures=f"Over {row.extra['periods']} periods, its gap in {of} moves by "
-                f"{format_value(row.value, unit)} a year ({p_words(float(row.extra['p_holm'] or 0))}), so the figure "
-                "for the whole file may not describe the present.",
+                claim=sentence(by_estimate(plan, name), f"{who} over time"),
+                figures=f"The gap in {whole.quantity.noun} moves {pace}, so the overall figure may not describe the "
+                "present.",
                 section="periods",
-                rows=(row,),
+                rows=(trend,),
             )
 
 
+def _share_of_change(kind: str, plan: Plan) -> float:
+    """One weight between the decision and the amount, where both are followed."""
+    followed = {"rate": has_decision(plan), "score": score_is_the_result(plan)}
+    return 1 / sum(followed.values()) if followed[kind] and plan.segments and plan.segments.change_on else 0
+
+
+_CHANGES = {"change": ("rate", "decision"), "change_in_amounts": ("score", "amount")}
 CHECKS = (
-    Check(
-        key="change",
-        section="periods",
-        weight=lambda figures: bool(figures.plan.segments and figures.plan.segments.change_on),
-        gather=_on_each_side,
-        rank=28,
-        is_of_parts=True,
-        only_if_new=True,
+    *(
+        Check(
+            key=key,
+            section="periods",
+            weight=partial(_share_of_change, kind),
+            gather=partial(_on_each_side, kind),
+            rank=28,
+            story=story,
+            is_of_parts=True,
+        )
+        for key, (kind, story) in _CHANGES.items()
     ),
     Check(
         key="periods",
         section="periods",
-        weight=lambda figures: bool(figures.plan.segments and figures.plan.segments.period),
+        weight=lambda plan: bool(plan.segments and plan.segments.period),
         gather=partial(within_segments, dated=True),
         rank=42,
         is_of_parts=True,
     ),
 )
+REMARKS = (_when,)
 OBSERVATIONS = (_trends,)

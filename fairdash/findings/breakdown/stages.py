@@ -2,60 +2,69 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 
+from fairdash.comparisons import Comparison
+from fairdash.comparisons.reading import beside
 from fairdash.figures import Figures
-from fairdash.findings.breakdown.parts import evidence_within, followed_by
-from fairdash.findings.evidence import Check, Evidence
+from fairdash.findings.breakdown.parts import evidence_within, taken_in
+from fairdash.findings.evidence import Check, Gathered
+from fairdash.findings.sentences import claim, levels
+from fairdash.findings.story import Remark, Story
 from fairdash.formatting import format_value, join_words
-from fairdash.metrics.base import Result
+from fairdash.metrics.base import ScopeNames
 from fairdash.plan.breakdown import STAGE
-from fairdash.plan.wording import at_stage
 
 
-def _gather(figures: Figures) -> Iterator[Evidence | Result]:
+def _gather(figures: Figures, _: ScopeNames | None) -> Gathered:
     for stage in figures.plan.stages:
-        where, plan = f"at the stage “{stage.name}”", at_stage(figures.plan, stage.name)
-        for found in evidence_within(figures, {STAGE: stage.name}, where, plan):
-            yield _with_the_funnel(figures, found) if isinstance(found, Evidence) else found
+        yield from evidence_within(figures, {STAGE: stage.name})
 
 
-def _with_the_funnel(figures: Figures, found: Evidence) -> Evidence:
-    """Adds every stage's ratio, and this one's part in the whole."""
-    row, stages = found.row, figures.plan.stages
-    if row.metric != "rate_difference" or len(stages) < 2:
-        return found
-    names = (row.attribute, row.group)
-    sought = [figures.find("rate_ratio", "positive_rate", *names, {STAGE: stage.name}) for stage in stages]
-    ratios = [ratio for ratio in sought if ratio and ratio.value]
-    if len(ratios) < len(stages):
-        return found
+def _stage_of(comparison: Comparison) -> str:
+    return f"“{comparison.scope.part[STAGE]}”"
 
-    def times(ratio: Result) -> str:
-        assert ratio.value is not None
-        return format_value(ratio.value if found.worse == row.group else 1 / ratio.value, "ratio")
 
-    each = join_words(f"{times(ratio)} at “{stage.name}”" for ratio, stage in zip(ratios, stages, strict=True))
-    found = followed_by(found, f"Stage by stage, the ratio is {each}.", *ratios)
-    part, overall = figures.find("stage_part", None, *names, row.scope), figures.find("funnel_ratio", None, *names)
-    if part is None or overall is None or part.value is None or not overall.value:
-        return found
-    if part.value < 0:
-        role = "this stage runs the other way"
-    elif part.value > 1:
-        role = "the other stages partly offset this one"
-    else:
-        role = f"this stage accounts for {format_value(part.value, 'share')} of that"
-    return followed_by(found, f"Over all stages it is {times(overall)}, and {role}.", part, overall)
+def _stage_by_stage(story: Story) -> Iterator[Remark]:
+    figures, head, stages = story.figures, story.head, story.figures.plan.stages
+    if len(stages) < 2 or head.story != "decision":
+        return
+    followed = story.comparison if STAGE in story.comparison.scope.part else story.overall()
+    each = [one for stage in stages if followed and (one := taken_in(figures, followed, {STAGE: stage.name}))]
+    ratios = [one.ratio.value for one in each if one.ratio and 0 < one.ratio.value < math.inf]
+    if len(ratios) == len(stages):
+        said = (f"{format_value(ratio, 'ratio')} at {_stage_of(one)}" for ratio, one in zip(ratios, each, strict=True))
+        yield Remark(f"Stage by stage, the ratio is {join_words(said)}.", tuple(each))
+    elif each:
+        said = (f"{levels(one)} at {_stage_of(one)}" for one in each)
+        yield Remark(f"Stage by stage, it is {join_words(said)}.", tuple(each))
+    clear = [
+        one for one in story.dossier.judged if one.is_clear and one.check.key == "stages" and one.worse == head.worse
+    ]
+    named = [_stage_of(one) for one in each if any(judged.row is one.row for judged in clear)]
+    if named and not (head.row.scope and len(named) == 1):
+        yield Remark(f"The gap is clear at {join_words(named)}.")
+    elif not named and clear:
+        yield Remark(claim(figures, clear[0].comparison), (clear[0].comparison,))
+    yield _largest_part(figures, each)
+
+
+def _largest_part(figures: Figures, each: list[Comparison]) -> Remark:
+    parts = [(part, one) for one in each if (part := beside(figures, one.row, "stage_part")) and part.value is not None]
+    if not parts:
+        return Remark("")
+    part, at = max(parts, key=lambda pair: pair[0].value or 0)
+    if (part.value or 0) > 1:
+        return Remark(f"The other stages partly offset {_stage_of(at)}.", rows=(part,))
+    return Remark(
+        f"{_stage_of(at)} accounts for {format_value(part.value, 'share')} of the overall ratio.", rows=(part,)
+    )
 
 
 CHECKS = (
     Check(
-        key="stages",
-        section="stages",
-        weight=lambda figures: 2 * bool(figures.plan.stages),
-        gather=_gather,
-        rank=26,
-        is_main=True,
+        key="stages", section="stages", weight=lambda plan: 2 * bool(plan.stages), gather=_gather, rank=26, is_main=True
     ),
 )
+REMARKS = (_stage_by_stage,)

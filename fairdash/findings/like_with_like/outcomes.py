@@ -1,18 +1,21 @@
-"""A score that understates or overstates what really happens to a group."""
+"""A score that understates or overstates what really happens to a group, and mistakes that fall on it."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import partial
 
+from fairdash.comparisons import Comparison
 from fairdash.data.roles.amounts import outcome_roles
 from fairdash.figures import Figures
-from fairdash.findings.amount_words import ends_of, further, gap_with_interval, in_multiples, signed_gap
-from fairdash.findings.evidence import Check, Evidence, Wording, is_usable, sides
-from fairdash.findings.finding import heads
+from fairdash.findings.choosing import weightiest_first
+from fairdash.findings.evidence import Check, Gathered, weigh
 from fairdash.findings.gaps.rates import has_decision
+from fairdash.findings.phrases import sentence, size_words
+from fairdash.findings.sentences import levels, named, times
+from fairdash.findings.story import Remark, Story
 from fairdash.formatting import Unit, format_value
-from fairdash.metrics.base import Result
+from fairdash.metrics.base import ScopeNames
 from fairdash.metrics.like_with_like.outcomes import SHARE_WITHOUT_A_DECISION
 from fairdash.plan import LabelRole, Plan
 from fairdash.plan.wording import by_outcome, words
@@ -32,10 +35,6 @@ def outcome_words(plan: Plan, role: LabelRole) -> str:
     return f"share {by_outcome(plan, role)[0]}"
 
 
-def _average(plan: Plan, role: LabelRole) -> str:
-    return f"{'average' if role.kind == 'numeric' else 'the'} {outcome_words(plan, role)}"
-
-
 def chosen_words(plan: Plan) -> str:
     """Who is counted as selected when people are ranked by an outcome instead."""
     if has_decision(plan):
@@ -47,83 +46,72 @@ def _roles(plan: Plan, *, numeric: bool) -> list[LabelRole]:
     return [role for role in outcome_roles(plan) if plan.score and (role.kind == "numeric") == numeric]
 
 
-def _gather(figures: Figures, *, numeric: bool) -> Iterator[Evidence | Result]:
-    plan = figures.plan
-    for place, role in enumerate(_roles(plan, numeric=numeric)):
-        for row in figures.select(_METRIC, role.column):
-            if not is_usable(row):
-                yield row
-                continue
-            # A group whose outcome is higher than its score says gets the positive decision too seldom.
-            size = in_multiples(ends_of(row), further(row, "large"))
-            reference = figures.grouping(str(row.attribute)).reference
-            worse, better, size = sides(row, reference, size if plan.positive_is == "favourable" else size.turned())
-            beside = [(other, found) for other, found in _beside(figures, row) if is_usable(found)]
-            yield Evidence(
-                row=row,
-                worse=worse,
-                better=better,
-                size=size,
-                wording=partial(_wording, figures, role, row, worse, better, beside),
-                quoted=tuple(found for _, found in beside),
-                rank=min(place, 1),
-            )
+def _gather(figures: Figures, part: ScopeNames | None, *, numeric: bool) -> Gathered:
+    for place, role in enumerate(_roles(figures.plan, numeric=numeric)):
+        for row in figures.select(_METRIC, role.column, scope=part):
+            yield weigh(figures, row, rank=min(place, 1))
 
 
-def _beside(figures: Figures, row: Result) -> list[tuple[LabelRole, Result]]:
-    """The same comparison on other outcomes."""
-    others = [role for role in outcome_roles(figures.plan) if role.column != row.form][:_MOST_OUTCOMES_BESIDE]
-    return [(role, found) for role in others if (found := figures.find(_METRIC, role.column, row.attribute, row.group))]
+def _at_equal_score(figures: Figures, comparison: Comparison) -> Remark:
+    gap, noun = comparison.gap, comparison.quantity.noun
+    assert gap is not None
+    size = f"{'higher' if gap.value > 0 else 'lower'} by {size_words(gap, comparison.quantity.gap_unit)}"
+    said = f"{noun} is {size} for {named(figures, comparison, comparison.first)}"
+    doubt = "" if gap.excludes_zero else "which is no clear difference"
+    return Remark(sentence("at the same score", said, doubt), (comparison,))
 
 
-def _wording(
-    figures: Figures, role: LabelRole, row: Result, worse: str, better: str, beside: list[tuple[LabelRole, Result]]
-) -> Wording:
-    plan, unit = figures.plan, outcome_unit(role)
-    what, average = outcome_words(plan, role), _average(plan, role)
-    side, misstates = ("higher", "understates") if plan.positive_is == "favourable" else ("lower", "overstates")
-    said = [f"The gap is {gap_with_interval(ends_of(row), unit)}, over {heads(plan, row.n or 0)} in “{row.group}”."]
-    for other, found in beside:
-        gap = signed_gap(ends_of(found), outcome_unit(other))
-        if (found.low or 0) * (found.high or 0) > 0:
-            said.append(f"In {_average(plan, other)} it is {gap}.")
+def _other_outcomes(story: Story) -> Iterator[Remark]:
+    head = story.head
+    if head.row.metric == _METRIC:
+        others = [one for one in story.of_the_pair() if one.row.metric == _METRIC and one.row.scope == head.row.scope]
+        for judged in others[:_MOST_OUTCOMES_BESIDE]:
+            yield _at_equal_score(story.figures, story.oriented(judged.comparison))
+
+
+def _if_ranked(story: Story) -> Iterator[Remark]:
+    figures, comparison, row = story.figures, story.comparison, story.head.row
+    if row.metric != _METRIC or comparison.quantity.is_share:
+        return
+    ranked = figures.find("selected_by_outcome", row.form, row.attribute, comparison.first.group, row.scope)
+    then, now = (ranked.number(key) if ranked else None for key in ("make_up", "make_up_as_it_is"))
+    if ranked and then is not None and now is not None:
+        who, outcome = named(figures, comparison, comparison.first), words(figures.plan).column(str(row.form))
+        as_it_is = f"{who} make up {format_value(now, 'share')} of {chosen_words(figures.plan)}"
+        instead = f"ranked by {outcome} instead, they would make up {format_value(then, 'share')}"
+        yield Remark(sentence(f"{as_it_is}; {instead}"), rows=(ranked,))
+
+
+def _mistakes(story: Story) -> Iterator[Remark]:
+    """The weightiest clear gap in errors, or else in outcomes at equal score, that runs against the same group."""
+    if story.head.story not in ("decision", "amount") or not story.head.is_clear:
+        return
+    same_way = [judged for judged in story.of_the_pair() if judged.is_clear and judged.pair == story.head.pair]
+    if found := [judged for judged in same_way if judged.check.key in ("errors", "outcomes")]:
+        comparison = min(found, key=weightiest_first).comparison
+        if comparison.held_equal:
+            yield _at_equal_score(story.figures, comparison)
         else:
-            said.append(f"In {_average(plan, other)} there is no clear difference: {gap}.")
-    if unit == "amount":
-        said.append(_if_ranked(figures, row, worse, what))
-    return Wording(
-        claim=f"at the same score, {average} is {side} for “{worse}” than for “{better}”, so the score {misstates} it",
-        subject=f"{average} for “{worse}” compared with “{better}” at the same score",
-        figures=" ".join(filter(None, said)),
-        aside=f"For “{row.group}” at the same score, {average} is {signed_gap(ends_of(row), unit)}.",
-    )
-
-
-def _if_ranked(figures: Figures, row: Result, group: str, what: str) -> str:
-    ranked = figures.find("selected_by_outcome", row.form, row.attribute, group)
-    then, now = further(ranked, "make_up"), further(ranked, "make_up_as_it_is")
-    if then is None or now is None:
-        return ""
-    return (
-        f"“{group}” makes up {format_value(now, 'share')} of {chosen_words(figures.plan)}; ranked by {what} "
-        f"instead, it would make up {format_value(then, 'share')}."
-    )
+            quantity, ratio = comparison.quantity, times(comparison.ratio)
+            said = sentence(quantity.among, f"{levels(comparison)} {quantity.happens}", ratio and f"or {ratio}")
+            yield Remark(said, (comparison,))
 
 
 CHECKS = (
     Check(
         key="numeric_outcomes",
         section="outcomes",
-        weight=lambda figures: 3 * bool(_roles(figures.plan, numeric=True)),
+        weight=lambda plan: 3 * bool(_roles(plan, numeric=True)),
         gather=partial(_gather, numeric=True),
         rank=10,
+        story="outcome",
     ),
     Check(
         key="outcomes",
         section="outcomes",
-        weight=lambda figures: bool(_roles(figures.plan, numeric=False)),
+        weight=lambda plan: bool(_roles(plan, numeric=False)),
         gather=partial(_gather, numeric=False),
         rank=32,
-        only_if_new=True,
     ),
 )
+REMARKS = (_other_outcomes, _if_ranked, _mistakes)

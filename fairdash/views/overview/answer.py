@@ -17,10 +17,11 @@ _NOT_FOUND = ("too few people to tell", "no large gap")
 def ranked_findings(audit: Audit, attributes: Sequence[str] | None = None) -> list[Finding]:
     if attributes is None:
         return list(audit.findings)
+    removed = set(audit.plan.protected) - set(attributes)
     return [
         finding
         for finding in audit.findings
-        if finding.attribute in (None, *attributes) and not rests_on_another(audit, finding.group, attributes)
+        if finding.attribute in (None, *attributes) and removed.isdisjoint(finding.columns)
     ]
 
 
