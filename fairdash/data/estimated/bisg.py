@@ -7,12 +7,15 @@ name information to improve race and ethnicity classification”.
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 import pyarrow.compute as pc
 
 from fairdash.arrays import BoolArray, FloatArray, IntArray
 from fairdash.data.columns.values import match_key, quote_some
-from fairdash.data.estimated.census import Kind, Lookup, census_table, own_table, plain_keys, unaccented
+from fairdash.data.estimated.census import Kind, Lookup, census_table, own_table
+from fairdash.data.estimated.matching import READINGS, SURNAME_IN_FULL_NAME, holds_full_names, is_filled, rows_in
 from fairdash.data.estimated.probabilities import Probabilities
 from fairdash.data.table import Table
 from fairdash.errors import InputError
@@ -20,70 +23,101 @@ from fairdash.formatting import join_words
 from fairdash.plan import Plan
 from fairdash.plan.estimated import EstimateFrom
 
-_SUFFIX = r"([\s,]+(JR|SR|II|III|IV|ESQ|MD|PHD)\.?)+$"
-_PARTICLES = r"^((DE|DEL|DELLA|DA|DI|DOS|LA|LAS|LOS|VAN|VON|DER|DEN|AL|EL|BIN|ST|\p{L})[\s.-]+)+"
 _OTHER_SURNAMES = "ALLOTHERNAMES"
 _FEW_MATCHED = 0.5
-_FIRST_PART, _AFTER_FIRST_PART = r"^[^\s-]+[\s-]+", r"[\s-].*"
-_NAME_READINGS = (
-    (_SUFFIX,),
-    (_SUFFIX, _PARTICLES, _AFTER_FIRST_PART),
-    (_SUFFIX, _PARTICLES, _FIRST_PART, _PARTICLES, _AFTER_FIRST_PART),
-)
-_DECIMAL_ZERO, _PLUS_FOUR = r"\.0+$", r"[\s-]?\d{4}$"
-_READINGS: dict[Kind, tuple[tuple[str, ...], ...]] = {
-    "surname": _NAME_READINGS,
-    "first name": _NAME_READINGS,
-    "ZIP code": ((_DECIMAL_ZERO,), (_DECIMAL_ZERO, _PLUS_FOUR)),
-    "census tract": ((_DECIMAL_ZERO,), ()),
-}
-"""Ways to read a cell, tried in turn, each as the patterns to delete: a name whole, then its first or second part."""
+_SMOOTHING = 0.02
+"""The share of P(first name | group) that is everyone's, since a zero in a short list would erase a group."""
+_ROUNDS = 20
+
+Outcome = tuple[str, BoolArray]
 
 
 def estimate_from_names(table: Table, plan: Plan, settings: EstimateFrom) -> Probabilities:
-    place: Kind = "census tract" if settings.tract else "ZIP code"
-    clues: dict[Kind, tuple[str | None, str | None]] = {
-        "surname": (settings.surname, settings.surname_table),
-        "first name": (settings.first_name, settings.first_name_table),
-        place: (settings.tract or settings.zip, settings.place_table),
-    }
-    lookups = {
-        kind: (column, own_table(plan, file, kind, settings.source) if file else census_table(kind))
-        for kind, (column, file) in clues.items()
-        if column
-    }
-    column, surnames = lookups.pop("surname")
-    values, is_listed, is_informed = _by_surname(table, column, surnames)
-    sources = [f"“{column}” (the surname, by {surnames.source})"]
-    outcomes: list[tuple[Kind, BoolArray, str]] = [
-        ("surname", is_listed, "were given the mix of all unlisted surnames")
-    ]
-    for kind, (column, lookup) in lookups.items():
-        found = _rows_in(table, column, lookup, kind)
-        # A last row of ones leaves those who were not found as they are.
-        updated = values * np.vstack([_in_order_of(surnames, lookup), np.ones(len(surnames.groups))])[found]
-        is_used = (found >= 0) & (updated.sum(axis=1) > 0)
-        np.copyto(values, updated, where=is_used[:, None])
-        is_informed = is_informed | is_used
-        sources.append(f"“{column}” (the {kind}, by {lookup.source})")
-        outcomes.append((kind, is_used, "were estimated without it"))
-    values *= (is_informed / values.sum(axis=1))[:, None]
-    tallies, faults = [], [("have no name or place to go by, and count as of unknown group", ~is_informed)]
-    for kind, is_matched, instead in outcomes:
-        tallies.append((f"have a {kind} that was matched", is_matched))
-        unmatched = (f"have a {kind} that is blank or not in the table, and {instead}", ~is_matched & is_informed)
-        (faults if is_matched.mean() < _FEW_MATCHED else tallies).append(unmatched)
-    return Probabilities(surnames.groups, values, join_words(sources), tuple(tallies), tuple(faults))
+    def lookup_for(kind: Kind, file: str | None) -> Lookup:
+        return own_table(plan, file, kind, settings.source) if file else census_table(kind)
 
-
-def _by_surname(table: Table, column: str, surnames: Lookup) -> tuple[FloatArray, BoolArray, BoolArray]:
-    """The probabilities, who has a listed surname, and who has any."""
-    found = _rows_in(table, column, surnames, "surname")
+    surnames, is_full = lookup_for("surname", settings.surname_table), holds_full_names(table, settings.surname)
+    found = rows_in(table, plan, settings.surname, surnames, SURNAME_IN_FULL_NAME if is_full else READINGS["surname"])
     others = pc.index(surnames.keys, _OTHER_SURNAMES).as_py()
     unlisted = surnames.values[others] if others >= 0 else surnames.values.mean(axis=0)
-    codes, texts = table.distinct_texts(column)
-    has_name = (pc.utf8_length(plain_keys(texts)).to_numpy() > 0)[codes]
-    return np.vstack([surnames.values, unlisted])[found], found >= 0, has_name
+    values, is_informed = np.vstack([surnames.values, unlisted])[found], is_filled(table, plan, settings.surname)
+    sources = [f"“{settings.surname}” (the surname{' at the end of each full name' * is_full}, by {surnames.source})"]
+    matches = [("surname", found >= 0, "were given the mix of all unlisted surnames")]
+
+    def update(kind: Kind, column: str, lookup: Lookup, among: BoolArray | bool) -> tuple[BoolArray, FloatArray]:
+        """Bayes's rule on one clue, for the rows where it is found. Gives those rows and their likelihoods."""
+        rows = rows_in(table, plan, column, lookup, READINGS[kind])
+        likelihoods = _in_order_of(surnames, _smoothed(lookup) if kind == "first name" else lookup)[rows]
+        updated = values * likelihoods
+        is_used = among & (rows >= 0) & (updated.sum(axis=1) > 0)
+        np.copyto(values, updated, where=is_used[:, None])
+        is_informed[is_used] = True
+        return is_used, likelihoods
+
+    if column := settings.first_name:
+        lookup = lookup_for("first name", settings.first_name_table)
+        sources.append(f"“{column}” (the first name, by {lookup.source})")
+        matches.append(("first name", update("first name", column, lookup, True)[0], "were estimated without it"))
+    places, is_placed, fallbacks = _places(settings), np.zeros(len(values), bool), list[Outcome]()
+    place_likelihoods = np.ones_like(values) if places else None
+    for kind, column in places:
+        if is_placed.all():
+            break
+        lookup = lookup_for(kind, settings.place_table)
+        is_used, likelihoods = update(kind, column, lookup, ~is_placed)
+        assert place_likelihoods is not None
+        np.copyto(place_likelihoods, likelihoods, where=is_used[:, None])
+        is_placed |= is_used
+        if kind == places[0][0]:
+            sources.append(f"“{column}” (the {kind}, by {lookup.source})")
+            matches.append((kind, is_used, "were estimated without it"))
+        else:
+            fallbacks.append((f"have a tract that is not in the table, and were placed by their {kind}", is_used))
+    values *= (is_informed / values.sum(axis=1))[:, None]
+    tallies, faults = _counted(matches, fallbacks, is_informed)
+    return Probabilities(surnames.groups, values, join_words(sources), tallies, faults, place_likelihoods)
+
+
+def _places(settings: EstimateFrom) -> list[tuple[Kind, str]]:
+    """The finest first. Tracts are redrawn at each census, so many of today's are not in the table."""
+    county = None if settings.place_table else settings.tract
+    named: dict[Kind, str | None] = {"census tract": settings.tract, "ZIP code": settings.zip, "county": county}
+    return [(kind, column) for kind, column in named.items() if column]
+
+
+def _smoothed(first_names: Lookup) -> Lookup:
+    everyone = first_names.values @ first_names.shares
+    return replace(first_names, values=(1 - _SMOOTHING) * first_names.values + _SMOOTHING * everyone[:, None])
+
+
+def _counted(
+    matches: list[tuple[str, BoolArray, str]], fallbacks: list[Outcome], is_informed: BoolArray
+) -> tuple[tuple[Outcome, ...], tuple[Outcome, ...]]:
+    """How the rows were treated, and then what calls for a warning."""
+    tallies, faults = [], [("have no name or place to go by, and count as of unknown group", ~is_informed)]
+    for kind, is_matched, instead in matches:
+        tallies.append((f"have a {kind} that was matched", is_matched))
+        if kind == "census tract":
+            tallies += fallbacks
+            is_matched = np.any([is_matched, *(rows for _, rows in fallbacks)], axis=0)
+        unmatched = (f"have a {kind} that is blank or not in the table, and {instead}", ~is_matched & is_informed)
+        (faults if is_matched.mean() < _FEW_MATCHED else tallies).append(unmatched)
+    return tuple(tallies), tuple(faults)
+
+
+def from_place_alone(likelihoods: FloatArray, probabilities: FloatArray, counts: IntArray | None) -> FloatArray:
+    """P(group | place): P(place | group) × a mix of groups, scaled to sum to 1.
+
+    The mix starts as the file's, and is rescaled until these probabilities have the same mean as the full ones. A file
+    from one city would otherwise count that city's mix twice.
+    """
+    people = probabilities.sum(axis=1) * (1 if counts is None else counts)
+    mix = wanted = people @ probabilities + 1e-9
+    for _ in range(_ROUNDS):
+        found = (people / (likelihoods @ mix)) @ likelihoods
+        mix = np.divide(wanted, found, out=np.ones_like(mix), where=found > 0)
+        mix = np.maximum(mix / mix.max(), 1e-12)
+    return likelihoods * mix / (likelihoods @ mix)[:, None]
 
 
 def _in_order_of(surnames: Lookup, other: Lookup) -> FloatArray:
@@ -94,18 +128,3 @@ def _in_order_of(surnames: Lookup, other: Lookup) -> FloatArray:
             f"{other.source} has {quote_some(other.groups)}."
         )
     return other.values[:, [places[match_key(group)] for group in surnames.groups]]
-
-
-def _rows_in(table: Table, column: str, lookup: Lookup, kind: Kind) -> IntArray:
-    """Each row's place in the lookup, by the first way of reading it that finds one, or -1."""
-    codes, texts = table.distinct_texts(column)
-    found, is_usable = np.full(len(texts), -1), np.append(lookup.values.any(axis=1), False)
-    for deletions in _READINGS[kind]:
-        missing = np.flatnonzero(found < 0)
-        read = unaccented(texts.take(missing))
-        for pattern in deletions:
-            read = pc.replace_substring_regex(read, pattern, "")
-        keys = plain_keys(read)
-        places = pc.index_in(keys, lookup.keys).fill_null(-1).to_numpy()
-        found[missing] = np.where(is_usable[places] & (pc.utf8_length(keys).to_numpy() > 0), places, -1)
-    return found[codes]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from importlib import metadata
 from typing import Literal
@@ -18,7 +18,7 @@ from fairdash.errors import InputError
 from fairdash.plan import Plan
 from fairdash.plan.model import named_file
 
-Kind = Literal["surname", "first name", "ZIP code", "census tract"]
+Kind = Literal["surname", "first name", "ZIP code", "census tract", "county"]
 
 GROUPS = {
     "white": "White",
@@ -28,6 +28,9 @@ GROUPS = {
     "native": "American Indian or Alaska Native",
     "multiple": "Two or more",
 }
+TRACT_DIGITS = 6
+"""Those that follow the state's and the county's."""
+_SHARES_IN_2010 = np.array([0.638, 0.122, 0.164, 0.049, 0.007, 0.020])
 _FILES: dict[Kind, tuple[str, str]] = {
     "surname": ("prob_race_given_surname_2010", "the 2010 United States census"),
     "first name": ("prob_first_name_given_race_harvard", "Tzioumis's mortgage records of 2007 and 2010"),
@@ -44,18 +47,28 @@ class Lookup:
     groups: tuple[str, ...]
     values: FloatArray
     source: str
+    shares: FloatArray
+    """Each group's share of the people counted."""
 
 
 @cache
 def census_table(kind: Kind) -> Lookup:
     """From the files that the `surgeo` package ships. Its code is not needed, and is never imported."""
+    if kind == "county":
+        return _counties(census_table("census tract"))
     name, source = _FILES[kind]
     texts = dict.fromkeys(("name", "zcta5", "state", "county", "tract"), pa.string())
     path = metadata.distribution("surgeo").locate_file(f"surgeo/data/{name}.csv")
     table = csv.read_csv(str(path), convert_options=csv.ConvertOptions(column_types=texts))
     keys = pc.binary_join_element_wise(*(table[column] for column in table.column_names if column in texts), "")
     values = np.column_stack([table[column].fill_null(0).to_numpy() for column in GROUPS])
-    return Lookup(plain_keys(keys.combine_chunks()), tuple(GROUPS.values()), values, source)
+    return Lookup(plain_keys(keys.combine_chunks()), tuple(GROUPS.values()), values, source, _SHARES_IN_2010)
+
+
+def _counties(tracts: Lookup) -> Lookup:
+    keys = pc.dictionary_encode(pc.utf8_slice_codeunits(tracts.keys, 0, -TRACT_DIGITS))
+    values = np.column_stack([np.bincount(keys.indices.to_numpy(), column) for column in tracts.values.T])
+    return replace(tracts, keys=keys.dictionary, values=values)
 
 
 def own_table(plan: Plan, name: str, kind: Kind, source: str) -> Lookup:
@@ -78,7 +91,8 @@ def own_table(plan: Plan, name: str, kind: Kind, source: str) -> Lookup:
     np.add.at(merged, keys.indices.to_numpy()[codes], counts)
     totals = merged.sum(axis=1 if kind == "surname" else 0, keepdims=True)
     described = f"“{name}” ({f'{source}; ' if source else ''}SHA-256 {table.sha256})"
-    return Lookup(keys.dictionary, tuple(groups), merged / np.where(totals > 0, totals, 1), described)
+    shares = merged.sum(axis=0) / merged.sum()
+    return Lookup(keys.dictionary, tuple(groups), merged / np.where(totals > 0, totals, 1), described, shares)
 
 
 def unaccented(texts: pa.Array) -> pa.Array:

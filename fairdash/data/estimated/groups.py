@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -12,9 +13,11 @@ import numpy as np
 from fairdash.arrays import FloatArray, IntArray
 from fairdash.data.columns.non_answers import non_answers_among
 from fairdash.data.columns.values import TextColumn, categorise, match_key, quote_some
-from fairdash.data.estimated.bisg import estimate_from_names
+from fairdash.data.estimated.bisg import estimate_from_names, from_place_alone
+from fairdash.data.estimated.membership import Membership
 from fairdash.data.estimated.probabilities import Probabilities, read_probabilities
 from fairdash.data.roles.attributes import Attribute, unknown_marks
+from fairdash.data.roles.design import combinations
 from fairdash.data.table import Table
 from fairdash.errors import InputError
 from fairdash.plan import Plan
@@ -34,6 +37,18 @@ class Estimation:
     """A position among the groups, or -1."""
     unestimated: tuple[str, ...]
     """Recorded groups that the estimate does not know."""
+    estimated: Probabilities
+    """Under the tables' own names."""
+    places: IntArray | None
+
+    def membership(self, rows: IntArray, counts: IntArray | None) -> Membership:
+        """For the rows audited, with no regard to what was recorded."""
+        from_place = None
+        if (likelihoods := self.estimated.place_likelihoods) is not None:
+            from_place = from_place_alone(likelihoods[rows], self.estimated.values[rows], counts)
+        return Membership(
+            self.probabilities.values[rows], from_place, None if self.places is None else self.places[rows]
+        )
 
 
 # An entry goes with its table, and so is never seen by another visitor.
@@ -44,13 +59,15 @@ def estimation_of(table: Table, plan: Plan, name: str) -> Estimation:
     settings, held = plan.attributes[name], _ESTIMATIONS.setdefault(table, {})
     files = settings.estimate.files() if settings.estimate else []
     digests = [hashlib.sha256(named_file(plan, file, "table")).digest() for file in files]
-    key = (settings.model_dump(exclude={"reference"}), plan.missing.get(name), digests)
+    key = (settings.model_dump(exclude={"reference"}), dict(plan.missing), digests)
     if name not in held or held[name][0] != key:
         if settings.estimate:
             probabilities = estimate_from_names(table, plan, settings.estimate)
         else:
             probabilities = read_probabilities(table, settings.probabilities)
-        held[name] = key, _with_recorded(table, plan, name, _renamed(probabilities, settings.names))
+        renamed, recorded, unestimated = _with_recorded(table, plan, name, _renamed(probabilities, settings.names))
+        places = table.levels(settings.place).codes if settings.place else None
+        held[name] = key, Estimation(renamed, recorded, unestimated, probabilities, places)
     return held[name][1]
 
 
@@ -63,9 +80,12 @@ def _renamed(probabilities: Probabilities, names: dict[str, str]) -> Probabiliti
     return replace(probabilities, groups=groups, values=probabilities.values @ np.equal.outer(called, groups))
 
 
-def _with_recorded(table: Table, plan: Plan, name: str, probabilities: Probabilities) -> Estimation:
+def _with_recorded(
+    table: Table, plan: Plan, name: str, probabilities: Probabilities
+) -> tuple[Probabilities, IntArray, tuple[str, ...]]:
+    """The probabilities with a column for every recorded group, each row's recorded group, and the groups added."""
     if name not in table.columns:
-        return Estimation(probabilities, np.full(len(table), -1, np.int32), ())
+        return probabilities, np.full(len(table), -1, np.int32), ()
     found = categorise(
         TextColumn.read(table, name), unknown=unknown_marks(plan, name), names=plan.attributes[name].names
     )
@@ -79,18 +99,18 @@ def _with_recorded(table: Table, plan: Plan, name: str, probabilities: Probabili
     places |= {match_key(label): len(probabilities.groups) + place for place, label in enumerate(further)}
     recorded = np.array([*(places.get(match_key(label), -1) for label in found.labels), -1], np.int32)[found.codes]
     values = np.pad(probabilities.values, ((0, 0), (0, len(further)))) if further else probabilities.values
-    return Estimation(replace(probabilities, groups=probabilities.groups + further, values=values), recorded, further)
+    return replace(probabilities, groups=probabilities.groups + further, values=values), recorded, further
 
 
 def estimate_attribute(table: Table, plan: Plan, name: str, rows: IntArray, counts: IntArray | None) -> Attribute:
     """Its codes are the likeliest groups, which only a shortcut uses, and its sizes are expected numbers."""
     estimation = estimation_of(table, plan, name)
     labels, recorded = estimation.probabilities.groups, estimation.recorded[rows]
-    membership = estimation.probabilities.values[rows]
-    is_recorded = recorded >= 0
-    membership[is_recorded] = np.eye(len(labels))[recorded[is_recorded]]
-    codes = membership.argmax(axis=1).astype(np.int32)
-    codes[membership[np.arange(len(codes)), codes] == 0] = -1
+    membership, is_recorded = estimation.membership(rows, counts), recorded >= 0
+    probabilities = membership.probabilities
+    probabilities[is_recorded] = np.eye(len(labels))[recorded[is_recorded]]
+    codes = probabilities.argmax(axis=1).astype(np.int32)
+    codes[probabilities[np.arange(len(codes)), codes] == 0] = -1
     sizes = expected_sizes(membership, codes, counts)
     if np.count_nonzero(sizes) < 2:
         raise InputError(f"Fewer than two groups of “{name}” can be estimated among the rows audited.")
@@ -101,10 +121,10 @@ def estimate_attribute(table: Table, plan: Plan, name: str, rows: IntArray, coun
     return Attribute(name, labels, codes, sizes, place, membership=membership)
 
 
-def expected_sizes(membership: FloatArray, codes: IntArray, counts: IntArray | None) -> IntArray:
+def expected_sizes(membership: Membership, codes: IntArray, counts: IntArray | None) -> IntArray:
     """Rounded so that they add up to the people whose group could be estimated."""
     people = np.where(codes < 0, 0.0, 1 if counts is None else counts)
-    return np.diff(np.round(np.cumsum(people @ membership)), prepend=0).astype(np.int64)
+    return np.diff(np.round(np.cumsum(people @ membership.probabilities).round(6)), prepend=0).astype(np.int64)
 
 
 def with_membership(crossed: Attribute, parts: Sequence[Attribute], counts: IntArray | None) -> Attribute:
@@ -115,8 +135,22 @@ def with_membership(crossed: Attribute, parts: Sequence[Attribute], counts: IntA
         raise InputError(
             f"“{crossed.name}” would have {len(crossed.labels):,} cells; if estimated, it can have {MOST_GROUPS}."
         )
-    membership = np.ones((len(crossed.codes), 1))
-    for part in parts:
-        own = np.eye(len(part.labels))[part.codes] if part.membership is None else part.membership
-        membership = (membership[:, :, None] * own[:, None, :]).reshape(len(own), -1)
+    own = [part.membership or Membership(np.eye(len(part.labels))[part.codes]) for part in parts]
+    places = [each.places for each in own if each.places is not None]
+    by_place = [
+        each.probabilities if part.membership is None else each.from_place
+        for part, each in zip(parts, own, strict=True)
+    ]
+    membership = Membership(
+        _crossed([each.probabilities for each in own]),
+        _crossed([each for each in by_place if each is not None])
+        if any(each.from_place is not None for each in own)
+        else None,
+        combinations(places) if places else None,
+    )
     return replace(crossed, membership=membership, sizes=expected_sizes(membership, crossed.codes, counts))
+
+
+def _crossed(factors: Sequence[FloatArray]) -> FloatArray:
+    """Each row's products of one column from every factor, the last running fastest."""
+    return reduce(lambda left, right: (left[:, :, None] * right[:, None, :]).reshape(len(left), -1), factors)

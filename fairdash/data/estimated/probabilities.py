@@ -30,6 +30,8 @@ class Probabilities:
     """How rows were treated: words that follow a count of people, and the rows that they are true of."""
     faults: tuple[tuple[str, BoolArray], ...] = ()
     """The same, where that calls for a warning."""
+    place_likelihoods: FloatArray | None = None
+    """P(the row's place | group), up to a factor for each row."""
 
 
 def read_probabilities(table: Table, columns: Mapping[str, str]) -> Probabilities:

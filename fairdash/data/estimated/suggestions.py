@@ -33,10 +33,16 @@ _CLUES = {
 
 
 def suggest_names(table: Table) -> dict[str, str]:
-    """The columns of names and of one place, by their keys in the plan."""
+    """The columns of names and of places, by their keys in the plan."""
     plain = {re.sub(r"\W+", "_", column.lower()): column for column in table.columns}
     found = {key: [plain[name] for name in plain if re.search(pattern, name)] for key, pattern in _CLUES.items()}
-    return {key: columns[0] for key, columns in found.items() if columns and not (key == "zip" and found["tract"])}
+    return {key: columns[0] for key, columns in found.items() if columns}
+
+
+def suggest_place(table: Table) -> str | None:
+    """The column of the places that supplied probabilities are likeliest to have drawn on."""
+    found = suggest_names(table)
+    return found.get("tract") or found.get("zip")
 
 
 def group_named_by(column: str) -> str:

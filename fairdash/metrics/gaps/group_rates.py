@@ -103,11 +103,15 @@ def why_no_rates(context: Context, rate: GroupRate) -> str | None:
     return one_sided_outcomes(context) if rate in _NEED_BOTH_SIDES else None
 
 
+def too_poorly_predicted(grouping: Attribute, group: int) -> str:
+    return f"“{grouping.labels[group]}” is too rare, or too poorly predicted, for a figure to be estimated."
+
+
 def why_no_rate(grouping: Attribute, group: int, rate: GroupRate) -> str:
     if not grouping.sizes[group]:
         return "Nobody is in this group."
     if grouping.membership is not None:
-        return f"“{grouping.labels[group]}” is too rare, or too poorly predicted, for its rate to be estimated."
+        return too_poorly_predicted(grouping, group)
     return f"Nobody in “{grouping.labels[group]}” has {_DENOMINATORS[rate]}."
 
 

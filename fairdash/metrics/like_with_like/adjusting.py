@@ -35,6 +35,9 @@ class AdjustedGroup:
     curved: Gap | None
     """With numeric controls allowed to curve. None where that fit could not be made."""
     accounts: Accounts
+    raw: float
+    """The gap with nothing held equal."""
+    notes: list[str]
 
 
 @dataclass(frozen=True)
@@ -60,15 +63,17 @@ def adjustment(context: Context, name: str, response: Response) -> Adjustment:
         return Adjustment([(row, str(reason)) for row in rows.values()])
     context.progress(0)
     curved, accountant = _curved(straight, controls), Accountant(straight)
+    means = people.means_among(np.ones(len(sample.response), bool), is_rate=response == "decision").values
 
     def adjusted(group: int, row: GroupRow) -> AdjustedGroup | tuple[GroupRow, str]:
         context.progress(0)
-        if not row.people:
-            return row, f"Nobody in this group has {what}."
+        if reason := people.why_no_figure(group, what):
+            return row, reason
         if (gap := group_gap(straight, group)) is None:
             return row, "The controls tell this group from the reference exactly, so nobody is alike enough to compare."
         curved_gap = gap if curved is straight else group_gap(curved, group) if curved else None
-        return AdjustedGroup(row, gap, curved_gap, accountant.accounts(group))
+        raw, notes = means[group] - means[people.grouping.reference], people.notes(is_penalised=gap.is_penalised)
+        return AdjustedGroup(row, gap, curved_gap, accountant.accounts(group), raw, notes)
 
     return Adjustment(
         groups=[adjusted(group, row) for group, row in rows.items()],

@@ -15,7 +15,6 @@ from fairdash.metrics.base import Detail, Metric, Need, Question, Result
 from fairdash.metrics.context import Context, once
 from fairdash.metrics.gaps.parity import with_holm
 from fairdash.metrics.like_with_like.regressions import (
-    ESTIMATED,
     Comparable,
     GroupRow,
     comparable,
@@ -29,7 +28,6 @@ from fairdash.stats.like_with_like.regression.within import gap_within_strata, s
 
 KEY = "stratified_score_difference"
 FOR_AMOUNT_FINDINGS = ("mean_score", "score_difference")
-MOST_STRATA_KEPT = 50
 _FEWEST_TO_TEST_APART = 5
 
 
@@ -39,10 +37,8 @@ def _means_by_stratum(context: Context, name: str) -> dict[str, Estimates]:
     data = context.data
     assert data.score is not None and data.strata is not None
     people = comparable(data, data.attribute(name), data.score, is_yes_or_no=False)
-    strata = data.strata.codes[people.rows]
-    sizes = np.bincount(strata, people.sample.counts)
-    largest = np.sort(np.argsort(-sizes, kind="stable")[: min(MOST_STRATA_KEPT, int(np.count_nonzero(sizes)))])
-    return {data.strata.labels[stratum]: people.means_among(strata == stratum) for stratum in largest}
+    by_stratum = people.means_by_stratum(data.strata.codes[people.rows])
+    return {data.strata.labels[stratum]: means for stratum, means in by_stratum.items()}
 
 
 def _differences(context: Context) -> Iterator[Result | Detail]:
@@ -59,12 +55,13 @@ def _result(context: Context, people: Comparable, strata: IntArray, group: int, 
     everyone = group_row(context.data, people, group)
     context.progress(0)
     try:
-        if not everyone.people:
-            raise UndefinedError("Nobody in this group has a score.")
+        if reason := people.why_no_figure(group, "a score"):
+            raise UndefinedError(reason)
+        people.require_reference("a score")
         figure, compared = gap_within_strata(people.sample, strata, group)
-    except UndefinedError as reason:
-        return everyone.undefined(KEY, None, str(reason))
-    notes = [] if people.grouping.membership is None else [ESTIMATED]
+    except UndefinedError as error:
+        return everyone.undefined(KEY, None, str(error))
+    notes = people.notes()
     if left_out := everyone.people - compared:
         notes.append(f"Left out, in strata with nobody of the reference group: {left_out:,} of {everyone.people:,}.")
     further = {

@@ -22,7 +22,6 @@ from fairdash.metrics.gaps.parity import with_holm
 from fairdash.metrics.gaps.rates import FOR_FINDINGS
 from fairdash.metrics.like_with_like.adjusting import AdjustedGroup, Adjustment, Line, Response, adjustment
 from fairdash.metrics.like_with_like.amounts_in_strata import FOR_AMOUNT_FINDINGS
-from fairdash.metrics.like_with_like.regressions import ESTIMATED, PENALISED
 from fairdash.metrics.privacy import BY_GROUP, Privacy, RestsOn, TableRestsOn
 from fairdash.stats.inference.intervals import ALPHA
 from fairdash.stats.like_with_like.regression.gaps import Figure, Gap
@@ -48,11 +47,9 @@ def _reading_changes(group: AdjustedGroup) -> bool:
     return max(straight.p, curved.p) >= ALPHA or not straight.low <= curved.value <= straight.high
 
 
-def _notes(group: AdjustedGroup, found: Adjustment, is_estimated: bool) -> list[str]:
+def _notes(group: AdjustedGroup, found: Adjustment) -> list[str]:
     unmatched = format_value(group.accounts.unmatched, "share")
     cautions = {
-        ESTIMATED: is_estimated,
-        PENALISED: group.gap.is_penalised,
         f"The groups barely overlap: {unmatched} of this one have almost nobody like them in the reference group.": (
             group.accounts.unmatched >= POOR_OVERLAP
         ),
@@ -60,7 +57,7 @@ def _notes(group: AdjustedGroup, found: Adjustment, is_estimated: bool) -> list[
         "The data cannot bear a check with curved controls.": group.curved is None,
         "There are under ten cases for each term, so the fit is rough.": found.is_thin,
     }
-    return [caution for caution, applies in cautions.items() if applies]
+    return [*group.notes, *(caution for caution, applies in cautions.items() if applies)]
 
 
 def _results(
@@ -73,24 +70,23 @@ def _results(
     further: Callable[[AdjustedGroup], dict[str, Any]] | None = None,
 ) -> list[Result]:
     found, rows = adjustment(context, name, response), []
-    is_estimated = context.data.attribute(name).membership is not None
     for group in found.groups:
         if not isinstance(group, AdjustedGroup):
             rows.append(group[0].undefined(metric, form, group[1]))
             continue
-        keys: dict[str, Any] = {"penalised": group.gap.is_penalised, "thin": found.is_thin, "estimated": is_estimated}
+        keys: dict[str, Any] = {"penalised": group.gap.is_penalised, "thin": found.is_thin}
         keys |= further(group) if further else {}
         if group.curved:
             curved = read(group.curved)
             keys |= {"curved": curved.value, "curved_low": curved.low, "curved_high": curved.high, "p_curved": curved.p}
-        rows.append(group.row.result(metric, form, read(group.gap), _notes(group, found, is_estimated), keys))
+        rows.append(group.row.result(metric, form, read(group.gap), _notes(group, found), keys))
     return with_holm(rows)
 
 
 def _difference_keys(group: AdjustedGroup) -> dict[str, Any]:
     strongest = max(group.accounts.controls, key=lambda account: account.strength, default=None)
     return {
-        "raw": group.accounts.raw,
+        "raw": group.raw,
         "total": group.gap.difference.value * group.row.people,
         "over_everyone": group.gap.over_everyone,
         "reading_changes": _reading_changes(group),

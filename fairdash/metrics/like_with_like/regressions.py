@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -13,14 +13,17 @@ from fairdash.data.dataset import Dataset
 from fairdash.data.roles.attributes import Attribute
 from fairdash.errors import UndefinedError
 from fairdash.metrics.base import Result
+from fairdash.metrics.gaps.group_rates import too_poorly_predicted
 from fairdash.stats.inference.by_group import estimate_means, estimate_rates
+from fairdash.stats.inference.estimated_groups import without_unknowable
 from fairdash.stats.inference.estimates import Estimates
 from fairdash.stats.like_with_like.regression.fit import Sample
 from fairdash.stats.like_with_like.regression.gaps import Figure
 from fairdash.stats.like_with_like.regression.matrix import Groups
 
 MOST_GROUPS_DRAWN = 5
-ESTIMATED = "Groups are estimated, so this is a least-squares fit on each person's probabilities."
+MOST_STRATA_KEPT = 50
+ESTIMATED = "Groups are estimated, so this is a linear fit on each person's probabilities."
 PENALISED = "The result is all but settled for this group or the reference, so the fit is penalised to stay finite."
 
 
@@ -32,10 +35,18 @@ class Comparable:
     rows: BoolArray | slice
     sample: Sample
     sizes: IntArray
+    has_figure: BoolArray
+    """False for a group of nobody, and for an estimated one of which too little can be told."""
 
     @property
     def others(self) -> list[int]:
         return [group for group in range(len(self.sizes)) if group != self.grouping.reference]
+
+    def means_by_stratum(self, strata: IntArray, *, is_rate: bool = False) -> dict[int, Estimates]:
+        """Each group's mean in each of the largest strata."""
+        sizes = np.bincount(strata, self.sample.counts)
+        largest = np.sort(np.argsort(-sizes, kind="stable")[: min(MOST_STRATA_KEPT, int(np.count_nonzero(sizes)))])
+        return {stratum: self.means_among(strata == stratum, is_rate=is_rate) for stratum in largest.tolist()}
 
     def means_among(self, chosen: BoolArray, *, is_rate: bool = False) -> Estimates:
         part = self.sample.take(chosen)
@@ -45,6 +56,17 @@ class Comparable:
     def require_reference(self, what: str) -> None:
         if not self.sizes[self.grouping.reference]:
             raise UndefinedError(f"Nobody in the reference group has {what}.")
+        if not self.has_figure[self.grouping.reference]:
+            raise UndefinedError(too_poorly_predicted(self.grouping, self.grouping.reference))
+
+    def why_no_figure(self, group: int, what: str) -> str | None:
+        if not self.sizes[group]:
+            return f"Nobody in this group has {what}."
+        return None if self.has_figure[group] else too_poorly_predicted(self.grouping, group)
+
+    def notes(self, *, is_penalised: bool = False) -> list[str]:
+        """How the fit differs from the usual one."""
+        return [ESTIMATED] if self.grouping.membership is not None else [PENALISED] if is_penalised else []
 
 
 def comparable(data: Dataset, grouping: Attribute, response: FloatArray, *, is_yes_or_no: bool) -> Comparable:
@@ -53,7 +75,13 @@ def comparable(data: Dataset, grouping: Attribute, response: FloatArray, *, is_y
     groups = Groups(grouping.codes, len(grouping.labels), grouping.reference, grouping.membership).take(used)
     sample = Sample(response[used], groups, data.design.take(used), is_yes_or_no and grouping.membership is None)
     sizes = groups.totals(sample.counts).round().astype(np.int64)
-    return Comparable(grouping, slice(None) if used.all() else used, sample, sizes)
+    has_figure = sizes > 0
+    if groups.membership is not None and used.any():
+        regression, has_figure = without_unknowable(groups.membership, sample.masses)
+        kept = regression.membership.probabilities.any(axis=1)
+        sample = replace(sample, groups=replace(groups, membership=regression.membership)).take(kept)
+        used[used] = kept
+    return Comparable(grouping, slice(None) if used.all() else used, sample, sizes, has_figure)
 
 
 def groups_drawn(grouping: Attribute, sizes: IntArray) -> IntArray:

@@ -8,17 +8,16 @@ import numpy as np
 from scipy import sparse
 
 from fairdash.arrays import FloatArray, IntArray
+from fairdash.data.estimated.membership import Membership
 from fairdash.data.roles.design import Design
 from fairdash.stats.inference.counts import count_people, divide
+from fairdash.stats.inference.estimated_groups import without_unknowable
 from fairdash.stats.inference.estimates import Estimates, ExactRates
 from fairdash.stats.inference.robust import Covariance, RobustEstimates
 
-# A group's figure is not estimated where the probabilities tell less of it than this many people of known group would.
-_FEWEST_EFFECTIVE = 5
-
 
 def estimate_rates(
-    hit: IntArray, groups: IntArray, group_count: int, design: Design, membership: FloatArray | None = None
+    hit: IntArray, groups: IntArray, group_count: int, design: Design, membership: Membership | None = None
 ) -> Estimates:
     """Each group's share of 1s. -1 marks a row that has no value, or no known group.
 
@@ -37,14 +36,14 @@ def estimate_means(
     groups: IntArray,
     group_count: int,
     design: Design,
-    membership: FloatArray | None = None,
+    membership: Membership | None = None,
     *,
     is_rate: bool = False,
     centres: FloatArray | None = None,
 ) -> RobustEstimates:
     """Each group's mean, leaving out rows whose value is NaN or whose group is -1.
 
-    With `membership`, each row's probability of each group, the means are the coefficients of a regression on them.
+    With `membership`, the groups are estimated, and a mean that falls beyond every value is put at that boundary.
     `centres` gives each group's mean if group made no difference, where that is not simply everyone's mean.
     """
     used = (groups >= 0) & np.isfinite(values)
@@ -132,56 +131,43 @@ def _averaged(
     )
 
 
-def _regressed(rows: _Rows, membership: FloatArray, is_rate: bool) -> RobustEstimates:
+def _regressed(rows: _Rows, membership: Membership, is_rate: bool) -> RobustEstimates:
     sizes, hits = (
-        np.round(people @ membership).astype(np.int64) for people in (rows.counts, rows.counts * (rows.values == 1))
+        np.round(people @ membership.probabilities).astype(np.int64)
+        for people in (rows.counts, rows.counts * (rows.values == 1))
     )
-    counts_equally = bool((rows.masses == 1).all())
-    while True:
-        weighted = membership if counts_equally else membership * rows.masses[:, None]
-        products = weighted.T @ membership
-        if (unknowable := _least_knowable(products)) is None:
-            break
-        # Left in, a group whose probability hardly varies would make every other group's figure as unsure as its own.
-        membership = membership * (np.arange(len(products)) != unknowable)
-        membership *= np.nan_to_num(divide(1, membership.sum(axis=1, keepdims=True)))
-    inverse, totals = np.linalg.pinv(products, hermitian=True, rtol=1e-12), rows.values @ weighted
-    means = inverse @ totals
-    errors = rows.values - membership @ means
+    weights = rows.weights * divide(rows.counts.sum(), rows.masses.sum())
+    regression, is_known = without_unknowable(membership, rows.counts * weights)
+    means, influence = regression.influence(rows.values)
+    per_mass = np.where(is_known, divide(1, regression.group_masses), 0)
 
-    def covariance(amounts: FloatArray, clusters: IntArray | None) -> FloatArray:
+    def covariance(scores: FloatArray, clusters: IntArray | None) -> FloatArray:
         if clusters is None:
-            return inverse @ ((membership.T * (rows.counts * amounts**2)) @ membership) @ inverse
-        sums = np.stack([np.bincount(clusters, column * rows.counts * amounts) for column in membership.T])
-        return inverse @ (sums @ sums.T) @ inverse
+            products = (scores.T * (rows.counts * weights**2)) @ scores
+        else:
+            sums = np.stack([np.bincount(clusters, column * rows.counts * weights) for column in scores.T])
+            products = sums @ sums.T
+        return products * np.outer(per_mass, per_mass)
 
-    robust = covariance(rows.weights * errors, rows.clusters) * rows.independent / max(rows.independent - 1, 1)
-    pooled = inverse if counts_equally else covariance(rows.weights, None)
+    robust = covariance(influence, rows.clusters) * rows.independent / max(rows.independent - 1, 1)
+    pooled = covariance(regression.instruments, None)
     if correlation := rows.correlation():
-        pooled = (1 - correlation) * pooled + correlation * covariance(rows.weights, rows.clusters)
-    effective, masses = np.nan_to_num(divide(1, pooled.diagonal())), products.sum(axis=0)
-    is_identified = masses > 0
-    if is_rate:
-        is_identified &= np.abs(means - 0.5) <= 0.5 + 1e-9
-        means = means.clip(0, 1)
+        pooled = (1 - correlation) * pooled + correlation * covariance(regression.instruments, rows.clusters)
+    probabilities = regression.membership.probabilities
+    errors = rows.values - probabilities @ np.nan_to_num(means)
+    lowest, highest = (0, 1) if is_rate or not len(errors) else (rows.values.min(), rows.values.max())
+    means = np.where(is_known, means, np.nan)
     return RobustEstimates(
-        values=np.where(is_identified, means, np.nan),
+        values=means.clip(lowest, highest),
         sizes=sizes,
         hits=hits,
-        masses=masses,
-        spreads=divide(errors**2 @ weighted, masses),
+        masses=regression.group_masses * np.nan_to_num(divide(rows.masses.sum(), rows.counts.sum())),
+        spreads=divide((regression.masses * errors**2) @ probabilities, regression.group_masses),
         robust=Covariance(sparse.csr_array(robust)),
         pooled=Covariance(sparse.csr_array(pooled)),
-        weighted_means=divide(totals, masses),
-        clusters=np.minimum(effective, rows.independent),
+        clusters=np.minimum(np.nan_to_num(divide(1, pooled.diagonal())), rows.independent),
         all_clusters=rows.independent,
         is_rate=is_rate,
+        is_estimated=not regression.is_certain.all(),
+        overshoots=means - means.clip(lowest, highest),
     )
-
-
-def _least_knowable(products: FloatArray) -> int | None:
-    """The group that the probabilities tell least of, if that is too little. One that is only ever certain is known."""
-    nudge = 1e-10 * max(float(products.trace()), 1) * np.eye(len(products))
-    effective = 1 / np.linalg.inv(products + nudge).diagonal()
-    effective[np.isclose(products.diagonal(), products.sum(axis=0), rtol=1e-9, atol=0)] = np.inf
-    return int(effective.argmin()) if effective.min() < _FEWEST_EFFECTIVE else None

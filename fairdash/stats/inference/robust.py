@@ -7,8 +7,9 @@ interval.
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from scipy import sparse, special
@@ -30,6 +31,10 @@ from fairdash.stats.inference.significance import fisher_exact
 
 # Perfectly matched sets would otherwise be worth infinitely many people.
 _MOST_GAIN_FROM_MATCHING = 1e4
+_NORMAL_FREEDOM = 1e12
+
+StandardError = tuple[FloatArray | float, FloatArray | float]
+"""With its degrees of freedom, which are infinite for the normal curve."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,8 +97,10 @@ class RobustEstimates(Estimates):
     """How many independent clusters, or people, each group has."""
     all_clusters: float
     is_rate: bool
-    weighted_means: FloatArray | None = None
-    """For estimated groups, the means weighted by the probabilities. A gap counts only if theirs agrees in sign."""
+    is_estimated: bool = False
+    """Whether the groups are. A rate is then unsure even at 0 or 1, as it rests on other groups' people too."""
+    overshoots: FloatArray | None = None
+    """For estimated groups as first given, how far each mean lay beyond every value before it was put back."""
     _margins: dict[tuple[float, bool], tuple[Interval, Interval]] = field(default_factory=dict, repr=False, init=False)
 
     @property
@@ -105,6 +112,7 @@ class RobustEstimates(Estimates):
         """Each group's interval by the robust variance, then by the pooled one."""
         if (alpha, far_tail) not in self._margins:
             critical = special.stdtrit(np.maximum(self.clusters - 1, 1), 1 - alpha / 2)
+            margin = critical * np.sqrt(self.robust.variances)
             if self.is_rate:
                 method = clopper_pearson if far_tail else wilson
                 seen = divide(self.values * (1 - self.values), self.robust.variances)
@@ -112,9 +120,11 @@ class RobustEstimates(Estimates):
                 seen *= (critical_z(alpha) / critical) ** 2
                 sizes = (np.where(seen > 0, seen, self.effective_sizes), self.effective_sizes)
                 robust, pooled = (method(self.values * size, size, alpha)._replace(value=self.values) for size in sizes)
+                if self.is_estimated:
+                    robust = Interval(self.values, (self.values - margin).clip(0), (self.values + margin).clip(0, 1))
             else:
-                reach = np.where(self.clusters >= 2, critical * np.sqrt(self.robust.variances), np.nan)
-                robust = pooled = Interval(self.values, self.values - reach, self.values + reach)
+                margin = np.where(self.clusters >= 2, margin, np.nan)
+                robust = pooled = Interval(self.values, self.values - margin, self.values + margin)
             self._margins[alpha, far_tail] = robust, pooled
         return self._margins[alpha, far_tail]
 
@@ -129,12 +139,8 @@ class RobustEstimates(Estimates):
                 subtract(pooled.take(first), pooled.take(second), self.pooled.correlation(first, second)),
             )
         value = self.values[first] - self.values[second]
-        robust_reach, pooled_reach = (
-            special.stdtrit(freedom, 1 - alpha / 2) * error
-            for error, freedom in (self._robust_error(first, second), self._pooled_error(first, second))
-        )
-        reach = np.maximum(robust_reach, pooled_reach)
-        return Interval(value, value - reach, value + reach)
+        margin = cautious_margin(self._robust_error(first, second), self._pooled_error(first, second), alpha)
+        return Interval(value, value - margin, value + margin)
 
     def ratio(self, first: Groups, second: Groups, alpha: float = ALPHA) -> Interval:
         robust, pooled = self._both_intervals(alpha, far_tail=False)
@@ -152,8 +158,8 @@ class RobustEstimates(Estimates):
     def _robust_error(self, first: Groups, second: Groups) -> tuple[FloatArray, FloatArray]:
         """The standard error, with Welch's degrees of freedom."""
         variances, freedom = self.robust.variances, np.maximum(self.clusters - 1, 1)
-        wobble = variances**2 / freedom
-        welch = divide((variances[first] + variances[second]) ** 2, wobble[first] + wobble[second])
+        satterthwaite = variances**2 / freedom
+        welch = divide((variances[first] + variances[second]) ** 2, satterthwaite[first] + satterthwaite[second])
         error = self.standard_error(first, second)
         if not self.is_rate:
             error = np.where(np.minimum(self.clusters[first], self.clusters[second]) >= 2, error, np.nan)
@@ -175,12 +181,9 @@ class RobustEstimates(Estimates):
 
     def p(self, first: Groups, second: Groups) -> FloatArray:
         gap = self.values[first] - self.values[second]
-        robust = t_test(gap, *self._robust_error(first, second))
-        pooled = self._fisher(first, second) if self.is_rate else t_test(gap, *self._pooled_error(first, second))
-        if self.weighted_means is not None:
-            disagree = gap * (self.weighted_means[first] - self.weighted_means[second]) < 0
-            robust = np.where(disagree, 1.0, robust)
-        return np.maximum(robust, pooled)
+        if self.is_rate:
+            return np.maximum(t_test(gap, *self._robust_error(first, second)), self._fisher(first, second))
+        return cautious_p(gap, self._robust_error(first, second), self._pooled_error(first, second))
 
     def _fisher(self, first: Groups, second: Groups) -> FloatArray:
         """Fisher's test on as many independent people as would give the difference its pooled variance."""
@@ -221,7 +224,6 @@ class RobustEstimates(Estimates):
             robust=self.robust.of_sums(shares),
             pooled=self.pooled.of_sums(shares),
             clusters=np.minimum(total(self.clusters), self.all_clusters),
-            weighted_means=None if self.weighted_means is None else shares @ self.weighted_means,
         )
 
     def with_rests(self) -> Self:
@@ -242,15 +244,32 @@ class RobustEstimates(Estimates):
             robust=self.robust.with_rests(known_masses),
             pooled=self.pooled.with_rests(known_masses),
             clusters=np.minimum(and_rest(self.clusters), self.all_clusters),
-            weighted_means=None,
         )
 
     def flipped(self) -> Self:
-        weighted_means = None if self.weighted_means is None else 1 - self.weighted_means
-        return replace(self, values=1 - self.values, hits=self.sizes - self.hits, weighted_means=weighted_means)
+        return replace(self, values=1 - self.values, hits=self.sizes - self.hits)
 
 
-def t_test(gap: FloatArray, error: FloatArray, freedom: FloatArray | float) -> FloatArray:
+def end_to_end(parts: Sequence[RobustEstimates]) -> RobustEstimates:
+    """The groups of each part in turn. No two parts may be compared, as their covariance is not kept."""
+    arrays = ("values", "sizes", "hits", "masses", "spreads", "clusters")
+    joined: dict[str, Any] = {name: np.concatenate([getattr(part, name) for part in parts]) for name in arrays}
+    for name in ("robust", "pooled"):
+        joined[name] = Covariance(sparse.csr_array(sparse.block_diag([getattr(part, name).matrix for part in parts])))
+    return replace(parts[0], all_clusters=max(part.all_clusters for part in parts), **joined)
+
+
+def cautious_margin(robust: StandardError, pooled: StandardError, alpha: float = ALPHA) -> FloatArray:
+    """Half the width of the wider interval."""
+    margins = (special.stdtrit(np.minimum(df, _NORMAL_FREEDOM), 1 - alpha / 2) * se for se, df in (robust, pooled))
+    return np.maximum(*margins)
+
+
+def cautious_p(gap: FloatArray | float, robust: StandardError, pooled: StandardError) -> FloatArray:
+    return np.maximum(t_test(gap, *robust), t_test(gap, *pooled))
+
+
+def t_test(gap: FloatArray | float, error: FloatArray | float, freedom: FloatArray | float) -> FloatArray:
     """The two-sided p-value. Where nothing varies, any gap at all is certain and the lack of one says nothing."""
-    p = 2 * special.stdtr(freedom, -np.abs(divide(gap, error)))
+    p = 2 * special.stdtr(np.minimum(freedom, _NORMAL_FREEDOM), -np.abs(divide(gap, error)))
     return np.where(error == 0, np.where(gap == 0, 1.0, 0.0), p)

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse, special
+from scipy import sparse
 
 from fairdash.arrays import BoolArray, FloatArray
 from fairdash.stats.gaps.parity import Gap
 from fairdash.stats.inference.counts import Tally, divide
 from fairdash.stats.inference.intervals import ALPHA, Interval, critical_z, difference_interval, envelope, magnitude
-from fairdash.stats.inference.robust import RobustEstimates, t_test
-from fairdash.stats.inference.significance import chance_level, draws_for, shuffle_p, two_sided_p
+from fairdash.stats.inference.robust import RobustEstimates, cautious_margin, cautious_p
+from fairdash.stats.inference.significance import chance_level, draws_for, shuffle_p
 from fairdash.stats.like_with_like.strata import (
     Stratified,
     breslow_day,
@@ -48,7 +48,8 @@ class RobustStrata:
         )
         self._sizes = [divide(1, cells.pooled.of_sums(side).variances) for side in (own_only, other_only)]
         in_group = (cells.clusters[self._own] * self._is_paired).sum(axis=0)
-        self._freedom = np.maximum(np.minimum(in_group, cells.all_clusters) - 1, 1)
+        freedom = np.maximum(np.minimum(in_group, cells.all_clusters) - 1, 1)
+        self._both_errors = (self._error, freedom), (np.sqrt(self._null.variances), np.inf)
         self._compared = (cells.sizes[self._own] * self._is_paired).sum(axis=0)
 
     def _sums(self, own: FloatArray, other: FloatArray) -> sparse.csr_array:
@@ -74,30 +75,29 @@ class RobustStrata:
         rate = (self._rate + self._other_rate) / 2
         return ~(np.minimum(*self._sizes) * np.minimum(rate, 1 - rate) >= _FEWEST_EXPECTED)
 
-    def _reach(self, alpha: float) -> FloatArray:
-        robust = special.stdtrit(self._freedom, 1 - alpha / 2) * self._error
-        return np.maximum(robust, critical_z(alpha) * np.sqrt(self._null.variances))
+    def _margin(self, alpha: float) -> FloatArray:
+        return cautious_margin(*self._both_errors, alpha)
 
     def _difference(self, alpha: float) -> Interval:
-        value, reach, (size, other_size) = self._rate - self._other_rate, self._reach(alpha), self._sizes
-        normal = Interval(value, value - reach, value + reach)
+        value, margin, (size, other_size) = self._rate - self._other_rate, self._margin(alpha), self._sizes
+        normal = Interval(value, value - margin, value + margin)
         score = difference_interval(self._rate * size, size, self._other_rate * other_size, other_size, alpha)
-        _, low, high = np.where(self._is_sparse() | (reach == 0), envelope(normal, score), normal).clip(-1, 1)
+        _, low, high = np.where(self._is_sparse() | (margin == 0), envelope(normal, score), normal).clip(-1, 1)
         return Interval(value, low, high)
 
     def compare(self) -> Stratified:
         _, n, _, m = self._tables
-        value, null_error = self._rate - self._other_rate, np.sqrt(self._null.variances)
+        value = self._rate - self._other_rate
         # The odds ratio's interval and Breslow and Day's test are stretched as much as the difference's is.
         unaware = np.sqrt(np.nansum(self._weights**2 * self._spreads * (divide(1, n) + divide(1, m)), axis=0))
-        stretch = divide(self._reach(ALPHA), critical_z() * unaware)
+        stretch = divide(self._margin(ALPHA), critical_z() * unaware)
         odds = common_odds_ratio(self._tables)
         with np.errstate(over="ignore"):
             factor = divide(odds.high, odds.value) ** stretch
         return Stratified(
             odds_ratio=Interval(odds.value, odds.value / factor, odds.value * factor),
             difference=self._difference(ALPHA),
-            p=np.maximum(t_test(value, self._error, self._freedom), two_sided_p(divide(value, null_error))),
+            p=np.where(self._null.variances > 0, cautious_p(value, *self._both_errors), np.nan),
             homogeneity_p=breslow_day(self._tables, odds.value, np.maximum(stretch, 1) ** 2),
             standard_error=np.where(np.isnan(value), np.nan, self._error),
             other_rate=self._other_rate,

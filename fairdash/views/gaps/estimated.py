@@ -1,4 +1,4 @@
-"""Estimated groups: the gap by four methods, at every cutoff, and beside the recorded groups."""
+"""Estimated groups: the gap by each method, at every cutoff, and beside the recorded groups."""
 
 from __future__ import annotations
 
@@ -12,16 +12,21 @@ from fairdash.plan.wording import words
 from fairdash.views.blocks import Aside, Block, Cell, Column, Estimate, Grid
 from fairdash.views.section import Section, unit_of
 
-_FOUR_WAYS = (
+_EACH_WAY = (
     "With 95% intervals. The regression is the estimate used everywhere else. The weighted figure and the two "
-    "shortcuts mix the groups, and so usually hide much of a gap. A gap is called clear only where the first two "
-    "agree in direction."
+    "shortcuts mix the groups, and so usually hide much of a gap."
+)
+_IGNORING_PLACE = (
+    " Ignoring place charges any effect of where people live to their group, but is misled less where a surname "
+    "itself bears on the result. Where those two differ, check the estimate against recorded groups."
 )
 
 
 def _table(audit: Audit, metric: str, forms: Mapping[str, str], name: str, title: str, caption: str) -> list[Block]:
     rows: list[list[Cell]] = []
-    for first in audit.select(metric, next(iter(forms)), name):
+    forms = {form: label for form, label in forms.items() if audit.select(metric, form, name)}
+    caption += _IGNORING_PLACE if "without_place" in forms else ""
+    for first in audit.select(metric, next(iter(forms), None), name) if forms else ():
         found = [audit.find(metric, form, name, first.group) for form in forms]
         cells = [Estimate(row.value, row.low, row.high, _why(row.value, row.note)) if row else "" for row in found]
         rows.append([str(first.group), *cells])
@@ -54,8 +59,7 @@ def sweep_blocks(audit: Audit, name: str) -> list[Block]:
     curves, said = _curves(audit, SWEEP, name, "cutoff", "rate", points=False), words(audit.plan)
     chart = Lines(
         title=f"Estimated share {said.positive} at each cutoff, by {said.column(name)}",
-        caption="Each line is a regression estimate, and is less sure for a group that is small or hard to predict. "
-        "It breaks where the estimate falls outside 0% to 100%.",
+        caption="Each line is a regression estimate, and is less sure for a group that is small or hard to predict.",
         curves=curves,
         x=Axis("Cutoff"),
         y=Axis(f"Estimated share {said.positive}", "share", 0, 1),
@@ -92,10 +96,10 @@ def _build(audit: Audit, attributes: Sequence[str]) -> list[Block]:
         said = words(audit.plan)
         by = f"by {said.column(name)}"
         blocks += _table(
-            audit, "estimated_gap", METHODS, name, f"Estimated gap in the share {said.positive} {by}", _FOUR_WAYS
+            audit, "estimated_gap", METHODS, name, f"Estimated gap in the share {said.positive} {by}", _EACH_WAY
         )
         blocks += _table(
-            audit, "estimated_score_gap", METHODS, name, f"Estimated gap in the average score {by}", _FOUR_WAYS
+            audit, "estimated_score_gap", METHODS, name, f"Estimated gap in the average score {by}", _EACH_WAY
         )
         blocks += _checked(audit, name)
         if sweep := sweep_blocks(audit, name):

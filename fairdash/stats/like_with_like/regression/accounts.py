@@ -34,7 +34,6 @@ class Account(NamedTuple):
 
 
 class Accounts(NamedTuple):
-    raw: float
     controls: list[Account]
     unmatched: float
     """The share of the group who have few of the reference group to be compared with."""
@@ -51,8 +50,8 @@ class Accountant:
         term = matrix.group_terms[group]
         # The weights that take any column's raw gap: its coefficient in a regression on the groups alone.
         on_groups = self._inverse_among_groups[term]
-        raw_weights = matrix.times(on_groups) * fit.sample.masses
-        differences = fit.gram @ on_groups
+        raw_weights = fit.instruments.times(on_groups) * fit.sample.masses
+        differences = on_groups @ fit.moments
         parts = self._parts(raw_weights, differences)
         controls = []
         for name in dict.fromkeys(each.control for each in matrix.terms if each.control is not None):
@@ -66,7 +65,6 @@ class Accountant:
                 controls.append(Account(name, float(parts[own].sum()), separation, predicts, self._strength(term, own)))
         coefficients, inverse, unexplained = self._least_squares
         return Accounts(
-            raw=float(raw_weights @ fit.sample.response),
             controls=controls,
             unmatched=self._unmatched(group, differences),
             robustness=_robustness(coefficients[term] ** 2 / inverse[term, term] / unexplained),
@@ -76,7 +74,7 @@ class Accountant:
     def _inverse_among_groups(self) -> FloatArray:
         chosen = self.fit.matrix.is_group & self.fit.rank.kept
         chosen[0] = True
-        return invert(self.fit.gram, chosen)
+        return invert(self.fit.moments, chosen)
 
     @cached_property
     def _means(self) -> FloatArray:

@@ -1,4 +1,7 @@
-"""Least squares and the logit, with counts, sampling weights and clusters."""
+"""Least squares and the logit, with counts, sampling weights and clusters.
+
+Estimated groups are fitted by instrumental variables, so that with no controls a gap is the one given everywhere else.
+"""
 
 from __future__ import annotations
 
@@ -13,6 +16,7 @@ from fairdash.arrays import BoolArray, FloatArray
 from fairdash.data.roles.design import Design
 from fairdash.errors import UndefinedError
 from fairdash.formatting import plural
+from fairdash.stats.inference.estimated_groups import ProbabilityRegression
 from fairdash.stats.like_with_like.regression.logit import fit_logit, penalty_information
 from fairdash.stats.like_with_like.regression.matrix import Groups, Matrix, Rank, find_rank, invert
 
@@ -52,6 +56,11 @@ class Sample:
     def people(self) -> int:
         return int(self.counts.sum())
 
+    @cached_property
+    def group_instruments(self) -> dict[int, FloatArray]:
+        assert self.groups.membership is not None
+        return dict(enumerate(ProbabilityRegression(self.groups.membership, self.masses).instruments.T))
+
     def take(self, rows: BoolArray) -> Sample:
         return Sample(self.response[rows], self.groups.take(rows), self.design.take(rows), self.is_logit)
 
@@ -62,7 +71,7 @@ class Sample:
         return min(positives, self.people - positives) if self.is_logit else self.people
 
 
-class Spread(NamedTuple):
+class StandardErrors(NamedTuple):
     """Two standard errors of one estimate. Each fails where the other holds, so both are heeded."""
 
     robust: float
@@ -75,11 +84,15 @@ class Spread(NamedTuple):
 class Fit:
     sample: Sample
     matrix: Matrix
+    instruments: Matrix
+    """The matrix itself, unless groups are estimated."""
     gram: FloatArray
+    moments: FloatArray
+    """The weighted sum of each instrument times each term: `gram`, unless groups are estimated."""
     rank: Rank
     coefficients: FloatArray
     inverse: FloatArray
-    """Of the information; for least squares, of `gram`."""
+    """Of the information; for least squares, of `moments`."""
     index: FloatArray
     """Each row's fitted amount, or fitted log odds."""
     penalised: BoolArray
@@ -145,20 +158,20 @@ class Fit:
         )
         return float(np.clip(seen / most, 0, 1)) if most > 0 else 0.0
 
-    def spread(self, gradient: FloatArray) -> Spread:
+    def standard_errors(self, gradient: FloatArray) -> StandardErrors:
         """Of a function of the coefficients that has this gradient."""
-        direction = self.inverse @ gradient
-        influence = self.matrix.times(direction) * self.sample.weights
+        direction = gradient @ self.inverse
+        influence = self.instruments.times(direction) * self.sample.weights
         robust = self._squares(influence * self.residuals)[1].sum() * self._small_sample_factor
         apart, together = self._squares(influence * np.sqrt(self.variances))
         parts = (1 - self._correlation) * apart + self._correlation * together
-        # An estimate that leans on a few people or clusters has only their degrees of freedom.
+        # An estimate on which a few people or clusters have most leverage has only their degrees of freedom.
         shares = parts / parts.sum()
         each = shares / self.sample.counts if self.sample.design.clusters is None else shares
-        leaned_on = 1 / (shares @ each)
-        return Spread(
+        effective_units = 1 / (shares @ each)
+        return StandardErrors(
             robust=float(np.sqrt(robust)),
-            robust_freedom=max(float(leaned_on) - 1, 1),
+            robust_freedom=max(float(effective_units) - 1, 1),
             pooled=float(np.sqrt(parts.sum() + self.penalty_information @ direction**2)),
             pooled_freedom=np.inf if self.sample.is_logit else self.freedom,
         )
@@ -167,29 +180,39 @@ class Fit:
         """Of the coefficients: as the textbook model has it, and robust to unequal variances, weights and clusters."""
         sample, scores = self.sample, self.sample.weights * self.residuals
         if sample.design.clusters is None:
-            middle = self.matrix.gram(sample.counts * scores**2)
+            middle = self.instruments.gram(sample.counts * scores**2)
         else:
-            sums = self.matrix.summed_within(sample.design.clusters, sample.counts * scores)
+            sums = self.instruments.summed_within(sample.design.clusters, sample.counts * scores)
             middle = sums.gram(np.ones(len(sums)))
-        classical = self.inverse if sample.is_logit else self.inverse * self.variances[0]
-        return classical, self.inverse @ middle @ self.inverse * self._small_sample_factor
+        classical = self.inverse
+        if self.instruments is not self.matrix:
+            classical = self.inverse @ self.instruments.gram(sample.masses) @ self.inverse.T
+        classical = classical if sample.is_logit else classical * self.variances[0]
+        return classical, self.inverse @ middle @ self.inverse.T * self._small_sample_factor
 
 
-def fit(sample: Sample, matrix: Matrix) -> Fit:
+def fit(sample: Sample, matrix: Matrix, instruments: Matrix | None = None) -> Fit:
     """Raises `UndefinedError` where the data cannot bear the terms."""
-    gram = matrix.gram(sample.masses)
+    moments = gram = matrix.gram(sample.masses)
     rank = find_rank(gram)
     _require_enough(sample, matrix, rank.kept)
     if sample.is_logit:
         found = fit_logit(matrix, sample.response, sample.masses, gram, rank.kept)
-        return Fit(sample, matrix, gram, rank, *found)
-    inverse, nothing = invert(gram, rank.kept), np.zeros(len(gram), dtype=bool)
+        return Fit(sample, matrix, matrix, gram, gram, rank, *found)
+    if sample.groups.membership is None:
+        instruments = matrix
+    else:
+        instruments, moments = instruments or matrix.with_groups(sample.group_instruments), gram.copy()
+        for term in matrix.group_terms.values():
+            moments[term] = matrix.totals(sample.masses * instruments.dense[term])
+    inverse, nothing = invert(moments, rank.kept), np.zeros(len(gram), dtype=bool)
     coefficients = np.zeros(len(gram))
     coefficients[0] = np.average(sample.response, weights=sample.masses)
     # Solving for the residuals a second time recovers the digits that cross-products lose.
     for _ in range(2):
-        coefficients += inverse @ matrix.totals(sample.masses * (sample.response - matrix.times(coefficients)))
-    return Fit(sample, matrix, gram, rank, coefficients, inverse, matrix.times(coefficients), nothing, nothing)
+        coefficients += inverse @ instruments.totals(sample.masses * (sample.response - matrix.times(coefficients)))
+    index = matrix.times(coefficients)
+    return Fit(sample, matrix, instruments, gram, moments, rank, coefficients, inverse, index, nothing, nothing)
 
 
 def _require_enough(sample: Sample, matrix: Matrix, kept: BoolArray) -> None:

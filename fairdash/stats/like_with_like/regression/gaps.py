@@ -9,7 +9,8 @@ from scipy import optimize, special
 
 from fairdash.arrays import FloatArray
 from fairdash.stats.inference.intervals import ALPHA
-from fairdash.stats.like_with_like.regression.fit import Fit, Spread
+from fairdash.stats.inference.robust import cautious_margin, cautious_p, t_test
+from fairdash.stats.like_with_like.regression.fit import Fit, StandardErrors
 from fairdash.stats.like_with_like.regression.logit import log_likelihood
 
 # With this much information in both groups, the normal curve is close enough for a logit's coefficient.
@@ -38,16 +39,16 @@ class Gap:
 
 def group_gap(fit: Fit, group: int) -> Gap | None:
     """None where the other terms tell the group from the reference exactly."""
-    term = fit.matrix.group_terms[group]
-    if fit.rank.entangled[term] or fit.runaway[term]:
+    term = fit.matrix.group_terms.get(group)
+    if term is None or fit.rank.entangled[term] or fit.runaway[term]:
         return None
-    spread = fit.spread(np.eye(1, len(fit.coefficients), term)[0])
+    errors = fit.standard_errors(np.eye(1, len(fit.coefficients), term)[0])
     value = float(fit.coefficients[term])
     if not fit.sample.is_logit:
-        return Gap(_cautious(value if abs(value) > fit.rounding else 0.0, spread))
-    log_odds = _cautious(value, spread)
-    if (pooled_p := _pooled_p(fit, group, spread)) is not None:
-        log_odds = _agreeing(log_odds, max(pooled_p, _two_sided(value, spread.robust, spread.robust_freedom)))
+        return Gap(_cautious(value if abs(value) > fit.rounding else 0.0, errors))
+    log_odds = _cautious(value, errors)
+    if (pooled_p := _pooled_p(fit, group, errors)) is not None:
+        log_odds = _agreeing(log_odds, max(pooled_p, float(t_test(value, errors.robust, errors.robust_freedom))))
     as_reference = index_as_reference(fit)
     everyone = special.expit(as_reference + value) - special.expit(as_reference)
     return Gap(
@@ -63,16 +64,10 @@ def index_as_reference(fit: Fit) -> FloatArray:
     return fit.matrix.times(np.where(fit.matrix.is_group, 0, fit.coefficients))
 
 
-def _two_sided(value: float, se: float, freedom: float) -> float:
-    return float(2 * special.stdtr(freedom, -abs(value) / se)) if se else float(value == 0)
-
-
-def _cautious(value: float, spread: Spread) -> Figure:
-    """The larger p-value and the wider interval."""
-    both = [(spread.robust, spread.robust_freedom), (spread.pooled, spread.pooled_freedom)]
-    reach = max(se * float(special.stdtrit(min(freedom, 1e12), 1 - ALPHA / 2)) for se, freedom in both)
-    p = max(_two_sided(value, se, min(freedom, 1e12)) for se, freedom in both)
-    return Figure(value=value, low=value - reach, high=value + reach, p=p, se=max(spread.robust, spread.pooled))
+def _cautious(value: float, errors: StandardErrors) -> Figure:
+    both = (errors.robust, errors.robust_freedom), (errors.pooled, errors.pooled_freedom)
+    margin, p = float(cautious_margin(*both)), float(cautious_p(value, *both))
+    return Figure(value=value, low=value - margin, high=value + margin, p=p, se=max(errors.robust, errors.pooled))
 
 
 def _agreeing(figure: Figure, p: float) -> Figure:
@@ -86,7 +81,7 @@ def _agreeing(figure: Figure, p: float) -> Figure:
     return replace(figure, low=min(figure.low, far_end), high=max(figure.high, far_end), p=p)
 
 
-def _pooled_p(fit: Fit, group: int, spread: Spread) -> float | None:
+def _pooled_p(fit: Fit, group: int, errors: StandardErrors) -> float | None:
     """Tests the group against the reference as if both had one intercept. None where there is no need.
 
     The score test is too ready to find a rare result common, and the likelihood ratio to find it absent, so both must
@@ -97,7 +92,7 @@ def _pooled_p(fit: Fit, group: int, spread: Spread) -> float | None:
     own_information = information[group] + fit.penalty_information[term]
     if min(own_information, information[sample.groups.reference]) > _AMPLE_INFORMATION:
         return None
-    design_effect = spread.pooled**2 / (1 / own_information + 1 / information[sample.groups.reference])
+    design_effect = errors.pooled**2 / (1 / own_information + 1 / information[sample.groups.reference])
     rows = np.isin(sample.groups.codes, [group, sample.groups.reference])
     response, masses, index = sample.response[rows], sample.masses[rows], fit.index[rows]
     if response.min() == response.max():
@@ -125,7 +120,7 @@ def _over_own_people(fit: Fit, group: int, log_odds: Figure) -> Figure:
     slopes[own] = shares * (fit.variances[own] - otherwise * (1 - otherwise))
     gradient = fit.matrix.totals(slopes)
     gradient[term] = shares @ fit.variances[own]
-    figure = _cautious(float(shares @ (fit.fitted[own] - otherwise)), fit.spread(gradient))
+    figure = _cautious(float(shares @ (fit.fitted[own] - otherwise)), fit.standard_errors(gradient))
     if log_odds.se > _THIN:
         low, high = (shares @ (special.expit(as_reference + end) - otherwise) for end in (log_odds.low, log_odds.high))
         figure = replace(figure, low=min(figure.low, low), high=max(figure.high, high))

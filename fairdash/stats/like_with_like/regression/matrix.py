@@ -12,6 +12,7 @@ from scipy import linalg, sparse
 from threadpoolctl import ThreadpoolController
 
 from fairdash.arrays import BoolArray, FloatArray, IntArray
+from fairdash.data.estimated.membership import Membership
 from fairdash.data.roles.controls import Control
 from fairdash.errors import UndefinedError
 from fairdash.stats.like_with_like.regression.splines import curve_basis
@@ -43,16 +44,18 @@ class Groups:
     codes: IntArray
     count: int
     reference: int
-    membership: FloatArray | None = None
-    """Each row's probability of each group, which takes the place of indicators."""
+    membership: Membership | None = None
+    """Where groups are estimated, the probabilities take the place of indicators."""
 
     def share(self, group: int) -> FloatArray:
-        return (self.codes == group).astype(float) if self.membership is None else self.membership[:, group]
+        if self.membership is None:
+            return (self.codes == group).astype(float)
+        return self.membership.probabilities[:, group]
 
     def totals(self, values: FloatArray) -> FloatArray:
         if self.membership is None:
             return np.bincount(self.codes, values, self.count).astype(float)
-        return values @ self.membership
+        return values @ self.membership.probabilities
 
     def take(self, rows: IntArray | BoolArray) -> Groups:
         membership = None if self.membership is None else self.membership[rows]
@@ -86,6 +89,13 @@ class Matrix:
 
     def take(self, rows: IntArray) -> Matrix:
         return Matrix(self.terms, self.dense.take(rows, axis=1), self.indicators[rows])
+
+    def with_groups(self, columns: Mapping[int, FloatArray]) -> Matrix:
+        """With other columns for estimated groups' terms, which are all dense."""
+        dense = self.dense.copy()
+        for group, term in self.group_terms.items():
+            dense[term] = columns[group]
+        return replace(self, dense=dense)
 
     def times(self, coefficients: FloatArray) -> FloatArray:
         """Each row's sum of terms times coefficients."""
@@ -234,5 +244,5 @@ def invert(gram: FloatArray, kept: BoolArray) -> FloatArray:
     """The inverse among the terms kept, and zero for the others."""
     inverse, among = np.zeros_like(gram), np.ix_(kept, kept)
     with _ON_ONE_THREAD():
-        inverse[among] = linalg.cho_solve(linalg.cho_factor(gram[among]), np.eye(int(kept.sum())))
+        inverse[among] = np.linalg.inv(gram[among])
     return inverse

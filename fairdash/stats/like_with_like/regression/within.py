@@ -1,4 +1,4 @@
-"""Gaps in an amount within strata, of which there may be any number."""
+"""Gaps by least squares within strata, of which there may be any number."""
 
 from __future__ import annotations
 
@@ -30,7 +30,7 @@ def gap_within_strata(sample: Sample, strata: IntArray, group: int) -> tuple[Fig
             raise UndefinedError(_NO_STRATUM)
         sample, strata = sample.take(compared), strata[compared]
     else:
-        others = [each for each in range(groups.count) if each != groups.reference]
+        others = [each for each in np.flatnonzero(groups.totals(sample.masses)).tolist() if each != groups.reference]
     present, strata = np.unique(strata, return_inverse=True)
 
     def within(values: FloatArray) -> FloatArray:
@@ -42,10 +42,14 @@ def gap_within_strata(sample: Sample, strata: IntArray, group: int) -> tuple[Fig
     origins = np.zeros(len(present))
     origins[strata] = sample.response
     centred = replace(sample, response=within(sample.response - origins[strata]), absorbed=len(present) - 1)
-    gap = group_gap(fit(centred, Matrix(terms, columns, sparse.csr_array((len(strata), 0)))), group)
+    matrix, instruments = Matrix(terms, columns, sparse.csr_array((len(strata), 0))), None
+    if groups.membership is not None:
+        instruments = matrix.with_groups({each: within(sample.group_instruments[each]) for each in others})
+    gap = group_gap(fit(centred, matrix, instruments), group)
     if gap is None:
         raise UndefinedError(_NO_STRATUM)
-    return gap.difference, round(float(sample.counts @ sample.groups.share(group)))
+    has_company = np.bincount(strata, sample.counts)[strata] > 1
+    return gap.difference, round(float((sample.counts * has_company) @ sample.groups.share(group)))
 
 
 def same_gap_p(gaps: FloatArray, errors: FloatArray, freedom: FloatArray) -> float:

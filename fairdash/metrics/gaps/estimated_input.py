@@ -1,0 +1,139 @@
+"""How groups were estimated, in words, and the signs that the estimate cannot be used."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from fairdash.arrays import FloatArray
+from fairdash.data.checking.statements import about
+from fairdash.data.columns.values import quote_some
+from fairdash.data.dataset import Dataset
+from fairdash.data.estimated.groups import estimation_of
+from fairdash.data.estimated.membership import Membership
+from fairdash.data.estimated.suggestions import suggest_place, suggest_probabilities
+from fairdash.data.roles.attributes import Attribute
+from fairdash.errors import InputError
+from fairdash.formatting import format_value
+from fairdash.stats.inference.by_group import estimate_means
+
+_FEWEST_NEIGHBOURS = 20
+_SURELY = 3.3
+"""Standard errors: one chance in a thousand."""
+_FAR = 0.15
+"""As a share of the range of the values."""
+_USUAL_BOUNDARY = 0.05
+"""Where this share of people have the lowest or highest value, a whole group may well have it."""
+_AUDIT_THE_AREAS = (
+    "An area's shares say nothing of who in it got what. Audit the areas instead: make a group's share a numeric "
+    "attribute, or unpivot each area's residents by group, count them and cluster by the area."
+)
+
+
+def _tallied(data: Dataset, name: str, *, faults: bool) -> list[str]:
+    estimation = estimation_of(data.table, data.plan, name)
+    probabilities, unrecorded = estimation.probabilities, estimation.recorded[data.rows] < 0
+    everyone = data.people_in(unrecorded)
+    counted = [
+        (words, data.people_in(rows[data.rows] & unrecorded))
+        for words, rows in (probabilities.faults if faults else probabilities.tallies)
+    ]
+    return [f"{people:,} ({format_value(people / everyone, 'share')}) {words}" for words, people in counted if people]
+
+
+def read_back(data: Dataset) -> Iterator[str]:
+    for name in filter(data.plan.is_estimated, data.plan.protected):
+        estimation = estimation_of(data.table, data.plan, name)
+        yield f"The groups of “{name}” are estimated from {estimation.probabilities.source}."
+        if recorded := data.people_in(estimation.recorded[data.rows] >= 0):
+            yield f"For {recorded:,} people the group is recorded, and is used in place of the estimate."
+        if tallies := _tallied(data, name, faults=False):
+            yield f"Of those estimated, {'; '.join(tallies)}."
+
+
+def check(data: Dataset) -> Iterator[str]:
+    plan = data.plan
+    for attribute in data.attributes:
+        name, membership = attribute.name, attribute.membership
+        if membership is None:
+            continue
+        _refuse_area_shares(data, attribute, membership)
+        yield about(f"Every figure for “{name}” is estimated, head counts included. {_assumption(data, name)}")
+        yield from _impossible_means(data, attribute, membership)
+        if faults := _tallied(data, name, faults=True):
+            yield about(f"Of the people whose “{name}” is to be estimated, {'; '.join(faults)}.")
+        if unestimated := estimation_of(data.table, plan, name).unestimated:
+            yield about(
+                f"The estimate of “{name}” does not know the recorded {quote_some(unestimated)}, which therefore hold "
+                "only the people so recorded. If one is an estimated group by another name, rename it.",
+                name,
+            )
+    banded = [attribute.name for attribute in data.attributes if attribute.numbers is not None]
+    if banded and (probabilities := set(suggest_probabilities(data.table).values()).intersection(banded)):
+        yield about(
+            f"{quote_some(sorted(probabilities))} looks like a probability of group, and is cut into bands, which "
+            "hides most of any gap. Estimate the groups from the probabilities instead."
+        )
+
+
+def _assumption(data: Dataset, name: str) -> str:
+    settings = data.plan.attributes[name]
+    if settings.place or settings.estimate:
+        has_place = settings.place or (settings.estimate and (settings.estimate.zip or settings.estimate.tract))
+        allowed = " An effect of place is allowed for." if has_place else ""
+        return f"That assumes that names bear on the result only through the group.{allowed}"
+    place = suggest_place(data.table)
+    return (
+        "If the probabilities draw on where people live, and place bears on the result, that cannot be allowed for: a "
+        "gap may be out by more than its interval shows. To allow for it, name the column of places (“place” in the "
+        f"plan){f', which may be “{place}”' if place else ''}."
+    )
+
+
+def _refuse_area_shares(data: Dataset, attribute: Attribute, membership: Membership) -> None:
+    settings = data.plan.attributes[attribute.name]
+    column = settings.place or suggest_place(data.table)
+    if not settings.probabilities or not column or attribute.name in data.table.columns:
+        return
+    known = attribute.codes >= 0
+    probabilities, places = membership.probabilities[known], data.table.levels(column).codes[data.rows][known]
+    distinct, first, place_of = np.unique(places, return_index=True, return_inverse=True)
+    has_neighbours = data.people_in(known) - len(distinct) >= _FEWEST_NEIGHBOURS
+    is_uncertain = ((probabilities > 0) & (probabilities < 1)).any()
+    if (
+        is_uncertain
+        and (has_neighbours or settings.place)
+        and np.allclose(probabilities, probabilities[first][place_of])
+    ):
+        raise InputError(
+            f"No two people in one “{column}” differ in {quote_some(settings.probabilities.values())}, so these "
+            f"describe areas and not people. {_AUDIT_THE_AREAS}"
+        )
+
+
+def _impossible_means(data: Dataset, attribute: Attribute, membership: Membership) -> Iterator[str]:
+    """A group's mean surely beyond every value in the file shows that the assumption has failed."""
+    decisions = None if data.decision is None else np.where(data.decision < 0, np.nan, data.decision)
+    for what, values in (("rate", decisions), ("average", data.score)):
+        if values is None or not len(seen := values[~np.isnan(values) & (attribute.codes >= 0)]):
+            continue
+        means = estimate_means(values, attribute.codes, len(attribute.labels), data.design, membership)
+        assert means.overshoots is not None
+        beyond = np.abs(means.overshoots) - _SURELY * np.sqrt(means.robust.variances)
+        for group in np.flatnonzero(beyond > 1e-6 * np.ptp(seen)):
+            found = (
+                f"The estimated {what} of “{attribute.labels[group]}” lies beyond any that is possible in this file, "
+                f"so the probabilities of “{attribute.name}” do not fit these people."
+            )
+            is_rough = beyond[group] < _FAR * np.ptp(seen) and _is_usual(means.values[group], values, data)
+            if data.plan.attributes[attribute.name].probabilities and not (is_rough or membership.knows_place):
+                raise InputError(
+                    f"{found} That happens when they are an area's shares. {_AUDIT_THE_AREAS} If they are each "
+                    "person's own, name the column of places (“place” in the plan)."
+                )
+            yield about(f"{found} It is put at that limit, and its gap may be overstated.", attribute.name)
+
+
+def _is_usual(value: float, values: FloatArray, data: Dataset) -> bool:
+    return data.people_in(values == value) >= _USUAL_BOUNDARY * data.people_in(~np.isnan(values))
