@@ -5,6 +5,7 @@ import statsmodels.api as sm
 from scipy import stats
 
 from fairdash import InputError, run_audit
+from fairdash.data.estimated.membership import Membership
 from fairdash.data.roles.design import Design
 from fairdash.stats.inference.by_group import estimate_means, estimate_rates
 
@@ -86,7 +87,8 @@ def test_probabilities_of_0_and_1_give_the_recorded_groups_figures():
     table = people()
     groups, hit = pd.factorize(table["group"])[0], table["decision"].to_numpy()
     design = Design(weights=table["w"].to_numpy())
-    recorded, estimated = (estimate_rates(hit, groups, 3, design, member) for member in (None, np.eye(3)[groups]))
+    certain = Membership(np.eye(3)[groups], places=np.arange(len(groups)) % 7)
+    recorded, estimated = (estimate_rates(hit, groups, 3, design, member) for member in (None, certain))
     assert estimated.values == pytest.approx(recorded.values)
     assert estimated.standard_error(1, 0) == pytest.approx(recorded.standard_error(1, 0), rel=0.01)
 

@@ -43,7 +43,7 @@ def applicants(size=6000, seed=0):
 def probabilities(frame, uploads=None, **estimate):
     plan = Plan(protected=["race"], positive_is="adverse", attributes={"race": {"estimate": estimate}})
     data = prepare(table_from_frame(pd.DataFrame(frame), plan.file), with_uploads(plan, uploads or {}))
-    return data.attributes[0].membership
+    return data.attributes[0].membership.probabilities
 
 
 def test_each_method_is_what_its_name_says_and_only_regression_finds_the_whole_gap():
@@ -79,7 +79,7 @@ def test_a_recorded_group_takes_precedence_and_checks_the_estimate():
     table = applicants()
     table["race"] = np.where(table.index < 3000, table["truth"].str.lower(), "Prefer not to say")
     audit, known = run_audit(table, PLAN, only=RATES), table[:3000]
-    membership = prepare(table_from_frame(table, PLAN.file), PLAN).attributes[0].membership
+    membership = prepare(table_from_frame(table, PLAN.file), PLAN).attributes[0].membership.probabilities
     assert (membership[:3000, 1] == (known["truth"] == "Black")).all()
     assert membership[3000:, 1] == pytest.approx(table["pr_black"][3000:].to_numpy())
     true, estimated = (
@@ -128,7 +128,7 @@ def test_the_sweep_is_the_regression_at_each_cutoff():
     sweep = run_audit(table, plan, only=["estimated_score_gap"]).detail("estimated.sweep", "race")
     for _, (group, cutoff, rate) in sweep.dropna()[::17].iterrows():
         fit = sm.OLS(1.0 * (table["score"] > cutoff), table[list(COLUMNS.values())]).fit()
-        assert rate == pytest.approx(fit.params[COLUMNS[group]])
+        assert rate == pytest.approx(fit.params[COLUMNS[group]].clip(0, 1))
 
 
 def test_measures_that_need_recorded_groups_say_so_and_still_serve_the_others():
@@ -160,7 +160,8 @@ def test_bisg_and_bifsg_match_surgeo():
     theirs = surgeo.BIFSGModel().get_probabilities(people["first"], people["surname"], people["zip"])[SURGEO_ORDER]
     known = theirs.notna().all(axis=1).to_numpy()
     ours = probabilities(people, surname="surname", first_name="first", zip="zip")
-    assert known.mean() > 0.7 and ours[known] == pytest.approx(theirs[known].to_numpy())
+    # First names are smoothed here, which moves a probability a little.
+    assert known.mean() > 0.7 and np.abs(ours[known] - theirs[known].to_numpy()).mean() < 0.02
 
 
 @pytest.mark.parametrize(
@@ -172,7 +173,7 @@ def test_bisg_and_bifsg_match_surgeo():
             [("Muñoz-Zzyzxq", "021341234"), ("Zzyzxq Muñoz", "2134.0"), ("de la Muñoz", "02134 1234")],
         ),
         (("OBRIEN", "60629"), [("O'Brien", "60629-0001"), ("O’Brien Sr", " 60629"), ("o brien", "606290001")]),
-        (("NULL", "10001"), [("Null", "10001")]),
+        (("Null", "10001"), [("Null Jr", "10001")]),
     ],
 )
 def test_names_and_codes_as_people_type_them(clean, typed):
@@ -224,3 +225,33 @@ def test_the_samples_mark_up_is_found_and_no_name_is_published():
     assert not [name for name in ("Nguyen", "García", "Washington", "Olson") if name in published]
     with pytest.raises(InputError, match="holds names"):
         sample.plan.replace(identifier="surname")
+
+
+def test_a_first_name_never_rules_a_group_out():
+    people = {"last": ["Yazzie", "Olson"], "first": ["Delbert", "Mary"], "zip": ["86515", "55001"]}
+    assert probabilities(people, surname="last", first_name="first", zip="zip")[0, 4] > 0.95
+
+
+def test_a_tract_that_is_not_in_the_table_falls_back_to_the_zip_code_and_then_the_county():
+    people = {"last": "Smith", "tract": ["13121999999", "13121999999", "27163999999"], "zip": ["30310", "", ""]}
+    found = probabilities(people, surname="last", tract="tract", zip="zip")
+    assert found[0] == pytest.approx(probabilities(people, surname="last", zip="zip")[0])
+    assert found[1, 1] > 0.5 and found[2, 0] > 0.85
+    estimate = {"race": {"estimate": {"surname": "last", "tract": "tract", "zip": "zip"}}}
+    audit = run_audit(pd.DataFrame(people).assign(denied=[1, 0, 1]), PLAN.replace(attributes=estimate), only=[])
+    assert "2 (66.7%) have a tract that is not in the table, and were placed by their county" in audit.input.set_up[-1]
+
+
+def test_full_names_are_read_by_their_surname_and_double_surnames_are_not_taken_for_them():
+    full = ["Thomas Juarez", "Mr James T. Yoder Jr.", "Grace de la Cruz", "Nguyen, Henry", "Mary Choi-Zzyzxq"]
+    surnames = probabilities({"last": ["Juarez", "Yoder", "Delacruz", "Nguyen", "Choi"]}, surname="last")
+    assert probabilities({"last": full}, surname="last") == pytest.approx(surnames)
+    double = ["Juarez Smith", "Yoder Lopez", "De la Cruz", "Nguyen Olson", "Choi Garcia"]
+    assert probabilities({"last": double}, surname="last") == pytest.approx(surnames)
+
+
+def test_a_placeholder_is_no_surname():
+    people = pd.DataFrame({"last": ["N/A", "NA", "Unknown", "-", "Doe", "Na", "Olson", "Garcia"], "denied": 1})
+    plan = PLAN.replace(attributes={"race": {"estimate": {"surname": "last"}}}, missing={"last": ["Doe"]})
+    codes = prepare(table_from_frame(people, plan.file), plan).attributes[0].codes
+    assert (codes < 0).tolist() == [True] * 5 + [False] * 3

@@ -70,7 +70,8 @@ def is_filled(table: Table, plan: Plan, column: str) -> BoolArray:
 def holds_full_names(table: Table, column: str) -> bool:
     """Whether many cells have two words or more, of which the first is far more often a first name than the last."""
     texts = table.distinct_texts(column)[1]
-    several = texts.filter(pc.match_substring_regex(texts, r"^\s*[^\s,]+\s+[^\s,]"))
+    bare = pc.replace_substring_regex(unaccented(texts), _PARTICLES, "")
+    several = bare.filter(pc.match_substring_regex(bare, r"^\s*[^\s,]+\s+[^\s,]"))
     if len(several) <= _ENOUGH_TO_TELL * len(texts):
         return False
     first, last = (

@@ -170,7 +170,8 @@ def _every_way(key: str, of: Of, title: str, need: Need) -> Metric:
         key=key,
         title=title,
         explanation="A group's figure minus the reference group's, by each way of using the probabilities. Only "
-        "the regression aims at the whole gap. Ignoring place charges its effect to the group, and the rest hide part of a gap.",
+        "the regression aims at the whole gap. Ignoring place charges its effect to the group, and the rest hide part "
+        "of a gap.",
         source=_SOURCE,
         question=Question.SELECTION,
         needs=(need,),

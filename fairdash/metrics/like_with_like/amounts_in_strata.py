@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -24,21 +23,23 @@ from fairdash.metrics.like_with_like.regressions import (
 from fairdash.metrics.privacy import Privacy, RestsOn, TableRestsOn
 from fairdash.stats.inference.estimates import Estimates
 from fairdash.stats.like_with_like.regression.gaps import Figure
-from fairdash.stats.like_with_like.regression.within import gap_within_strata, same_gap_p
+from fairdash.stats.like_with_like.regression.within import (
+    StratumGap,
+    gap_within_strata,
+    gaps_by_stratum,
+    same_in_strata,
+)
 
 KEY = "stratified_score_difference"
 FOR_AMOUNT_FINDINGS = ("mean_score", "score_difference")
-_FEWEST_TO_TEST_APART = 5
 
 
 @once("score", "strata", "intersections")
-def _means_by_stratum(context: Context, name: str) -> dict[str, Estimates]:
-    """Each group's mean in each of the largest strata."""
+def _means_by_stratum(context: Context, name: str) -> dict[int, Estimates]:
     data = context.data
     assert data.score is not None and data.strata is not None
     people = comparable(data, data.attribute(name), data.score, is_yes_or_no=False)
-    by_stratum = people.means_by_stratum(data.strata.codes[people.rows])
-    return {data.strata.labels[stratum]: means for stratum, means in by_stratum.items()}
+    return people.means_by_stratum(data.strata.codes[people.rows])
 
 
 def _differences(context: Context) -> Iterator[Result | Detail]:
@@ -48,16 +49,14 @@ def _differences(context: Context) -> Iterator[Result | Detail]:
         people = comparable(data, grouping, data.score, is_yes_or_no=False)
         strata = data.strata.codes[people.rows]
         yield from with_holm([_result(context, people, strata, group, large) for group in people.others])
-        yield _table(people, _means_by_stratum(context, grouping.name))
+        yield _table(people, data.strata.labels, _means_by_stratum(context, grouping.name))
 
 
 def _result(context: Context, people: Comparable, strata: IntArray, group: int, large: float) -> Result:
     everyone = group_row(context.data, people, group)
     context.progress(0)
     try:
-        if reason := people.why_no_figure(group, "a score"):
-            raise UndefinedError(reason)
-        people.require_reference("a score")
+        people.require_figures(group, "a score")
         figure, compared = gap_within_strata(people.sample, strata, group)
     except UndefinedError as error:
         return everyone.undefined(KEY, None, str(error))
@@ -68,41 +67,20 @@ def _result(context: Context, people: Comparable, strata: IntArray, group: int, 
         "total": figure.value * compared,
         "unmatched": left_out / everyone.people,
         "large": large,
-        "p_same_in_strata": _same_in_strata(_gaps_apart(context, people.grouping, group)),
+        "p_same_in_strata": same_in_strata(_gaps_apart(context, people.grouping, group)),
     }
     row = GroupRow(everyone.attribute, everyone.group, compared, compared < context.plan.min_group_size)
     return row.result(KEY, None, figure, notes, further)
 
 
-class _Apart(NamedTuple):
-    """A group's gap in one stratum."""
-
-    stratum: str
-    means: Estimates
-    gap: float
-    error: float
-    fewest: int
-
-
-def _gaps_apart(context: Context, grouping: Attribute, group: int) -> list[_Apart]:
-    found, reference = [], grouping.reference
-    for stratum, means in _means_by_stratum(context, grouping.name).items():
-        gap, fewest = means.values[group] - means.values[reference], min(means.sizes[[group, reference]])
-        if fewest >= _FEWEST_TO_TEST_APART and np.isfinite(means.standard_error(group, reference)):
-            # The z of a comparison is by the more cautious of its two standard errors.
-            z = float(means.z(group, reference))
-            error = abs(gap / z) if z and np.isfinite(z) else float(means.standard_error(group, reference))
-            found.append(_Apart(stratum, means, gap, error, fewest))
-    return found
-
-
-def _same_in_strata(gaps: list[_Apart]) -> float:
-    return same_gap_p(*np.array([(each.gap, each.error, each.fewest - 1) for each in gaps]).reshape(-1, 3).T)
+def _gaps_apart(context: Context, grouping: Attribute, group: int) -> list[StratumGap]:
+    return gaps_by_stratum(_means_by_stratum(context, grouping.name), group, grouping.reference)
 
 
 def _in_single_strata(context: Context) -> Iterator[Result]:
     """For each group, the stratum in which it is most surely lower, and that in which it is most surely higher."""
-    large = large_gap_in_scores(context.data)
+    assert context.data.strata is not None
+    large, labels = large_gap_in_scores(context.data), context.data.strata.labels
     for grouping in context.data.groupings:
         reference = grouping.reference
         for group in np.delete(np.arange(len(grouping.labels)), reference).tolist():
@@ -114,14 +92,14 @@ def _in_single_strata(context: Context) -> Iterator[Result]:
                     figure = Figure(value, low, high, float(surest.means.p(group, reference)), surest.error)
                     size, other_size = surest.means.sizes[[group, reference]]
                     row = GroupRow(grouping.name, grouping.labels[group], size, size < context.plan.min_group_size)
-                    further = {"stratum": surest.stratum, "strata": len(gaps), "other_n": other_size, "large": large}
-                    further["p_same_in_strata"] = _same_in_strata(gaps)
+                    further = {"stratum": labels[surest.stratum], "strata": len(gaps), "other_n": other_size}
+                    further |= {"large": large, "p_same_in_strata": same_in_strata(gaps)}
                     yield row.result("stratum_score_difference", form, figure, [], further)
 
 
-def _table(people: Comparable, strata: dict[str, Estimates]) -> Detail:
+def _table(people: Comparable, labels: Sequence[str], strata: dict[int, Estimates]) -> Detail:
     lines = [
-        (stratum, people.grouping.labels[group], *(part[group] for part in means.interval()), means.sizes[group])
+        (labels[stratum], people.grouping.labels[group], *means.interval().take(group), means.sizes[group])
         for stratum, means in strata.items()
         for group in groups_drawn(people.grouping, people.sizes)
         if means.sizes[group]

@@ -64,6 +64,12 @@ class Comparable:
             return f"Nobody in this group has {what}."
         return None if self.has_figure[group] else too_poorly_predicted(self.grouping, group)
 
+    def require_figures(self, group: int, what: str) -> None:
+        """For this group and for the reference."""
+        if reason := self.why_no_figure(group, what):
+            raise UndefinedError(reason)
+        self.require_reference(what)
+
     def notes(self, *, is_penalised: bool = False) -> list[str]:
         """How the fit differs from the usual one."""
         return [ESTIMATED] if self.grouping.membership is not None else [PENALISED] if is_penalised else []

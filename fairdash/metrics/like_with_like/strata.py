@@ -2,33 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator
 from functools import partial
 from typing import Literal
 
 import numpy as np
 
-from fairdash.arrays import BoolArray, IntArray
 from fairdash.data.roles.attributes import Attribute
 from fairdash.errors import UndefinedError
 from fairdash.metrics.base import Detail, Metric, Need, Question, Result
-from fairdash.metrics.context import Context, once
-from fairdash.metrics.gaps.group_rates import all_but_reference, favourable_rows, rates_of, why_no_rate
+from fairdash.metrics.context import Context
+from fairdash.metrics.gaps.group_rates import all_but_reference, rates_of, why_no_rate
 from fairdash.metrics.gaps.parity import gap_result, small_groups_note, with_holm
 from fairdash.metrics.gaps.rates import FOR_FINDINGS, group_row
+from fairdash.metrics.like_with_like.regressions import MOST_STRATA_KEPT
+from fairdash.metrics.like_with_like.within_strata import WithinStrata, within_strata
 from fairdash.metrics.privacy import Privacy, RestsOn, TableRestsOn
 from fairdash.metrics.sizes import rate_scale
-from fairdash.stats.gaps.parity import Gap
-from fairdash.stats.inference.by_group import estimate_means
-from fairdash.stats.inference.counts import Tally, divide
-from fairdash.stats.inference.estimates import Estimates, ExactRates
+from fairdash.stats.inference.counts import Tally
 from fairdash.stats.inference.intervals import ALPHA, Interval
-from fairdash.stats.like_with_like.strata import Stratified, compare_within_strata, conditional_gap, tally_by_stratum
-from fairdash.stats.like_with_like.strata_robust import RobustStrata
+from fairdash.stats.like_with_like.strata import Stratified
 
-MOST_CELLS = 1_000_000
-MOST_STRATA_KEPT = 50
 FEWEST_COMPARED = 0.5
 """Unless this share of a group has someone to be compared with, the strata cannot speak for the group."""
 # The normal curve flatters tiny strata, so the most extreme few by it are tested exactly.
@@ -38,45 +32,14 @@ _MANTEL_HAENSZEL = (
 )
 
 
-@dataclass(frozen=True, eq=False)
-class _Within:
-    cells: Estimates
-    """Favourable rates, running through every group of each stratum in turn."""
-    sizes: IntArray
-    """With a row for each stratum and a column for each group."""
-    stratified: Stratified
-    widest_gap: Callable[[int, int], tuple[Gap, BoolArray]]
-
-
-@once("decision", "strata", "intersections")
-def _within_strata(context: Context, name: str) -> _Within:
-    data = context.data
-    assert data.strata is not None
-    grouping, strata, hit = data.attribute(name), len(data.strata.labels), favourable_rows(context)
-    groups, reference = len(grouping.labels), grouping.reference
-    if strata * groups > MOST_CELLS:
-        raise UndefinedError(
-            f"{strata:,} strata by {groups:,} groups of “{name}” make more than {MOST_CELLS:,} cells. "
-            "Choose strata columns with fewer values."
-        )
-    tally = tally_by_stratum(grouping.codes, groups, data.strata.codes, strata, hit, data.counts)
-    if data.design.is_simple:
-        exact = ExactRates(Tally(tally.hits.ravel(), tally.sizes.ravel()))
-        widest = partial(conditional_gap, tally, reference)
-        return _Within(exact, tally.sizes, compare_within_strata(tally, reference), widest)
-    codes = np.where((grouping.codes < 0) | (hit < 0), -1, data.strata.codes.astype(np.intp) * groups + grouping.codes)
-    centres = np.repeat(divide(tally.hits.sum(axis=1), tally.sizes.sum(axis=1)), groups)
-    cells = estimate_means(hit.astype(float), codes, strata * groups, data.design, is_rate=True, centres=centres)
-    robust = RobustStrata(cells, groups, reference)
-    return _Within(cells, tally.sizes, robust.compare(), robust.conditional_gap)
-
-
 def _row(context: Context, metric: str, grouping: Attribute, group: int, figure: Interval, **further: object) -> Result:
-    within = _within_strata(context, grouping.name)
+    within = within_strata(context, grouping.name)
     stratified = within.stratified
-    compared, decided = int(stratified.compared[group]), int(within.sizes[:, group].sum())
+    compared, decided = int(stratified.compared[group]), int(within.decided[group])
     notes = []
-    if not decided:
+    if group in within.reasons:
+        notes.append(within.reasons[group])
+    elif not decided:
         notes.append(why_no_rate(grouping, group, "favourable_rate"))
     elif not compared:
         notes.append("This group shares no stratum with the reference group.")
@@ -95,7 +58,7 @@ def _row(context: Context, metric: str, grouping: Attribute, group: int, figure:
 
 def _odds_ratios(context: Context) -> Iterator[Result]:
     for grouping in context.data.groupings:
-        stratified = _within_strata(context, grouping.name).stratified
+        stratified = within_strata(context, grouping.name).stratified
         ratio, same_p = stratified.odds_ratio, stratified.homogeneity_p
         yield from with_holm(
             [
@@ -107,7 +70,7 @@ def _odds_ratios(context: Context) -> Iterator[Result]:
 
 def _differences(context: Context) -> Iterator[Result | Detail]:
     for grouping in context.data.groupings:
-        within, pooled = _within_strata(context, grouping.name), rates_of(context, grouping, "favourable_rate")
+        within, pooled = within_strata(context, grouping.name), rates_of(context, grouping, "favourable_rate")
         stratified = within.stratified
         pooled_gap, pooled_p = pooled.values - pooled.values[grouping.reference], pooled.p_against(grouping.reference)
         rows = []
@@ -123,7 +86,7 @@ def _differences(context: Context) -> Iterator[Result | Detail]:
             }
             rows.append(_row(context, "stratified_difference", grouping, group, stratified.difference, **further))
         yield from with_holm(rows)
-        yield _largest_strata(context, grouping, within)
+        yield _largest_strata(grouping, within)
 
 
 def _pooling_effect(
@@ -143,8 +106,7 @@ def _pooling_effect(
     return "invents" if within_p >= ALPHA and abs(value) < abs(pooled) else None
 
 
-def _largest_strata(context: Context, grouping: Attribute, within: _Within) -> Detail:
-    assert context.data.strata is not None
+def _largest_strata(grouping: Attribute, within: WithinStrata) -> Detail:
     kept = np.sort(np.argsort(-within.sizes.sum(axis=1), kind="stable")[:MOST_STRATA_KEPT])
     places, groups = np.nonzero(within.sizes[kept])
     cells = kept[places] * len(grouping.labels) + groups
@@ -153,7 +115,7 @@ def _largest_strata(context: Context, grouping: Attribute, within: _Within) -> D
         "strata",
         grouping.name,
         {
-            "stratum": [context.data.strata.labels[stratum] for stratum in kept[places]],
+            "stratum": [within.labels[stratum] for stratum in kept[places]],
             "group": [grouping.labels[group] for group in groups],
             "count": within.cells.hits[cells],
             "n": within.cells.sizes[cells],
@@ -172,10 +134,10 @@ def _extreme_strata(context: Context) -> Iterator[Result]:
 
 
 def _extreme_stratum(context: Context, grouping: Attribute, group: int, form: Literal["behind", "ahead"]) -> Result:
-    assert context.data.strata is not None
-    within, groups = _within_strata(context, grouping.name), len(grouping.labels)
+    within, groups = within_strata(context, grouping.name), len(grouping.labels)
     row = partial(Result, "stratum_difference", form, grouping.name, grouping.labels[group])
-    shared = np.flatnonzero(within.sizes[:, [group, grouping.reference]].all(axis=1))
+    has_rate = within.cells.is_defined.reshape(within.sizes.shape) & (within.sizes > 0)
+    shared = np.flatnonzero(has_rate[:, [group, grouping.reference]].all(axis=1))
     cells, own, other = within.cells, shared * groups + group, shared * groups + grouping.reference
     z = cells.z(own, other) * (1 if form == "ahead" else -1)
     if len(shared) < 2 or not (z > 0).any():
@@ -187,7 +149,7 @@ def _extreme_stratum(context: Context, grouping: Attribute, group: int, form: Li
     value, low, high = map(float, cells.difference(own[place], other[place]))
     size, other_size = cells.sizes[own[place]], cells.sizes[other[place]]
     extra = {
-        "stratum": context.data.strata.labels[shared[place]],
+        "stratum": within.labels[shared[place]],
         "strata": len(shared),
         "other_rate": cells.values[other[place]],
         "other_n": other_size,
@@ -200,14 +162,14 @@ def _extreme_stratum(context: Context, grouping: Attribute, group: int, form: Li
 def _conditional_parity(context: Context) -> list[Result]:
     plan, key, rows = context.plan, "conditional_statistical_parity", []
     for grouping in context.data.groupings:
-        within = _within_strata(context, grouping.name)
+        within = within_strata(context, grouping.name)
         try:
             gap, counted = within.widest_gap(plan.min_group_size, plan.seed)
         except UndefinedError as reason:
             rows.append(Result(key, attribute=grouping.name, note=str(reason)))
             continue
         sizes = within.stratified.compared.copy()
-        sizes[grouping.reference], counted[grouping.reference] = within.sizes[:, grouping.reference].sum(), True
+        sizes[grouping.reference], counted[grouping.reference] = within.decided[grouping.reference], True
         note = small_groups_note(grouping, Tally(sizes, sizes), counted, plan.min_group_size)
         rows.append(gap_result(key, None, grouping.name, gap, int(sizes.sum()), note))
     return with_holm(rows)
@@ -225,7 +187,7 @@ METRICS: tuple[Metric, ...] = (
         better="lower",
         unit="points",
         compute=_conditional_parity,
-        honours=("cluster", "weight"),
+        honours=("cluster", "weight", "estimated"),
         privacy=Privacy(RestsOn.EACH_GROUP),
     ),
     Metric(
@@ -238,7 +200,7 @@ METRICS: tuple[Metric, ...] = (
         better="nearer 0",
         unit="points",
         compute=_differences,
-        honours=("cluster", "weight"),
+        honours=("cluster", "weight", "estimated"),
         findings_need=(*FOR_FINDINGS, "stratum_difference"),
         privacy=Privacy(
             RestsOn.GROUP, own_notes=True, tables={"strata": TableRestsOn(RestsOn.GROUP, ("group",), people="n")}
@@ -270,7 +232,7 @@ METRICS: tuple[Metric, ...] = (
         unit="points",
         compute=_extreme_strata,
         forms={"behind": "Furthest behind", "ahead": "Furthest ahead"},
-        honours=("cluster", "weight"),
+        honours=("cluster", "weight", "estimated"),
         privacy=Privacy(RestsOn.GROUP, own_notes=True, people=("other_n",), quotes="strata"),
     ),
 )

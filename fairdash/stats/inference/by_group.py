@@ -132,10 +132,7 @@ def _averaged(
 
 
 def _regressed(rows: _Rows, membership: Membership, is_rate: bool) -> RobustEstimates:
-    sizes, hits = (
-        np.round(people @ membership.probabilities).astype(np.int64)
-        for people in (rows.counts, rows.counts * (rows.values == 1))
-    )
+    sizes = np.round((rows.counts @ membership.probabilities).round(6)).astype(np.int64)
     weights = rows.weights * divide(rows.counts.sum(), rows.masses.sum())
     regression, is_known = without_unknowable(membership, rows.counts * weights)
     means, influence = regression.influence(rows.values)
@@ -157,10 +154,11 @@ def _regressed(rows: _Rows, membership: Membership, is_rate: bool) -> RobustEsti
     errors = rows.values - probabilities @ np.nan_to_num(means)
     lowest, highest = (0, 1) if is_rate or not len(errors) else (rows.values.min(), rows.values.max())
     means = np.where(is_known, means, np.nan)
+    values = means.clip(lowest, highest)
     return RobustEstimates(
-        values=means.clip(lowest, highest),
+        values=values,
         sizes=sizes,
-        hits=hits,
+        hits=np.round(np.nan_to_num(values) * sizes * is_rate).astype(np.int64),
         masses=regression.group_masses * np.nan_to_num(divide(rows.masses.sum(), rows.counts.sum())),
         spreads=divide((regression.masses * errors**2) @ probabilities, regression.group_masses),
         robust=Covariance(sparse.csr_array(robust)),
@@ -169,5 +167,5 @@ def _regressed(rows: _Rows, membership: Membership, is_rate: bool) -> RobustEsti
         all_clusters=rows.independent,
         is_rate=is_rate,
         is_estimated=not regression.is_certain.all(),
-        overshoots=means - means.clip(lowest, highest),
+        overshoots=means - values,
     )

@@ -21,7 +21,7 @@ from fairdash.stats.like_with_like.strata import (
 )
 
 # The normal curve is trusted only where each side could expect this many independent people of either decision.
-_FEWEST_EXPECTED = 5
+FEWEST_EXPECTED = 5
 
 
 class RobustStrata:
@@ -73,7 +73,7 @@ class RobustStrata:
 
     def _is_sparse(self) -> BoolArray:
         rate = (self._rate + self._other_rate) / 2
-        return ~(np.minimum(*self._sizes) * np.minimum(rate, 1 - rate) >= _FEWEST_EXPECTED)
+        return ~(np.minimum(*self._sizes) * np.minimum(rate, 1 - rate) >= FEWEST_EXPECTED)
 
     def _margin(self, alpha: float) -> FloatArray:
         return cautious_margin(*self._both_errors, alpha)
@@ -112,3 +112,14 @@ class RobustStrata:
         drawn = self._null.draws(draws_for(len(counted)), np.random.default_rng(seed))
         widest = np.abs(drawn[:, counted]).max(axis=1)
         return Gap(value, low, high, shuffle_p(value, widest), min(chance_level(widest), 1.0)), counted
+
+
+def widest_by_bonferroni(stratified: Stratified, min_group_size: int) -> tuple[Gap, BoolArray]:
+    """The largest difference and the groups that it was taken over, where their covariance is not known."""
+    counted = groups_to_count(stratified.compared, min_group_size)
+    value, low, high = (part[counted] for part in stratified.difference)
+    margin = np.maximum(high - value, value - low) * critical_z(ALPHA / len(value)) / critical_z()
+    widest, _, highest = (float(part.max()) for part in magnitude(Interval(value, low, high)))
+    lowest = float((np.abs(value) - margin).clip(0).max())
+    p = min(float(stratified.p[counted].min()) * len(value), 1.0)
+    return Gap(widest, lowest, highest, p, min(float(margin.max()), 1.0)), counted

@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse, special
 
 from fairdash.arrays import FloatArray, IntArray
 from fairdash.errors import UndefinedError
+from fairdash.stats.inference.estimates import Estimates
 from fairdash.stats.like_with_like.regression.fit import Sample, fit
 from fairdash.stats.like_with_like.regression.gaps import Figure, group_gap
 from fairdash.stats.like_with_like.regression.matrix import Matrix, Term
 
+_FEWEST_TO_TEST_APART = 5
 _NO_STRATUM = "This group shares no stratum with the reference group."
 
 
@@ -50,6 +54,31 @@ def gap_within_strata(sample: Sample, strata: IntArray, group: int) -> tuple[Fig
         raise UndefinedError(_NO_STRATUM)
     has_company = np.bincount(strata, sample.counts)[strata] > 1
     return gap.difference, round(float((sample.counts * has_company) @ sample.groups.share(group)))
+
+
+class StratumGap(NamedTuple):
+    stratum: int
+    means: Estimates
+    gap: float
+    error: float
+    fewest: int
+
+
+def gaps_by_stratum(by_stratum: Mapping[int, Estimates], group: int, reference: int) -> list[StratumGap]:
+    """A group's gap in each stratum that has enough of both groups to be tested alone."""
+    found = []
+    for stratum, means in by_stratum.items():
+        gap, fewest = means.values[group] - means.values[reference], min(means.sizes[[group, reference]])
+        if fewest >= _FEWEST_TO_TEST_APART and np.isfinite(means.standard_error(group, reference)):
+            # The z of a comparison is by the more cautious of its two standard errors.
+            z = float(means.z(group, reference))
+            error = abs(gap / z) if z and np.isfinite(z) else float(means.standard_error(group, reference))
+            found.append(StratumGap(stratum, means, gap, error, fewest))
+    return found
+
+
+def same_in_strata(gaps: Sequence[StratumGap]) -> float:
+    return same_gap_p(*np.array([(each.gap, each.error, each.fewest - 1) for each in gaps]).reshape(-1, 3).T)
 
 
 def same_gap_p(gaps: FloatArray, errors: FloatArray, freedom: FloatArray) -> float:
