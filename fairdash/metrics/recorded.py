@@ -4,17 +4,7 @@ from dataclasses import replace
 
 from fairdash.metrics.base import NEEDS_RECORDED, Metric
 from fairdash.metrics.context import Context, once
-from fairdash.metrics.reproducing import Correction
 from fairdash.plan import Plan
-
-ESTIMATED_GROUPS = Correction(
-    format=3,
-    why="Figures for estimated groups charged any effect of place to the group, dropped a rate just outside 0% to "
-    "100%, and let a first name rule a group out.",
-    moves_far=True,
-    applies=lambda context: any(map(context.plan.is_estimated, context.plan.protected)),
-)
-"""It covers every figure, table and group size of an estimated attribute, whatever the measure."""
 
 
 def why_refused(metric: Metric, plan: Plan, attribute: str) -> str | None:

@@ -20,6 +20,7 @@ from fairdash.metrics.gaps import estimated_input
 from fairdash.metrics.gaps.group_rates import all_but_reference, rates_of
 from fairdash.metrics.gaps.rates import FOR_FINDINGS, group_row
 from fairdash.metrics.privacy import BY_GROUP, Privacy, RestsOn, TableRestsOn
+from fairdash.metrics.reproducing import Correction
 from fairdash.stats.inference.by_group import estimate_means, estimate_rates
 from fairdash.stats.inference.counts import divide
 from fairdash.stats.inference.estimated_groups import without_unknowable
@@ -209,3 +210,11 @@ METRICS = (
 )
 READ_BACK = (estimated_input.read_back,)
 DATA_CHECKS = (estimated_input.check,)
+CORRECTIONS = (
+    Correction(
+        format=3,
+        why="Figures for estimated groups charged any effect of place to the group, dropped a rate just outside 0% to "
+        "100%, and let a first name rule a group out.",
+        covers=lambda plan, figure: plan.is_estimated(figure.attribute or ""),
+    ),
+)

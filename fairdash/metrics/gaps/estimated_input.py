@@ -66,7 +66,8 @@ def check(data: Dataset) -> Iterator[str]:
         if unestimated := estimation_of(data.table, plan, name).unestimated:
             yield about(
                 f"The estimate of “{name}” does not know the recorded {quote_some(unestimated)}, which therefore hold "
-                "only the people so recorded. If one is an estimated group by another name, rename it.",
+                "only the people so recorded. If one is an estimated group by another name, give it that name under "
+                "“Values to rename or merge” (“names” in the plan).",
                 name,
             )
     banded = [attribute.name for attribute in data.attributes if attribute.numbers is not None]

@@ -18,6 +18,7 @@ from fairdash.errors import UndefinedError
 from fairdash.formatting import format_value
 from fairdash.metrics.base import Detail, Metric, Need, Question, Result
 from fairdash.metrics.context import Context
+from fairdash.metrics.further_keys import FurtherKey, with_interval
 from fairdash.metrics.gaps.parity import with_holm
 from fairdash.metrics.gaps.rates import FOR_FINDINGS
 from fairdash.metrics.like_with_like.adjusting import AdjustedGroup, Adjustment, Line, Response, adjustment
@@ -186,6 +187,20 @@ _PRIVACY = Privacy(
     },
 )
 
+FURTHER_KEYS = (
+    FurtherKey("raw", "The gap with nothing held equal"),
+    FurtherKey("total", "The gap times the group's people"),
+    FurtherKey("over_everyone", "A logit's gap averaged over everyone, and not over the group's own people"),
+    *with_interval("curved", "The figure when numeric controls may curve"),
+    FurtherKey("p_curved", "The p-value of `curved`"),
+    FurtherKey("reading_changes", "Whether curved controls change what a reader would conclude"),
+    FurtherKey("unmatched", "The share of the group with few or none like them in the reference group"),
+    FurtherKey("robustness", "The share of group and result that an omitted factor must explain to remove the gap"),
+    FurtherKey("strongest_control", "The control that comes nearest to that"),
+    FurtherKey("strongest_strength", "Its strength, on the scale of `robustness`"),
+    FurtherKey("penalised", "Whether the logit was penalised to stay finite"),
+    FurtherKey("thin", "Whether there are under ten cases for each term"),
+)
 DATA_CHECKS = (_check,)
 READ_BACK = (_read_back,)
 METRICS: tuple[Metric, ...] = (

@@ -12,6 +12,7 @@ from fairdash.data.roles.attributes import Attribute
 from fairdash.errors import UndefinedError
 from fairdash.metrics.base import Detail, Metric, Need, Question, Result
 from fairdash.metrics.context import Context
+from fairdash.metrics.further_keys import FurtherKey
 from fairdash.metrics.gaps.group_rates import all_but_reference, rates_of, why_no_rate
 from fairdash.metrics.gaps.parity import gap_result, small_groups_note, with_holm
 from fairdash.metrics.gaps.rates import FOR_FINDINGS, group_row
@@ -83,6 +84,7 @@ def _differences(context: Context) -> Iterator[Result | Detail]:
                 "decided": pooled.sizes[group],
                 "other_rate": stratified.other_rate[group],
                 "se": stratified.standard_error[group],
+                "p_breslow_day": stratified.homogeneity_p[group],
             }
             rows.append(_row(context, "stratified_difference", grouping, group, stratified.difference, **further))
         yield from with_holm(rows)
@@ -235,4 +237,16 @@ METRICS: tuple[Metric, ...] = (
         honours=("cluster", "weight", "estimated"),
         privacy=Privacy(RestsOn.GROUP, own_notes=True, people=("other_n",), quotes="strata"),
     ),
+)
+FURTHER_KEYS = (
+    FurtherKey("sparse", "Whether there are too few people for the p-value to be relied on"),
+    FurtherKey("pooled", "The difference with the strata ignored"),
+    FurtherKey("pooling", "Whether ignoring the strata “reverses”, “invents” or “hides” the difference"),
+    FurtherKey("decided", "The group's people with a decision, whether or not they could be compared"),
+    FurtherKey("other_rate", "The reference group's favourable rate in the same strata"),
+    FurtherKey("other_n", "The reference group's people in the stratum"),
+    FurtherKey("stratum", "The stratum picked"),
+    FurtherKey("strata", "How many it was picked from"),
+    FurtherKey("p_breslow_day", "The test that the gap is the same in every stratum; Cochran's for estimated groups"),
+    FurtherKey("p_same_in_strata", "Cochran's test that the gap in an amount is the same in every stratum"),
 )

@@ -3,9 +3,12 @@
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from fairdash.data.estimated.suggestions import group_named_by, suggest_names, suggest_probabilities
+from fairdash.data.columns.values import match_key
+from fairdash.data.estimated.suggestions import group_named_by, suggest_names, suggest_place, suggest_probabilities
+from fairdash.data.suggesting.choices import distinct_values, groups_of
 from fairdash.data.table import Table
-from pages._ui.set_up.form import Draft, field_key, filled, further_file, keeping, pick_many, pick_one
+from pages._ui.set_up.form import Draft, field_key, filled, further_file, keeping, name_values, pick_many, pick_one
+from pages._ui.shell.session import workspace
 from pages._ui.text import literal
 
 _NONE, _PROBABILITIES, _NAMES = "Do not estimate", "From probabilities in the file", "From names and places"
@@ -34,13 +37,15 @@ def estimate_fields(table: Table, draft: Draft) -> Draft:
                 help="If a column of this name holds some people's group, theirs is used in place of the estimate.",
             ).strip()
             chosen = _from_names(table, current) if way == _NAMES else _from_probabilities(table, current)
+        if name and chosen:
+            chosen["names"] = _new_names(table, name, chosen | {"names": current.get("names", {})})
     if before:
-        attributes[before] = keeping(current, probabilities=None, estimate=None)
+        attributes[before] = keeping(current, probabilities=None, place=None, estimate=None)
         if before not in table.columns and not (chosen and name == before):
             del attributes[before]
             protected = [other for other in protected if other != before]
     if name and chosen:
-        attributes[name] = attributes.get(name, {}) | chosen
+        attributes[name] = keeping(attributes.get(name, {}), **chosen)
         protected = list(dict.fromkeys([*protected, name]))
     return {"protected": protected, "attributes": attributes}
 
@@ -57,14 +62,28 @@ def _from_probabilities(table: Table, current: Draft) -> Draft:
         )
         for column in columns
     ]
-    return filled(
-        probabilities={group.strip() or column: column for group, column in zip(groups, columns, strict=True)}
+    place = pick_one(
+        "The place that they drew on",
+        table.columns,
+        current.get("place") if current.get("probabilities") else suggest_place(table),
+        "estimate place",
+        help="A ZIP code, tract or other area. Without it, an effect of where people live is charged to their group.",
     )
+    probabilities = {group.strip() or column: column for group, column in zip(groups, columns, strict=True)}
+    return filled(probabilities=probabilities, place=place) if probabilities else {}
+
+
+def _new_names(table: Table, name: str, current: Draft) -> dict[str, str]:
+    """For recorded and estimated groups alike, so that a recorded “Asian” can take the estimate's name for it."""
+    estimated = groups_of(table, name, keeping(current, names=None), workspace().files)
+    recorded = distinct_values(table, name) if name in table.columns else []
+    offered = {match_key(group): group for group in (*estimated, *recorded)}
+    return name_values(list(offered.values()), current.get("names", {}), f"estimated {name}")
 
 
 def _from_names(table: Table, current: Draft) -> Draft:
     known = current.get("estimate") or suggest_names(table)
-    labels = {"surname": "Surname", "first_name": "First name", "zip": "ZIP code", "tract": "Or census tract"}
+    labels = {"surname": "Surname", "first_name": "First name", "zip": "ZIP code", "tract": "Census tract"}
     keys = {
         key: _picked(place, label, table, known.get(key), key)
         for place, (key, label) in zip([*st.columns(2)] * 2, labels.items(), strict=True)
