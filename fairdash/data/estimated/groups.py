@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
+from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -22,6 +23,8 @@ from fairdash.data.table import Table
 from fairdash.errors import InputError
 from fairdash.plan import Plan
 from fairdash.plan.model import named_file
+
+T = TypeVar("T")
 
 MOST_GROUPS = 60
 """Every row holds a probability for each."""
@@ -52,23 +55,37 @@ class Estimation:
 
 
 # An entry goes with its table, and so is never seen by another visitor.
-_ESTIMATIONS: WeakKeyDictionary[Table, dict[str, tuple[object, Estimation]]] = WeakKeyDictionary()
+_KEPT: WeakKeyDictionary[Table, dict[tuple[str, str], tuple[object, Any]]] = WeakKeyDictionary()
+
+
+def _kept(table: Table, slot: tuple[str, str], key: object, compute: Callable[[], T]) -> T:
+    """The latest value in one of a table's slots, computed afresh when its key changes."""
+    slots = _KEPT.setdefault(table, {})
+    if slot not in slots or slots[slot][0] != key:
+        slots[slot] = key, compute()
+    return slots[slot][1]
 
 
 def estimation_of(table: Table, plan: Plan, name: str) -> Estimation:
-    settings, held = plan.attributes[name], _ESTIMATIONS.setdefault(table, {})
-    files = settings.estimate.files() if settings.estimate else []
-    digests = [hashlib.sha256(named_file(plan, file, "table")).digest() for file in files]
-    key = (settings.model_dump(exclude={"reference"}), dict(plan.missing), digests)
-    if name not in held or held[name][0] != key:
-        if settings.estimate:
-            probabilities = estimate_from_names(table, plan, settings.estimate)
-        else:
-            probabilities = read_probabilities(table, settings.probabilities)
-        renamed, recorded, unestimated = _with_recorded(table, plan, name, _renamed(probabilities, settings.names))
+    settings = plan.attributes[name]
+    sources = settings.estimate
+    digests = [hashlib.sha256(named_file(plan, file, "table")).digest() for file in sources.files()] if sources else []
+    marks = [plan.missing.get(column) for column, _ in sources.columns_used()] if sources else []
+    key = (sources, list(settings.probabilities.items()), digests, marks)
+
+    def estimate() -> Probabilities:
+        return (
+            estimate_from_names(table, plan, sources) if sources else read_probabilities(table, settings.probabilities)
+        )
+
+    def with_names() -> Estimation:
+        estimated = _kept(table, (name, "probabilities"), key, estimate)
+        renamed, recorded, unestimated = _with_recorded(table, plan, name, _renamed(estimated, settings.names))
         places = table.levels(settings.place).codes if settings.place else None
-        held[name] = key, Estimation(renamed, recorded, unestimated, probabilities, places)
-    return held[name][1]
+        return Estimation(renamed, recorded, unestimated, estimated, places)
+
+    whole_key = (key, settings.model_dump(exclude={"reference"}), plan.missing.get(name))
+    return _kept(table, (name, "estimation"), whole_key, with_names)
 
 
 def _renamed(probabilities: Probabilities, names: dict[str, str]) -> Probabilities:

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 import numpy as np
 
 from fairdash.arrays import FloatArray
-from fairdash.data.checking.statements import about
 from fairdash.data.columns.values import quote_some
 from fairdash.data.dataset import Dataset
 from fairdash.data.estimated.groups import estimation_of
@@ -16,6 +15,8 @@ from fairdash.data.estimated.suggestions import suggest_place, suggest_probabili
 from fairdash.data.roles.attributes import Attribute
 from fairdash.errors import InputError
 from fairdash.formatting import format_value
+from fairdash.metrics.context import Context
+from fairdash.metrics.recorded import why_refused
 from fairdash.stats.inference.by_group import estimate_means
 
 _FEWEST_NEIGHBOURS = 20
@@ -59,23 +60,35 @@ def check(data: Dataset) -> Iterator[str]:
         if membership is None:
             continue
         _refuse_area_shares(data, attribute, membership)
-        yield about(f"Every figure for “{name}” is estimated, head counts included. {_assumption(data, name)}")
+        yield (f"Every figure for “{name}” is estimated, head counts included. {_assumption(data, name)}")
+        if refused := _refused(data, name):
+            yield f"For “{name}”, these need recorded groups and are not measured: {'; '.join(refused)}."
         yield from _impossible_means(data, attribute, membership)
         if faults := _tallied(data, name, faults=True):
-            yield about(f"Of the people whose “{name}” is to be estimated, {'; '.join(faults)}.")
+            yield (f"Of the people whose “{name}” is to be estimated, {'; '.join(faults)}.")
         if unestimated := estimation_of(data.table, plan, name).unestimated:
-            yield about(
+            yield (
                 f"The estimate of “{name}” does not know the recorded {quote_some(unestimated)}, which therefore hold "
                 "only the people so recorded. If one is an estimated group by another name, give it that name under "
-                "“Values to rename or merge” (“names” in the plan).",
-                name,
+                "“Values to rename or merge” (“names” in the plan)."
             )
     banded = [attribute.name for attribute in data.attributes if attribute.numbers is not None]
     if banded and (probabilities := set(suggest_probabilities(data.table).values()).intersection(banded)):
-        yield about(
+        yield (
             f"{quote_some(sorted(probabilities))} looks like a probability of group, and is cut into bands, which "
             "hides most of any gap. Estimate the groups from the probabilities instead."
         )
+
+
+def _refused(data: Dataset, name: str) -> list[str]:
+    """The measures that would lead a comparison or give a finding, were the groups recorded."""
+    # The registry is made of this module's topic among others.
+    from fairdash.metrics.registry import METRICS
+
+    context = Context(data)
+    leading = [metric for metric in METRICS if metric.headlines or metric.findings_need]
+    possible = [metric for metric in leading if all(need.is_met(context) for need in metric.needs)]
+    return [metric.title for metric in possible if why_refused(metric, data.plan, name)]
 
 
 def _assumption(data: Dataset, name: str) -> str:
@@ -133,7 +146,7 @@ def _impossible_means(data: Dataset, attribute: Attribute, membership: Membershi
                     f"{found} That happens when they are an area's shares. {_AUDIT_THE_AREAS} If they are each "
                     "person's own, name the column of places (“place” in the plan)."
                 )
-            yield about(f"{found} It is put at that limit, and its gap may be overstated.", attribute.name)
+            yield (f"{found} It is put at that limit, and its gap may be overstated.")
 
 
 def _is_usual(value: float, values: FloatArray, data: Dataset) -> bool:
