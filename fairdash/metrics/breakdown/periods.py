@@ -19,6 +19,7 @@ from fairdash.metrics.base import Metric, Need, Question, Result
 from fairdash.metrics.breakdown.part_gaps import FEWEST_IN_A_PART, PartGaps, Quantity, ready_for
 from fairdash.metrics.breakdown.segments import gaps_by_segment, segmentations
 from fairdash.metrics.context import Context
+from fairdash.metrics.further_keys import FurtherKey
 from fairdash.metrics.gaps.parity import with_holm
 from fairdash.metrics.privacy import Privacy, RestsOn
 from fairdash.stats.breakdown.part_gaps import slope_weights
@@ -141,6 +142,11 @@ def _measures(quantity: Quantity, of: str, need: Need, unit: Unit) -> tuple[Metr
     )
 
 
+FURTHER_KEYS = (
+    FurtherKey("periods", "How many periods a trend rests on"),
+    FurtherKey("fewest", "The fewest people of either group on one side of a change"),
+    FurtherKey("reference_value", "The reference group's rate or mean"),
+)
 METRICS: tuple[Metric, ...] = (
     *_measures("rate", "decisions", Need.DECISION, "points"),
     *_measures("score", "scores", Need.MEAN, "amount"),

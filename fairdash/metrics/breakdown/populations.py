@@ -15,6 +15,7 @@ from fairdash.data.roles.populations import Population, read_populations
 from fairdash.errors import UndefinedError
 from fairdash.metrics.base import Metric, Question, Result
 from fairdash.metrics.context import Context
+from fairdash.metrics.further_keys import FurtherKey
 from fairdash.metrics.gaps.parity import with_holm
 from fairdash.metrics.privacy import Privacy, RestsOn
 from fairdash.stats.breakdown.representation import population_share, representation_ratio
@@ -122,6 +123,7 @@ _measure = partial(
     privacy=Privacy(RestsOn.GROUP, own_notes=True),
 )
 
+FURTHER_KEYS = (FurtherKey("population_share", "The group's share of the population"),)
 METRICS: tuple[Metric, ...] = (
     _measure(
         key="representation_ratio",

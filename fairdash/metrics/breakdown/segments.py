@@ -19,6 +19,7 @@ from fairdash.metrics.base import Metric, Need, Question, Result, ScopeNames
 from fairdash.metrics.breakdown import stages
 from fairdash.metrics.breakdown.part_gaps import FEWEST_IN_A_PART, PartGaps, Quantity, ready_for
 from fairdash.metrics.context import Context, once
+from fairdash.metrics.further_keys import FurtherKey
 from fairdash.metrics.gaps.parity import with_holm
 from fairdash.metrics.parts import Part, Repetition
 from fairdash.metrics.privacy import Privacy, RestsOn
@@ -145,6 +146,10 @@ def _spread_measure(key: str, quantity: Quantity, of: str, need: Need, unit: Uni
     )
 
 
+FURTHER_KEYS = (
+    FurtherKey("incomplete", "Whether the file covers only part of a period"),
+    FurtherKey("segments", "How many segments were compared"),
+)
 METRICS: tuple[Metric, ...] = (
     Metric(
         key="segment_size",

@@ -16,6 +16,7 @@ from fairdash.errors import InputError, UndefinedError
 from fairdash.formatting import join_words, plural
 from fairdash.metrics.base import Metric, Question, Result
 from fairdash.metrics.context import Context, once
+from fairdash.metrics.further_keys import FurtherKey
 from fairdash.metrics.gaps.group_rates import all_but_reference, rates_of, size_keys, why_not_compared
 from fairdash.metrics.gaps.rates import group_row
 from fairdash.metrics.parts import Part, Repetition
@@ -147,6 +148,10 @@ _measure = partial(
     honours=("cluster", "weight", "estimated"),
 )
 
+FURTHER_KEYS = (
+    FurtherKey("skipped", "People who passed a stage without passing those before it"),
+    FurtherKey("undecided", "People who reached it and have no decision there"),
+)
 METRICS: tuple[Metric, ...] = (
     _measure(
         key="stage_size",

@@ -14,19 +14,21 @@ from fairdash.data.roles.attributes import Attribute
 from fairdash.data.roles.moments import with_true_moments
 from fairdash.metrics.base import Detail, Metric, Need, Question, Result
 from fairdash.metrics.context import Context, once
+from fairdash.metrics.further_keys import FurtherKey
 from fairdash.metrics.gaps.parity import with_holm
 from fairdash.metrics.like_with_like.amounts_in_strata import FOR_AMOUNT_FINDINGS, WITHIN_STRATA
 from fairdash.metrics.like_with_like.regressions import groups_drawn
 from fairdash.metrics.privacy import Privacy, RestsOn, TableRestsOn
-from fairdash.stats.gaps.amounts import group_medians, histogram_bins
+from fairdash.stats.gaps.amounts import group_quantiles, histogram_bins
 from fairdash.stats.inference.by_group import estimate_means
 from fairdash.stats.inference.estimates import Estimates
+from fairdash.stats.inference.robust import RobustEstimates
 
 _WELCH = "Welch, “The generalization of ‘Student's’ problem when several different population variances are involved”"
 
 
 @once("score", "intersections")
-def mean_scores(context: Context, name: str) -> Estimates:
+def mean_scores(context: Context, name: str) -> RobustEstimates:
     data = with_true_moments(context.data)
     assert data.score is not None
     grouping = data.attribute(name)
@@ -42,25 +44,25 @@ class _Ordered(NamedTuple):
 
 
 @once("score")
-def _ordered(context: Context) -> _Ordered:
+def ordered_scores(context: Context) -> _Ordered:
     score, masses = context.data.score, context.data.design.masses
     assert score is not None
     rows = np.argsort(score)[: np.count_nonzero(~np.isnan(score))]
     return _Ordered(rows, score[rows], np.ones(len(rows)) if masses is None else masses[rows].astype(float))
 
 
-def _has_own_scores(data: Dataset, grouping: Attribute) -> bool:
+def has_own_scores(data: Dataset, grouping: Attribute) -> bool:
     """Whether each person's score and group are both known, as a median or a distribution needs."""
     return data.exact_score is not None and grouping.membership is None
 
 
 @once("score", "intersections")
-def _medians(context: Context, name: str) -> FloatArray:
+def median_scores(context: Context, name: str) -> FloatArray:
     grouping = context.data.attribute(name)
-    if not _has_own_scores(context.data, grouping):
+    if not has_own_scores(context.data, grouping):
         return np.full(len(grouping.labels), np.nan)
-    rows, scores, masses = _ordered(context)
-    return group_medians(scores, grouping.codes[rows], len(grouping.labels), masses)
+    rows, scores, masses = ordered_scores(context)
+    return group_quantiles(scores, grouping.codes[rows], masses, np.full(len(grouping.labels), 0.5))
 
 
 def _why_undefined(grouping: Attribute, means: Estimates, group: int) -> str:
@@ -69,7 +71,7 @@ def _why_undefined(grouping: Attribute, means: Estimates, group: int) -> str:
     return f"Nobody in “{grouping.labels[group]}” has a score."
 
 
-def _note(grouping: Attribute, means: Estimates, group: int, value: float, low: float) -> str | None:
+def amount_note(grouping: Attribute, means: Estimates, group: int, value: float, low: float) -> str | None:
     if np.isnan(value):
         return _why_undefined(grouping, means, grouping.reference if means.is_defined[group] else group)
     if np.isnan(low):
@@ -79,7 +81,7 @@ def _note(grouping: Attribute, means: Estimates, group: int, value: float, low: 
 
 def _means(context: Context) -> Iterator[Result | Detail]:
     for grouping in context.data.groupings:
-        means, medians = mean_scores(context, grouping.name), _medians(context, grouping.name)
+        means, medians = mean_scores(context, grouping.name), median_scores(context, grouping.name)
         for group, (value, low, high) in enumerate(zip(*means.interval(), strict=True)):
             yield Result(
                 metric="mean_score",
@@ -89,15 +91,15 @@ def _means(context: Context) -> Iterator[Result | Detail]:
                 low=low,
                 high=high,
                 n=means.sizes[group],
-                note=_note(grouping, means, group, value, low),
+                note=amount_note(grouping, means, group, value, low),
                 extra={"median": medians[group], "small": means.sizes[group] < context.plan.min_group_size},
             )
-        if _has_own_scores(context.data, grouping) and means.sizes.any():
+        if has_own_scores(context.data, grouping) and means.sizes.any():
             yield _distribution(context, grouping, means)
 
 
 def _distribution(context: Context, grouping: Attribute, means: Estimates) -> Detail:
-    rows, scores, masses = _ordered(context)
+    rows, scores, masses = ordered_scores(context)
     (middles, bins), counts = histogram_bins(scores, masses), context.data.counts
     drawn, shape = groups_drawn(grouping, means.sizes), (len(grouping.labels) + 1, len(middles))
     cells = (grouping.codes[rows].astype(np.intp) + 1) * len(middles) + bins
@@ -115,7 +117,7 @@ def _distribution(context: Context, grouping: Attribute, means: Estimates) -> De
 
 
 def _comparisons(context: Context, grouping: Attribute, means: Estimates, *, is_log: bool) -> Iterator[Result]:
-    reference, medians = grouping.reference, _medians(context, grouping.name)
+    reference, medians = grouping.reference, median_scores(context, grouping.name)
     others, large = np.delete(means.groups, reference), large_gap_in_scores(with_true_moments(context.data))
     figures = np.array(means.difference(others, reference))
     tests = zip(means.p(others, reference), means.standard_error(others, reference), strict=True)
@@ -133,7 +135,7 @@ def _comparisons(context: Context, grouping: Attribute, means: Estimates, *, is_
             high=high,
             p=p,
             n=size,
-            note=_note(grouping, means, group, value, low),
+            note=amount_note(grouping, means, group, value, low),
             extra={"se": se, "small": size < context.plan.min_group_size, **({} if is_log else in_unit)},
         )
 
@@ -159,6 +161,11 @@ def _read_back(data: Dataset) -> Iterable[str]:
 
 
 READ_BACK = (_read_back,)
+FURTHER_KEYS = (
+    FurtherKey("median", "A group's median score or, beside a scoring rate, everyone's"),
+    FurtherKey("median_difference", "The group's median less the reference group's"),
+    FurtherKey("total", "A gap in an amount, times the people in the group"),
+)
 METRICS: tuple[Metric, ...] = (
     Metric(
         key="mean_score",
@@ -170,7 +177,7 @@ METRICS: tuple[Metric, ...] = (
         better=None,
         unit="amount",
         compute=_means,
-        findings_need=FOR_AMOUNT_FINDINGS,
+        findings_need=(*FOR_AMOUNT_FINDINGS, "percent_of_reference"),
         honours=("cluster", "weight", "estimated"),
         repeated_for=("segment",),
         privacy=Privacy(
@@ -189,16 +196,16 @@ METRICS: tuple[Metric, ...] = (
         better="nearer 0",
         unit="amount",
         compute=_differences,
-        findings_need=FOR_AMOUNT_FINDINGS,
+        findings_need=(*FOR_AMOUNT_FINDINGS, "percent_of_reference"),
         honours=("cluster", "weight", "estimated"),
         repeated_for=("segment",),
         privacy=Privacy(RestsOn.GROUP, own_notes=True),
     ),
     Metric(
         key="score_percent_difference",
-        title="Per cent difference in amount",
-        explanation="How much higher or lower a group's typical amount is than the reference group's. Typical means "
-        "the geometric mean, which a few very large amounts hardly move.",
+        title="Per cent difference in geometric mean",
+        explanation="How much higher or lower a group's geometric mean is than the reference group's. A few very large "
+        "amounts hardly move it, so it is not the per cent gap that pay regulators ask for.",
         source=_WELCH,
         question=Question.SELECTION,
         needs=(Need.SCORE,),

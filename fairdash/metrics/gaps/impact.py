@@ -12,6 +12,7 @@ from fairdash.data.dataset import Dataset
 from fairdash.data.roles.attributes import Attribute
 from fairdash.metrics.base import Metric, Need, Question, Result
 from fairdash.metrics.context import Context
+from fairdash.metrics.further_keys import FurtherKey
 from fairdash.metrics.gaps.group_rates import (
     GroupRate,
     all_but_reference,
@@ -146,6 +147,12 @@ def _score_differences(context: Context) -> Iterator[Result]:
         yield from with_holm(rows)
 
 
+FURTHER_KEYS = (
+    FurtherKey("z", "The gap in standard deviations, if group made no difference"),
+    FurtherKey("p_z", "The p-value of `z`"),
+    FurtherKey("under_four_fifths", "Whether a ratio is under 0.8"),
+    FurtherKey("decisions_to_change", "How many decisions would move a ratio to the other side of 0.8"),
+)
 METRICS: tuple[Metric, ...] = (
     Metric(
         key="impact_ratio",

@@ -12,6 +12,7 @@ from fairdash.data.roles.attributes import Attribute
 from fairdash.errors import UndefinedError
 from fairdash.metrics.base import Metric, Question, Result
 from fairdash.metrics.context import Context
+from fairdash.metrics.further_keys import FurtherKey
 from fairdash.metrics.gaps.group_rates import (
     GroupRate,
     benchmarks_among,
@@ -79,6 +80,11 @@ def _table(context: Context, law: LocalLaw144, counted: _Counted, grouping: Attr
         yield replace(row, n=int(rates.sizes[group]), note=note, extra={**row.extra, **own, **shared})
 
 
+FURTHER_KEYS = (
+    FurtherKey("rate", "The group's own rate"),
+    FurtherKey("excluded", "Whether the auditor excluded the category as under 2%"),
+    FurtherKey("unknown", "The people assessed whose category is unknown"),
+)
 METRICS: tuple[Metric, ...] = (
     Metric(
         key="local_law_144",

@@ -14,6 +14,7 @@ from fairdash.data.roles.attributes import Attribute
 from fairdash.errors import UndefinedError
 from fairdash.metrics.base import Headline, Metric, Need, Question, Result
 from fairdash.metrics.context import Context
+from fairdash.metrics.further_keys import FurtherKey
 from fairdash.metrics.gaps.group_rates import rates_of, why_no_rates
 from fairdash.metrics.gaps.rates import FOR_FINDINGS
 from fairdash.metrics.privacy import Privacy, RestsOn
@@ -145,6 +146,12 @@ def _measure(key: Measure, explanation: str, source: str, question: Question, *h
 
 _HARDT = "Hardt, Price and Srebro, “Equality of opportunity in supervised learning”"
 
+FURTHER_KEYS = (
+    FurtherKey("highest", "The group with the highest rate, in a widest gap"),
+    FurtherKey("lowest", "The group with the lowest"),
+    FurtherKey("widest", "The group furthest from the overall rate"),
+    FurtherKey("left_out", "How many groups were too small to count"),
+)
 METRICS: tuple[Metric, ...] = (
     _measure(
         "demographic_parity",

@@ -10,6 +10,7 @@ from fairdash.errors import UndefinedError
 from fairdash.formatting import join_words
 from fairdash.metrics.base import Metric, Need, Question, Result
 from fairdash.metrics.context import Context
+from fairdash.metrics.further_keys import FurtherKey
 from fairdash.metrics.gaps.group_rates import favourable_rows, rates_of
 from fairdash.metrics.gaps.parity import with_holm
 from fairdash.metrics.gaps.rates import FOR_FINDINGS
@@ -104,6 +105,14 @@ def _behind_the_rest(context: Context, condition: Condition) -> float:
     return max(0.0, float(rest - own))
 
 
+FURTHER_KEYS = (
+    FurtherKey("others_count", "The numerator of those compared with"),
+    FurtherKey("others_n", "How many they are"),
+    FurtherKey("people", "A subgroup's size in both halves"),
+    FurtherKey("who", "Its protected groups"),
+    FurtherKey("setting", "The features within which it is compared"),
+    FurtherKey("whole_group_gap", "How far those groups fall behind in the whole file"),
+)
 METRICS: tuple[Metric, ...] = (
     Metric(
         key=KEY,

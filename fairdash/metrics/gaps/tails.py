@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,35 +11,49 @@ from fairdash.arrays import IntArray
 from fairdash.errors import UndefinedError
 from fairdash.metrics.base import Metric, Need, Question, Result
 from fairdash.metrics.context import Context, once
+from fairdash.metrics.further_keys import FurtherKey
+from fairdash.metrics.gaps.amounts import ordered_scores
 from fairdash.metrics.gaps.group_rates import all_but_reference, estimate_for, size_keys, why_not_compared
 from fairdash.metrics.gaps.rates import group_row
 from fairdash.metrics.privacy import Privacy, RestsOn
+from fairdash.metrics.reproducing import Correction
+from fairdash.plan.quantities import score_quantity
+from fairdash.stats.gaps.amounts import tail_edge
 
 TAIL = 0.1
-_FORMS = {"worst": "Among the worst tenth", "best": "Among the best tenth"}
+_FORMS = {"worst": "Among the worst scores", "best": "Among the best scores"}
+
+
+class _Tail(NamedTuple):
+    inside: IntArray
+    """For each row 1 or 0, or -1 where it has no score."""
+    edge: float
+    share: float
 
 
 @once("score")
-def _tails(context: Context) -> dict[str, tuple[IntArray, float]]:
-    """Who is in each tail (1, 0, or -1 with no score), and the score at which it ends. Ties are never split."""
-    data = context.data
-    assert data.score is not None
-    known, masses = ~np.isnan(data.score), data.design.masses
-    if not known.any():
+def _tails(context: Context) -> dict[str, _Tail]:
+    """Each tail that ties leave near a tenth of the people."""
+    score, (_, ordered, masses) = context.data.score, ordered_scores(context)
+    assert score is not None
+    if not len(ordered):
         raise UndefinedError("Nobody has a finite score.")
-    weights = None if masses is None else masses[known]
-    low, high = np.quantile(data.score[known], [TAIL, 1 - TAIL], weights=weights, method="inverted_cdf")
-    ends = [(data.score <= low, low), (data.score >= high, high)]
-    worst_first = ends if data.high_score_is_favourable else ends[::-1]
-    return {
-        form: (np.where(known, inside, -1).astype(np.int8), float(edge))
-        for form, (inside, edge) in zip(_FORMS, worst_first, strict=True)
-    }
+    low, high = np.quantile(ordered, [TAIL, 1 - TAIL], weights=masses, method="inverted_cdf")
+    # The high tail is the low tail of the scores negated.
+    ends = [(1, tail_edge(ordered, masses, low, TAIL)), (-1, tail_edge(-ordered[::-1], masses[::-1], -high, TAIL))]
+    worst_first, tails = ends if score_quantity(context.plan).high_is_good else ends[::-1], {}
+    for form, (sign, found) in zip(_FORMS, worst_first, strict=True):
+        if found:
+            edge, share = found
+            tails[form] = _Tail(np.where(np.isnan(score), -1, sign * score <= edge).astype(np.int8), sign * edge, share)
+    return tails
 
 
 def _compute(context: Context) -> Iterator[Result]:
+    if not _tails(context):
+        raise UndefinedError("So many people share the lowest and the highest score that neither makes a tail.")
     for grouping in context.data.attributes:
-        for form, (inside, edge) in _tails(context).items():
+        for form, (inside, edge, share) in _tails(context).items():
             rates, reference = estimate_for(context, grouping, inside), grouping.reference
             difference, p = rates.difference(rates.groups, reference), rates.p_against(reference)
             for group in all_but_reference(grouping):
@@ -47,16 +62,30 @@ def _compute(context: Context) -> Iterator[Result]:
                     p=p[group],
                     n=rates.sizes[group],
                     note=why_not_compared(context, grouping, "scoring_rate", rates, group, reference),
-                    extra=size_keys(context, rates, group) | of_reference | {"edge": edge},
+                    extra=size_keys(context, rates, group) | of_reference | {"edge": edge, "tail_share": share},
                 )
 
 
+def _has_swollen_tail(context: Context) -> bool:
+    _, ordered, masses = ordered_scores(context)
+    if not len(ordered):
+        return False
+    edges = np.quantile(ordered, [TAIL, 1 - TAIL], weights=masses, method="inverted_cdf")
+    return not set(edges) <= {tail.edge for tail in _tails(context).values()} or len(_tails(context)) < len(_FORMS)
+
+
+FURTHER_KEYS = (
+    FurtherKey("edge", "The score at which a tail ends, itself included"),
+    FurtherKey("tail_share", "The share of everyone that a tail holds"),
+    FurtherKey("other_rate", "The rate of the group compared with"),
+    FurtherKey("other_n", "The people in the group compared with"),
+)
 METRICS = (
     Metric(
         key="tail_difference",
         title="Difference among the worst and best scores",
-        explanation="The share of a group whose score is among everyone's worst tenth, or best tenth, minus the "
-        "reference group's share.",
+        explanation="The share of a group whose score is among everyone's worst, or best, minus the reference "
+        "group's share. A tail holds about a tenth of the people; where ties make that impossible, there is none.",
         source="Newcombe, “Interval estimation for the difference between independent proportions”",
         question=Question.SELECTION,
         needs=(Need.SCORE,),
@@ -66,7 +95,18 @@ METRICS = (
         forms=_FORMS,
         honours=("cluster", "weight", "estimated"),
         privacy=Privacy(
-            RestsOn.GROUP, own_notes=True, people=("clusters", "other_n"), further={"edge": RestsOn.EVERYONE}
+            RestsOn.GROUP,
+            own_notes=True,
+            people=("clusters", "other_n"),
+            further={"edge": RestsOn.EVERYONE, "tail_share": RestsOn.EVERYONE},
+        ),
+        corrections=(
+            Correction(
+                format=3,
+                why="Ties could swell a tail far beyond a tenth of the people.",
+                moves_far=True,
+                applies=_has_swollen_tail,
+            ),
         ),
     ),
 )

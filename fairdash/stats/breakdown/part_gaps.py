@@ -51,10 +51,10 @@ def cautious_variances(estimates: Estimates, reference: int, is_rate: bool) -> F
     return np.maximum(variances, shuffled)
 
 
-def gap_correlations(cells: RobustEstimates, firsts: IntArray, seconds: IntArray) -> list[FloatArray]:
-    """How the gaps between these pairs of cells move together where clusters span them, by each of two estimates."""
+def gap_correlations(cells: RobustEstimates, firsts: IntArray, seconds: IntArray | None = None) -> list[FloatArray]:
+    """How these cells, or the gaps between pairs of them, move together where clusters span them, by two estimates."""
     identity = sparse.eye_array(len(cells), format="csr")
-    contrasts = sparse.csr_array(identity[firsts] - identity[seconds])
+    contrasts = sparse.csr_array(identity[firsts] if seconds is None else identity[firsts] - identity[seconds])
     found = []
     for covariance in (cells.pooled, cells.robust):
         matrix = covariance.of_sums(contrasts).matrix.toarray()
@@ -84,14 +84,18 @@ class Gaps:
         >>> round(Gaps(np.array([0.0, 0.2]), np.array([0.005, 0.005])).spread(seed=0).p, 4)
         0.0455
         """
-        statistics, covariances = [], self._covariances()
-        for covariance in covariances:
-            precision = np.linalg.inv(covariance)
-            departures = self.values - precision.sum(axis=0) @ self.values / precision.sum()
-            statistics.append(max(float(departures @ precision @ departures), 0))
         normal = np.random.default_rng(seed).standard_normal((_DRAWS, len(self.values)))
-        chance = chance_level(np.ptp(normal @ np.linalg.cholesky(covariances[0]).T, axis=1))
-        return Spread(float(np.ptp(self.values)), chance, float(special.chdtrc(len(self.values) - 1, min(statistics))))
+        chance = chance_level(np.ptp(normal @ np.linalg.cholesky(self._covariances()[0]).T, axis=1))
+        return Spread(float(np.ptp(self.values)), chance, self.lack_of_fit(np.ones((len(self.values), 1))))
+
+    def lack_of_fit(self, terms: FloatArray) -> float:
+        """Wald's p-value that the true values are a linear function of the terms, or NaN if any values would be."""
+        freedom, statistics = len(self.values) - np.linalg.matrix_rank(terms), []
+        for covariance in self._covariances():
+            whitened = np.linalg.solve(np.linalg.cholesky(covariance), np.column_stack([self.values, terms]))
+            values, predictors = whitened[:, 0], whitened[:, 1:]
+            statistics.append(np.sum((values - predictors @ np.linalg.lstsq(predictors, values, rcond=1e-10)[0]) ** 2))
+        return float(special.chdtrc(freedom, min(statistics))) if freedom else np.nan
 
     def combined(self, weights: FloatArray) -> Tested:
         """A weighted sum of the gaps, such as a slope or a change."""

@@ -1,31 +1,80 @@
-"""Order statistics of amounts, where a row may stand for many people."""
+"""Quantiles, ratios and bins of amounts, where a row may stand for many people."""
 
 from __future__ import annotations
 
 import numpy as np
+from scipy import special
 
 from fairdash.arrays import FloatArray, IntArray
+from fairdash.stats.inference.counts import divide
+from fairdash.stats.inference.intervals import ALPHA, Interval, quotient, subtract
+from fairdash.stats.inference.robust import RobustEstimates
 
 MOST_SINGLE_VALUES = 20
 _BINS = 24
 _TAIL = 0.005
+_ROUNDING = 1e-12
 
 
-def group_medians(ordered: FloatArray, groups: IntArray, group_count: int, masses: FloatArray) -> FloatArray:
-    """From values in rising order; midway between two where the halves meet exactly. -1 marks an unknown group.
+def group_quantiles(ordered: FloatArray, groups: IntArray, masses: FloatArray, levels: FloatArray) -> FloatArray:
+    """Each group's quantile at a level of its own, from values in rising order. -1 marks an unknown group.
 
-    >>> group_medians(np.array([1.0, 2, 4, 9]), np.array([0, 1, 0, 1]), 3, np.array([1.0, 3, 1, 1])).tolist()
+    It lies midway between two values where the level is met exactly, and is NaN for a level outside 0 to 1.
+
+    >>> values, groups, masses = np.array([1.0, 2, 4, 9]), np.array([0, 1, 0, 1]), np.array([1.0, 3, 1, 1])
+    >>> group_quantiles(values, groups, masses, np.full(3, 0.5)).tolist()
     [2.5, 2.0, nan]
     """
     by_group = np.argsort(groups, kind="stable")
-    starts = np.searchsorted(groups[by_group], np.arange(group_count + 1))
-    medians = np.full(group_count, np.nan)
-    for group in np.flatnonzero(np.diff(starts)):
+    starts = np.searchsorted(groups[by_group], np.arange(len(levels) + 1))
+    quantiles = np.full(len(levels), np.nan)
+    for group in np.flatnonzero((np.diff(starts) > 0) & (np.abs(levels - 0.5) < 0.5 - _ROUNDING)):
         own = by_group[starts[group] : starts[group + 1]]
         so_far = np.cumsum(masses[own])
-        halves = so_far[-1] / 2 * np.array([1 - 1e-12, 1 + 1e-12])
-        medians[group] = ordered[own[np.searchsorted(so_far, halves)]].mean()
-    return medians
+        either_side = so_far[-1] * levels[group] * np.array([1 - _ROUNDING, 1 + _ROUNDING])
+        quantiles[group] = ordered[own[np.searchsorted(so_far, either_side)]].mean()
+    return quantiles
+
+
+def median_levels(below: RobustEstimates) -> tuple[FloatArray, FloatArray]:
+    """The two levels whose quantiles bound each group's median, given its share of people below that median.
+
+    From Woodruff, “Confidence intervals for medians and other position measures”.
+    """
+    variances = np.maximum(below.robust.variances, below.pooled.variances / 4)
+    reach = special.stdtrit(np.maximum(below.clusters - 1, 1), 1 - ALPHA / 2) * np.sqrt(variances)
+    return 0.5 - reach, 0.5 + reach
+
+
+def ratio_of_means(means: RobustEstimates, reference: int) -> Interval:
+    """Fieller's interval, scaled so that it holds 1 exactly when the interval of the difference holds 0."""
+    own, correlation = means.interval(), means.robust.correlation(means.groups, reference)
+    difference, unscaled = means.difference(means.groups, reference), subtract(own, own.take(reference), correlation)
+    scale = np.nan_to_num(divide(difference.high - difference.low, unscaled.high - unscaled.low), nan=1.0)
+    first, second = (
+        Interval(
+            each.value, each.value - scale * (each.value - each.low), each.value + scale * (each.high - each.value)
+        )
+        for each in (own, own.take(reference))
+    )
+    return quotient(first, second, correlation)
+
+
+def tail_edge(ordered: FloatArray, masses: FloatArray, edge: float, share: float) -> tuple[float, float] | None:
+    """The last value of a low tail and the share that it holds, if that can be within a factor of two of `share`.
+
+    Ties are never split. Where those at `edge` swell the tail beyond that, it ends before them.
+
+    >>> tail_edge(np.array([1.0, 2, 3]), np.array([8.0, 30, 62]), 2.0, 0.1)
+    (1.0, 0.08)
+    >>> tail_edge(np.array([1.0, 2]), np.array([38.0, 62]), 1.0, 0.1) is None
+    True
+    """
+    for end in (np.searchsorted(ordered, edge, side="right"), np.searchsorted(ordered, edge, side="left")):
+        held = float(masses[:end].sum() / masses.sum())
+        if share / 2 - _ROUNDING <= held <= share * 2 + _ROUNDING:
+            return float(ordered[end - 1]), held
+    return None
 
 
 def histogram_bins(ordered: FloatArray, masses: FloatArray) -> tuple[FloatArray, IntArray]:

@@ -13,6 +13,7 @@ from scipy import special
 
 from fairdash.arrays import FloatArray, IntArray
 from fairdash.stats.inference.counts import divide
+from fairdash.stats.inference.intervals import critical_z
 
 CHANCE_QUANTILE = 0.95
 
@@ -24,6 +25,12 @@ _MOST_SHUFFLED = 10**9
 
 def two_sided_p(z: ArrayLike) -> FloatArray:
     return 2 * special.ndtr(-np.abs(z))
+
+
+def p_from_interval(value: FloatArray, low: FloatArray, high: FloatArray) -> FloatArray:
+    """The p-value of no difference that agrees with a 95% interval, by the arm that lies towards 0."""
+    arm = np.where(value > 0, value - low, high - value)
+    return np.where(arm == 0, (value == 0).astype(float), two_sided_p(divide(value * critical_z(), arm)))
 
 
 def pooled_z(hits: ArrayLike, sizes: ArrayLike, other_hits: ArrayLike, other_sizes: ArrayLike) -> FloatArray:

@@ -55,7 +55,7 @@ def figure_title(plan: Plan, row: Result) -> str:
         "stratum_difference": share,
         "adjusted_difference": f"{average if row.form == 'score' else share}, after controls",
         "outcome_at_equal_score": f"“{plain(row.form or '')}” at the same score",
-        "tail_difference": f"Share {mid_sentence(metric.forms.get(row.form or '', ''))} of scores",
+        "tail_difference": f"Share {mid_sentence(metric.forms.get(row.form or '', ''))}",
     }
     is_the_usual_form = row.form in (None, "score")
     general = (
