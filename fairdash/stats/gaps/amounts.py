@@ -52,10 +52,7 @@ def ratio_of_means(means: RobustEstimates, reference: int) -> Interval:
     difference, unscaled = means.difference(means.groups, reference), subtract(own, own.take(reference), correlation)
     scale = np.nan_to_num(divide(difference.high - difference.low, unscaled.high - unscaled.low), nan=1.0)
     first, second = (
-        Interval(
-            each.value, each.value - scale * (each.value - each.low), each.value + scale * (each.high - each.value)
-        )
-        for each in (own, own.take(reference))
+        Interval(*(each.value + scale * (end - each.value) for end in each)) for each in (own, own.take(reference))
     )
     return quotient(first, second, correlation)
 
