@@ -35,8 +35,7 @@ _ROLES_THAT_BANDS_SERVE = {"protected attribute", "score", "score of another sys
 
 def columns_that_choose_rows(plan: Plan) -> list[str]:
     named = [*plan.filter, *(role.column for role in (plan.decision, plan.outcome) if role)]
-    if EVERY_STAGE in named:
-        named = [name for name in named if name != EVERY_STAGE] + [stage.column for stage in plan.stages]
+    named = [name for name in named if name != EVERY_STAGE] + [stage.column for stage in plan.stages]
     return list(dict.fromkeys(named + ([plan.count] if plan.count else [])))
 
 

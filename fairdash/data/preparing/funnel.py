@@ -1,15 +1,16 @@
-"""The decision of a plan that names only its stages: whether a person passed them all."""
+"""What a plan's stages say of its decision: who passed them all, and who fell on the way."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from fairdash.arrays import IntArray
-from fairdash.data.roles.labels import read_labels
+from fairdash.data.roles.labels import Labels, read_labels
 from fairdash.data.table import Table
 from fairdash.plan import LabelRole, Plan
 from fairdash.plan.breakdown import Stage
@@ -50,6 +51,15 @@ def overall_decisions(by_stage: Sequence[IntArray]) -> IntArray:
     for decisions in by_stage[1:]:
         overall = np.where(overall == 1, decisions, overall)
     return overall
+
+
+def with_earlier_failures(decision: Labels, table: Table, plan: Plan) -> Labels:
+    """Whoever did not pass a stage did not get the positive decision, although the file may leave theirs empty."""
+    if not plan.stages or plan.stages[0].counts or decision.binary is None:
+        return decision
+    failed = overall_decisions([stage_decisions(table, plan, stage) for stage in plan.stages]) == 0
+    filled = decision.empty & failed
+    return replace(decision, binary=np.where(filled, 0, decision.binary), empty=decision.empty & ~filled)
 
 
 def _add_overall_column(table: Table, plan: Plan) -> Table:

@@ -27,7 +27,7 @@ class Design:
     counts: IntArray | None = None
     """How many identical rows each one stands for."""
     weights: FloatArray | None = None
-    """Sampling weights, with a mean of 1 over the rows first read. They change estimates, and never head counts."""
+    """Sampling weights, with a mean of 1 over the people first read. They change estimates, and never head counts."""
     clusters: IntArray | None = None
     """Rows that share a code, from 0 up, are not independent."""
 
@@ -53,10 +53,10 @@ class Design:
 
 def read_design(table: Table, plan: Plan, rows: IntArray, counts: IntArray | None) -> Design:
     """The design of the rows audited. `counts` has already been narrowed to them."""
-    return Design(counts, _read_weights(table, plan, rows), _read_clusters(table, plan, rows, counts))
+    return Design(counts, _read_weights(table, plan, rows, counts), _read_clusters(table, plan, rows, counts))
 
 
-def _read_weights(table: Table, plan: Plan, rows: IntArray) -> FloatArray | None:
+def _read_weights(table: Table, plan: Plan, rows: IntArray, counts: IntArray | None) -> FloatArray | None:
     if not plan.weight:
         return None
     weights = table.numbers(plan.weight).values[rows]
@@ -74,7 +74,7 @@ def _read_weights(table: Table, plan: Plan, rows: IntArray) -> FloatArray | None
     if weights.min() == weights.max():
         return None
     scaled = weights / weights.max()
-    return scaled / scaled.mean()
+    return scaled / np.average(scaled, weights=counts)
 
 
 def _read_clusters(table: Table, plan: Plan, rows: IntArray, counts: IntArray | None) -> IntArray | None:
@@ -92,7 +92,7 @@ def _read_clusters(table: Table, plan: Plan, rows: IntArray, counts: IntArray | 
             f"honest interval: at least {FEWEST_CLUSTERS} are needed, and {ENOUGH_CLUSTERS} are better. To compare "
             "within each of a few places or jobs, use the column as a stratum instead."
         )
-    if found == len(rows) and counts is None:
+    if found == (len(rows) if counts is None else counts.sum()):
         return None
     return (np.cumsum(is_used) - 1)[codes]
 

@@ -2,17 +2,23 @@
 
 from __future__ import annotations
 
+import math
+import re
 from dataclasses import dataclass
 
 import numpy as np
 
 from fairdash.arrays import FloatArray
+from fairdash.data.checking.totals import TOTAL_WORDS
 from fairdash.data.columns.values import match_key, quote_some
 from fairdash.data.dataset import Dataset
 from fairdash.data.roles.attributes import Attribute
 from fairdash.data.table import Table
 from fairdash.errors import InputError
 from fairdash.plan import AttributeSettings
+
+# Groups that overlap, or were rounded, can add up to a little more than their total.
+_NEARLY_ALL = 0.8
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +29,8 @@ class Population:
     sizes: FloatArray
     """Counts or shares, as given. NaN for a group of the file that the population does not list."""
     is_sample: bool
+    totals: tuple[str, ...] = ()
+    """Entries that add up the others, and so are no group."""
 
     @property
     def unlisted(self) -> list[str]:
@@ -59,11 +67,29 @@ def _lined_up(attribute: Attribute, settings: AttributeSettings, decimal: str | 
             label = label_of.get(key(group), group)
             given[label] = given.get(label, 0) + size
     absent = [label for label, size in given.items() if size and label not in attribute.labels]
+    totals = tuple(label for label in absent if _is_total(label, given, attribute.name, settings))
+    absent = [label for label in absent if label not in totals]
     labels = (*attribute.labels, *absent)
     sizes = np.array([given.get(label, np.nan) for label in labels])
-    population = Population(attribute, labels, sizes, settings.population_is_sample)
+    population = Population(attribute, labels, sizes, settings.population_is_sample, totals)
     _check(population)
     return population
+
+
+def _is_total(label: str, given: dict[str, float], name: str, settings: AttributeSettings) -> bool:
+    """Of an entry that nobody in the file belongs to. A real group of half the population has the same size."""
+    if match_key(label) in map(match_key, settings.answers):
+        return False
+    others = [size for other, size in given.items() if other != label and match_key(other) not in TOTAL_WORDS]
+    has_total_word = not TOTAL_WORDS.isdisjoint(re.findall(r"\w+", label.casefold()))
+    if match_key(label) in TOTAL_WORDS or (has_total_word and given[label] >= _NEARLY_ALL * sum(others)):
+        return True
+    if np.count_nonzero(others) >= 2 and math.isclose(given[label], sum(others)):
+        raise InputError(
+            f"In the population of “{name}”, “{label}” equals the sum of the other groups, and nobody in the file "
+            "belongs to it. If it is a total, remove it. If it is a group, list it under the attribute's “answers”."
+        )
+    return False
 
 
 def _check(population: Population) -> None:

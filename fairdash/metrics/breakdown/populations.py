@@ -11,13 +11,16 @@ from fairdash.arrays import BoolArray
 from fairdash.data.checking.statements import about
 from fairdash.data.columns.values import quote_some
 from fairdash.data.dataset import Dataset
+from fairdash.data.narrowing import with_rows
 from fairdash.data.roles.populations import Population, read_populations
 from fairdash.errors import UndefinedError
-from fairdash.metrics.base import Metric, Question, Result
+from fairdash.metrics.base import Metric, Need, Question, Result
 from fairdash.metrics.context import Context
 from fairdash.metrics.further_keys import FurtherKey
 from fairdash.metrics.gaps.parity import with_holm
 from fairdash.metrics.privacy import Privacy, RestsOn
+from fairdash.metrics.reproducing import Correction
+from fairdash.plan.quantities import decision_quantity, presence_quantity
 from fairdash.stats.breakdown.representation import population_share, representation_ratio
 from fairdash.stats.inference.by_group import estimate_rates
 from fairdash.stats.inference.estimates import Estimates
@@ -57,7 +60,10 @@ def _shares(context: Context) -> Iterator[Result]:
                 yield row(n=_selected(population, group), note=_UNLISTED)
                 continue
             value, low, high = map(float, _share_of(context.data, population, group, is_listed).interval().take(0))
-            extra = {"population_share": population.sizes[group] / np.nansum(population.sizes)}
+            extra = {
+                "population_share": population.sizes[group] / np.nansum(population.sizes),
+                "share_of_file": np.average(population.attribute.codes == group, weights=context.data.design.masses),
+            }
             yield row(value=value, low=low, high=high, n=_selected(population, group), extra=extra)
 
 
@@ -75,32 +81,50 @@ def _excesses(context: Context) -> Iterator[Result]:
             yield row(value=value, low=low, high=high, n=_selected(population, group))
 
 
-def _ratio(data: Dataset, population: Population, group: int) -> Result:
+def _ratio(key: str, data: Dataset, population: Population, group: int) -> Result:
     attribute, size, selected = population.attribute, population.sizes[group], _selected(population, group)
-    row = partial(Result, "representation_ratio", None, attribute.name, population.labels[group], n=selected)
+    row = partial(Result, key, None, attribute.name, population.labels[group], n=selected)
     if not size > 0:
         return row(note=_UNLISTED if np.isnan(size) else "The population has nobody in this group.")
     both = np.isin(np.arange(len(population.labels)), (group, attribute.reference))
     share = _share_of(data, population, group, both)
+    if not share.sizes[0]:
+        return row(note="Nobody in this group or the reference was selected.")
     ratio = representation_ratio(share, size, population.sizes[attribute.reference], population.is_sample)
     is_small = bool(population.is_sample and size < data.plan.min_group_size)
-    return row(value=ratio.value, low=ratio.low, high=ratio.high, p=ratio.p, extra={"small": is_small})
+    note = "Nobody in the reference group was selected." if np.isnan(ratio.value) else None
+    return row(note=note, value=ratio.value, low=ratio.low, high=ratio.high, p=ratio.p, extra={"small": is_small})
 
 
-def _ratios(context: Context) -> Iterator[Result]:
+def _ratios(key: str, context: Context) -> Iterator[Result]:
     for population in _populations(context):
         others = [group for group in range(len(population.labels)) if group != population.attribute.reference]
-        yield from with_holm([_ratio(context.data, population, group) for group in others])
+        yield from with_holm([_ratio(key, context.data, population, group) for group in others])
+
+
+def _ratios_of_decided(context: Context) -> Iterator[Result]:
+    data = context.data
+    assert data.decision is not None
+    _populations(context)
+    positive = np.flatnonzero(data.decision == 1)
+    return _ratios("decision_representation", Context(with_rows(data, positive, data.design.take(positive))))
 
 
 def _read_back(data: Dataset) -> Iterator[str]:
-    for name, settings in data.plan.attributes.items():
-        if settings.population:
-            source = "a sample of the population" if settings.population_is_sample else "the population"
+    plan = data.plan
+    is_the_decision = presence_quantity(plan) == decision_quantity(plan)
+    for population in read_populations(data):
+        source = "a sample of the population" if population.is_sample else "the population"
+        compared = f"compared by “{population.attribute.name}” with {source}"
+        if is_the_decision:
+            yield f"Everyone in the file counts as selected, which is {plan.positive_is}, and is {compared}."
+        else:
             yield (
-                f"Everyone in the file counts as selected, which is {data.plan.positive_is}, and is compared by "
-                f"“{name}” with {source} that could have been."
+                f"Who is in the file is {compared}. That is a question apart from what happened to them, and to be "
+                f"in it is taken as {presence_quantity(plan).higher_is}."
             )
+        if population.totals:
+            yield f"In that population, {quote_some(population.totals)} is taken as a total, and not as a group."
 
 
 def _mismatches(data: Dataset) -> Iterator[str]:
@@ -121,9 +145,19 @@ _measure = partial(
     needs=(),
     honours=("cluster", "weight", "estimated"),
     privacy=Privacy(RestsOn.GROUP, own_notes=True),
+    corrections=(
+        Correction(
+            format=3,
+            why="A population's total was taken for one of its groups.",
+            applies=lambda context: any(population.totals for population in read_populations(context.data)),
+        ),
+    ),
 )
 
-FURTHER_KEYS = (FurtherKey("population_share", "The group's share of the population"),)
+FURTHER_KEYS = (
+    FurtherKey("population_share", "The group's share of the population"),
+    FurtherKey("share_of_file", "Its share of everyone in the file, those of unknown or unlisted group included"),
+)
 METRICS: tuple[Metric, ...] = (
     _measure(
         key="representation_ratio",
@@ -132,13 +166,24 @@ METRICS: tuple[Metric, ...] = (
         "group's. It is only as apt as that population.",
         better="nearer 1",
         unit="ratio",
-        compute=_ratios,
-        findings_need=("selected_share", "excess_selected"),
+        compute=partial(_ratios, "representation_ratio"),
+        findings_need=("selected_share", "excess_selected", "decision_representation"),
+    ),
+    _measure(
+        key="decision_representation",
+        title="Representation ratio of the positive decision",
+        explanation="A group's chance of both being in the file and getting the positive decision, given its size in "
+        "the population, over the reference group's.",
+        needs=(Need.DECISION,),
+        better="nearer 1",
+        unit="ratio",
+        compute=_ratios_of_decided,
     ),
     _measure(
         key="selected_share",
         title="Share of those selected",
-        explanation="A group's share of the people in the file, to be read beside its share of the population.",
+        explanation="A group's share of the file's people whose group the population lists, to be read beside its "
+        "share of the population.",
         better=None,
         unit="share",
         compute=_shares,

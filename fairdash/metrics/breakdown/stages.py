@@ -11,6 +11,7 @@ import numpy as np
 from fairdash.data.checking.statements import about
 from fairdash.data.dataset import Dataset
 from fairdash.data.preparing.funnel import EVERY_STAGE
+from fairdash.data.roles.labels import read_labels
 from fairdash.data.roles.stages import Funnel, read_funnel
 from fairdash.errors import InputError, UndefinedError
 from fairdash.formatting import join_words, plural
@@ -21,8 +22,10 @@ from fairdash.metrics.gaps.group_rates import all_but_reference, rates_of, size_
 from fairdash.metrics.gaps.rates import group_row
 from fairdash.metrics.parts import Part, Repetition
 from fairdash.metrics.privacy import Privacy, RestsOn
+from fairdash.metrics.reproducing import Correction
 from fairdash.plan import Plan
 from fairdash.plan.breakdown import STAGE
+from fairdash.plan.wording import words
 from fairdash.stats.breakdown.part_gaps import stage_parts
 
 
@@ -93,6 +96,18 @@ def _read_back(data: Dataset) -> Iterator[str]:
         yield f"The stages are {names}, each among those who passed the ones before. To pass is {plan.positive_is}."
     if plan.stages and plan.decision and plan.decision.column == EVERY_STAGE:
         yield f"The column “{EVERY_STAGE}” is made from those stages."
+    if filled := _left_empty_after_failing(data):
+        yield (
+            f"{plural(filled, 'person', 'people')} who did not pass a stage and have no decision count as "
+            f"{words(plan).negative}."
+        )
+
+
+def _left_empty_after_failing(data: Dataset) -> int:
+    role = data.plan.decision
+    if not (data.plan.stages and role) or data.decision is None:
+        return 0
+    return data.people_in(read_labels(data.table, data.plan, role, "decision").empty[data.rows] & (data.decision == 0))
 
 
 def irregularities(name: str, skipped: int, undecided: int, is_counted: bool) -> Iterator[str]:
@@ -187,3 +202,10 @@ METRICS: tuple[Metric, ...] = (
 REPETITIONS = (Repetition(covers=_is_repeated, parts=_stages),)
 READ_BACK = (_read_back,)
 DATA_CHECKS = (_check,)
+CORRECTIONS = (
+    Correction(
+        format=3,
+        why="People who failed a stage and had no decision were left out, and now count as not getting it.",
+        applies=lambda context: _left_empty_after_failing(context.data) > 0,
+    ),
+)

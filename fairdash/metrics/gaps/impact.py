@@ -25,6 +25,7 @@ from fairdash.metrics.gaps.group_rates import (
 from fairdash.metrics.gaps.parity import small_groups_note, with_holm
 from fairdash.metrics.gaps.rates import FOR_FINDINGS, group_row
 from fairdash.metrics.privacy import Privacy, RestsOn
+from fairdash.plan.quantities import score_quantity
 from fairdash.stats.gaps.impact import (
     four_fifths,
     lowest_ratio_by_chance,
@@ -121,7 +122,7 @@ def _shortfalls(context: Context) -> Iterator[Result]:
 def _standardised(data: Dataset, grouping: Attribute) -> tuple[Interval, FloatArray, IntArray]:
     """Each group's difference from the reference, its p-value and its size."""
     assert data.score is not None
-    scores, groups = data.score if data.high_score_is_favourable else -data.score, len(grouping.labels)
+    scores, groups = data.score if score_quantity(data.plan).high_is_good else -data.score, len(grouping.labels)
     if data.design.is_simple and grouping.membership is None:
         moments = score_moments(grouping.codes, groups, scores, data.counts)
         return *standardised_difference(moments, grouping.reference), moments.sizes

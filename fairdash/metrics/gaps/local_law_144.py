@@ -23,6 +23,7 @@ from fairdash.metrics.gaps.group_rates import (
 )
 from fairdash.metrics.gaps.impact import NEW_YORK, ratios_against
 from fairdash.metrics.privacy import Privacy, RestsOn
+from fairdash.metrics.reproducing import Correction
 from fairdash.plan.local_law_144 import LocalLaw144
 
 CLASS_FORM = "class "
@@ -52,7 +53,14 @@ def _what_to_count(context: Context) -> Iterator[_Counted]:
         yield _Counted("scoring", "scoring_rate", *median_split(context))
 
 
+def _by_head(context: Context) -> Context:
+    """The rules count people, so each rate must equal the two counts that are published beside it."""
+    data = context.data
+    return context if data.design.weights is None else Context(replace(data, design=replace(data.design, weights=None)))
+
+
 def _local_law_144(context: Context) -> Iterator[Result]:
+    context = _by_head(context)
     data, law = context.data, context.plan.local_law_144
     if law is None:
         raise UndefinedError("Needs to be told which attributes are sex and race/ethnicity.")
@@ -97,7 +105,14 @@ METRICS: tuple[Metric, ...] = (
         better="nearer 1",
         unit="ratio",
         compute=_local_law_144,
-        honours=("cluster", "weight", "estimated"),
+        honours=("cluster", "estimated"),
+        corrections=(
+            Correction(
+                format=3,
+                why="The rates were weighted, where the rules count people.",
+                applies=lambda context: context.data.design.weights is not None,
+            ),
+        ),
         repeated_for=("segment",),
         privacy=Privacy(
             RestsOn.GROUP,

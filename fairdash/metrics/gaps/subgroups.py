@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from fairdash.data.roles.attributes import CROSS
 from fairdash.errors import UndefinedError
 from fairdash.formatting import join_words
 from fairdash.metrics.base import Metric, Need, Question, Result
@@ -15,6 +16,7 @@ from fairdash.metrics.gaps.group_rates import favourable_rows, rates_of
 from fairdash.metrics.gaps.parity import with_holm
 from fairdash.metrics.gaps.rates import FOR_FINDINGS
 from fairdash.metrics.privacy import Privacy, RestsOn
+from fairdash.metrics.reproducing import Correction
 from fairdash.stats.gaps.subgroups import Condition, Factor, Subgroup, bin_numbers, find_subgroups
 
 KEY = "hidden_subgroup"
@@ -94,6 +96,7 @@ def _result(context: Context, named: list[_Named], subgroup: Subgroup) -> Result
             "people": subgroup.people,
             "who": describe(protected),
             "setting": describe(setting),
+            "columns": CROSS.join(dict.fromkeys(named[condition.column].name for condition in subgroup.rule)),
             "whole_group_gap": sum(_behind_the_rest(context, condition) for condition in protected),
         },
     )
@@ -111,6 +114,7 @@ FURTHER_KEYS = (
     FurtherKey("people", "A subgroup's size in both halves"),
     FurtherKey("who", "Its protected groups"),
     FurtherKey("setting", "The features within which it is compared"),
+    FurtherKey("columns", "The columns that its rule names, with × between them"),
     FurtherKey("whole_group_gap", "How far those groups fall behind in the whole file"),
 )
 METRICS: tuple[Metric, ...] = (
@@ -129,5 +133,12 @@ METRICS: tuple[Metric, ...] = (
         honours=("cluster", "weight"),
         findings_need=FOR_FINDINGS,
         privacy=Privacy(RestsOn.ANY_ATTRIBUTE, people=("others_n",), own_notes=True),
+        corrections=(
+            Correction(
+                format=3,
+                why="With weights or clusters, the two halves depended on the order of the rows.",
+                applies=lambda context: not context.data.design.is_simple,
+            ),
+        ),
     ),
 )

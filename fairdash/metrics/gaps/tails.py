@@ -104,7 +104,6 @@ METRICS = (
             Correction(
                 format=3,
                 why="Ties could swell a tail far beyond a tenth of the people.",
-                moves_far=True,
                 applies=_has_swollen_tail,
             ),
         ),

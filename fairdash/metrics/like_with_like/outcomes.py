@@ -19,6 +19,7 @@ from fairdash.errors import UndefinedError
 from fairdash.formatting import plural
 from fairdash.metrics.base import Detail, Metric, Need, Question, Result
 from fairdash.metrics.context import Context, once
+from fairdash.metrics.further_keys import FurtherKey
 from fairdash.metrics.gaps.parity import with_holm
 from fairdash.metrics.like_with_like.regressions import (
     ESTIMATED,
@@ -29,8 +30,10 @@ from fairdash.metrics.like_with_like.regressions import (
     groups_drawn,
 )
 from fairdash.metrics.privacy import Privacy, RestsOn, TableRestsOn
+from fairdash.plan.quantities import score_quantity
 from fairdash.stats.gaps.amounts import rank_bands, top_share
 from fairdash.stats.inference.by_group import estimate_means
+from fairdash.stats.inference.counts import divide
 from fairdash.stats.like_with_like.regression.curves import affordable_knots
 from fairdash.stats.like_with_like.regression.fit import Fit, Sample, fit
 from fairdash.stats.like_with_like.regression.gaps import group_gap
@@ -44,6 +47,7 @@ _LARGE_GAP_IN_RATES = 0.1
 _BAND_EDGES = np.array([*np.arange(1, 10) / 10, 0.95, 0.98])
 _MOST_ROWS_FITTED_SINGLY = 100_000
 _FINE_BANDS = 2000
+_SURE_OF_DIRECTION = 0.01
 
 
 @once("outcome", "other_outcomes")
@@ -91,6 +95,20 @@ def _at_equal_score(context: Context, people: Comparable) -> Fit:
     return fit(sample, build_matrix(sample.groups, [Control("score", scores)], sample.masses, knots))
 
 
+def _direction(data: Dataset, people: Comparable) -> dict[str, bool]:
+    """Whether the outcome rises with the score within groups, where that is clear."""
+    assert data.score is not None
+    sample, groups = people.sample, people.grouping.codes[people.rows]
+    totals = np.bincount(groups, sample.masses)
+    score, outcome = (
+        values - divide(np.bincount(groups, sample.masses * values), totals)[groups]
+        for values in (data.score[people.rows], sample.response)
+    )
+    covariance = estimate_means(score * outcome, np.zeros(len(groups), np.intp), 1, sample.design)
+    value, low, high = covariance.interval(_SURE_OF_DIRECTION).take(0)
+    return {"rises_with_score": bool(value > 0)} if low > 0 or high < 0 else {}
+
+
 def _gaps(context: Context, people: Comparable, outcome: Outcome) -> Iterator[Result]:
     rows = {group: group_row(context.data, people, group) for group in people.others}
     try:
@@ -99,13 +117,14 @@ def _gaps(context: Context, people: Comparable, outcome: Outcome) -> Iterator[Re
         yield from (row.undefined(_KEY, outcome.column, str(reason)) for row in rows.values())
         return
     large = large_gap_in(outcome.values, context.data.design) if outcome.is_numeric else _LARGE_GAP_IN_RATES
+    further = {"large": large} | _direction(context.data, people)
     for group, row in rows.items():
         context.progress(0)
         if not row.people:
             yield row.undefined(_KEY, outcome.column, "Nobody in this group has both a score and this outcome.")
         elif gap := group_gap(model, group):
             notes = [ESTIMATED] if people.grouping.membership is not None else [PENALISED] if gap.is_penalised else []
-            yield row.result(_KEY, outcome.column, gap.difference, notes, {"large": large})
+            yield row.result(_KEY, outcome.column, gap.difference, notes, further)
         else:
             yield row.undefined(_KEY, outcome.column, "This group and the reference have no score in common.")
 
@@ -146,7 +165,7 @@ def _selections(data: Dataset, outcome: Outcome) -> tuple[FloatArray, FloatArray
     else:
         assert data.score is not None and data.plan.score is not None
         known = ~np.isnan(data.score) & ~np.isnan(outcome.values)
-        turn = 1 if data.plan.score.positive_when in (">=", ">") else -1
+        turn = 1 if score_quantity(data.plan).higher_is == data.plan.positive_is else -1
         as_it_is[known] = top_share(turn * data.score[known], masses[known], SHARE_WITHOUT_A_DECISION)
     share = float(np.average(as_it_is[known], weights=masses[known])) if known.any() else 0.0
     by_outcome[known] = top_share(outcome.values[known], masses[known], share)
@@ -214,6 +233,12 @@ def _read_back(data: Dataset) -> Iterable[str]:
             yield f"{side} predicts that “{role.column}” will be “{'” or “'.join(role.positive or ('1',))}”."
 
 
+FURTHER_KEYS = (
+    FurtherKey("rises_with_score", "Whether the outcome rises with the score within groups, where that is clear"),
+    FurtherKey("as_it_is", "The group's positive rate, among people with this outcome recorded"),
+    FurtherKey("make_up", "Its share of those who would be selected by the outcome"),
+    FurtherKey("make_up_as_it_is", "Its share of those who were selected"),
+)
 DATA_CHECKS = (_check,)
 READ_BACK = (_read_back,)
 METRICS: tuple[Metric, ...] = (

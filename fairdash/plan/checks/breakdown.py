@@ -51,7 +51,7 @@ def _fault_in_stage(stage: Stage, plan: PlanKeys) -> str | None:
         return "is passed or not, so it cannot be multiclass or numeric"
     if stage.column in plan.protected:
         return f"is read from “{stage.column}”, which is a protected attribute"
-    if any(bool(stage.counts) != bool(stage.counts) for stage in plan.stages):
+    if any(bool(other.counts) != bool(stage.counts) for other in plan.stages):
         return "must be read as the others are: all from “counts”, or each from a column"
     if stage.counts and (stage.positive or stage.negative or stage.blank or stage.names):
         return "is read from “counts”, so it has no values to list or name"

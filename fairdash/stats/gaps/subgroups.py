@@ -18,6 +18,7 @@ from fairdash.progress import Progress, ignore_progress, part_of
 from fairdash.stats.inference.by_group import estimate_rates
 from fairdash.stats.inference.counts import divide
 from fairdash.stats.inference.estimates import Estimates
+from fairdash.stats.inference.folds import design_keys
 from fairdash.stats.inference.significance import pooled_z
 
 MOST_CONDITIONS = 3
@@ -93,41 +94,55 @@ def find_subgroups(
 def _halves(
     columns: Sequence[Factor], favourable: IntArray, design: Design, rng: np.random.Generator
 ) -> tuple[_Half, _Half]:
-    if design.is_simple:
-        columns, favourable, people = _distinct_rows(columns, favourable, design.counts)
-        design = Design()
-    else:
-        people = np.where(favourable < 0, 0, 1 if design.counts is None else design.counts)
+    columns, favourable, design = _distinct_rows(columns, favourable, design)
+    people = design.counts
+    assert people is not None
     if design.clusters is None:
         searched = rng.binomial(people, 0.5)
     else:
         # A cluster stays whole, or the held-out half would repeat what the search had seen.
-        searched = people * rng.integers(2, size=design.clusters.max() + 1)[design.clusters]
+        searched = people * rng.integers(2, size=design.clusters.max(initial=0) + 1)[design.clusters]
     first, second = (_Half(columns, favourable, replace(design, counts=half)) for half in (searched, people - searched))
     return first, second
 
 
 def _distinct_rows(
-    columns: Sequence[Factor], favourable: IntArray, weights: IntArray | None
-) -> tuple[list[Factor], IntArray, IntArray]:
+    columns: Sequence[Factor], favourable: IntArray, design: Design
+) -> tuple[list[Factor], IntArray, Design]:
     """Merge people who look alike, in an order that depends on neither the order of rows nor the names of groups.
 
     The split is then the same for a counts file as for the file that it stands for.
     """
-    people = np.where(favourable < 0, 0, 1 if weights is None else weights)
+    people = np.where(favourable < 0, 0, 1 if design.counts is None else design.counts)
     rows = np.flatnonzero(people)
-    people, hit = people[rows], favourable[rows]
-    key, span = hit.astype(np.int64), 2
-    for column in columns:
-        codes = column.codes[rows].astype(np.intp) + 1
-        if not column.is_ordered:
-            totals = [np.bincount(codes, amount, column.levels + 1) for amount in (people * hit, people)]
-            codes = np.argsort(np.lexsort(totals))[codes]
-        if span * (column.levels + 1) >= 2**62:
-            key, span = np.unique(key, return_inverse=True)[1], len(rows)
-        key, span = key * (column.levels + 1) + codes, span * (column.levels + 1)
-    _, first, merged = np.unique(key, return_index=True, return_inverse=True)
-    return [_take(column, rows[first]) for column in columns], hit[first], np.bincount(merged, people).astype(np.int64)
+    people, hit, design = people[rows], favourable[rows], design.take(rows)
+    key = _in_order([hit, *(_ranked(_take(column, rows), hit, people) for column in columns)])
+    if apart := design_keys([key], design):
+        key = _in_order([key, *apart])
+    if design.clusters is not None:
+        design = replace(design, clusters=np.unique(apart[-1], return_inverse=True)[1])
+    first, counts = np.unique(key, return_index=True)[1], np.bincount(key, people).astype(np.int64)
+    return [_take(column, rows[first]) for column in columns], hit[first], replace(design.take(first), counts=counts)
+
+
+def _ranked(column: Factor, hit: IntArray, people: IntArray) -> IntArray:
+    """Codes from 0 up. Those with no order of their own go by their people and decisions, and not by their names."""
+    codes = column.codes.astype(np.intp) + 1
+    if column.is_ordered:
+        return codes
+    totals = [np.bincount(codes, amount, column.levels + 1) for amount in (people * hit, people)]
+    return np.argsort(np.lexsort(totals))[codes]
+
+
+def _in_order(columns: Sequence[IntArray]) -> IntArray:
+    """The rank of each row's combination of codes, sorted by the first column first."""
+    key, span = np.zeros(len(columns[0]), np.int64), 1
+    for codes in columns:
+        levels = int(codes.max(initial=0)) + 1
+        if span * levels >= 2**62:
+            key, span = np.unique(key, return_inverse=True)[1], len(key)
+        key, span = key * levels + codes, span * levels
+    return np.unique(key, return_inverse=True)[1]
 
 
 def _take(column: Factor, rows: IntArray) -> Factor:
