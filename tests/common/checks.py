@@ -1,0 +1,81 @@
+"""What must hold of every audit, whatever its plan combines."""
+
+import pytest
+
+from fairdash import Audit
+from fairdash.engine.batch import compute, open_context
+from fairdash.errors import InputError
+from fairdash.export.documents.brief import brief_document
+from fairdash.export.verification.verify import verify
+from fairdash.metrics import registry
+from fairdash.views.contents import SECTIONS
+from fairdash.views.overview.answer import leading
+from fairdash.views.overview.compare import COMPARE
+from fairdash.views.overview.comparisons import picture
+from tests.common.studies import ATTRIBUTE, build
+
+MEASURES = [metric.key for metric in registry.METRICS if metric.pace == "quick"] + ["hidden_subgroup"]
+
+
+def audit_of(study, folder, *, shuffled=False, only=MEASURES):
+    with open_context(*study.write(folder, shuffled=shuffled)) as context:
+        return compute(context, only), context
+
+
+def check_the_first_finding(audit, study):
+    first = audit.findings[0]
+    assert (first.kind, first.attribute, first.group) == ("clear gap", ATTRIBUTE, study.harmed), first.text
+    assert first.compared_with in study.names and first.compared_with != study.harmed, first.text
+    for comparison in getattr(first, "comparisons", ())[:1]:
+        assert comparison.first.group == study.harmed and comparison.harm.low > 0, first.text
+
+
+def check_what_is_shown(audit, sections=()):
+    assert COMPARE.blocks(audit) and picture(audit, leading(audit.findings))
+    assert brief_document(audit).chapters
+    for section in sections:
+        section.blocks(audit)
+    assert {key for row in audit.results for key in row.extra} <= set(registry.FURTHER_KEYS)
+
+
+def conclusions(audit, study):
+    """Who clearly fares worse, with the planted groups known by their place and not by their name."""
+    found = [finding for finding in audit.findings if finding.kind == "clear gap" and finding.attribute == ATTRIBUTE]
+    return {study.names.index(finding.group) for finding in found if finding.group in study.names}
+
+
+def check_combination(wanted, direction, folder):
+    """Audit it, and then again the other way round, under other names and in another order. Gives any refusal."""
+    study = build(wanted, direction)
+    twin = build(wanted, "adverse" if direction == "favourable" else "favourable", renamed=True)
+    try:
+        audit, context = audit_of(study, folder / "study")
+    except InputError as refusal:
+        with pytest.raises(InputError):
+            audit_of(twin, folder / "twin", shuffled=True)
+        return str(refusal)
+    check_the_first_finding(audit, study)
+    check_what_is_shown(audit, SECTIONS)
+    verification = verify(Audit.from_json(audit.to_json()), context)
+    assert verification.stands, verification.sentences
+    other, _ = audit_of(twin, folder / "twin", shuffled=True)
+    check_the_first_finding(other, twin)
+    check_what_is_shown(other)
+    assert conclusions(other, twin) == conclusions(audit, study)
+    return None
+
+
+def differences(audit, other):
+    """The names of the figures that two audits do not share."""
+
+    def fields(row):
+        return {"value": row.value, "low": row.low, "high": row.high, "p": row.p, "n": row.n, **row.extra}
+
+    own, others = ({str(row.key): fields(row) for row in each.results} for each in (audit, other))
+    shared = own.keys() & others.keys()
+    return sorted(own.keys() ^ others.keys()) + [
+        f"{key}: {name} {value} and {others[key].get(name)}"
+        for key in sorted(shared)
+        for name, value in own[key].items()
+        if value != others[key].get(name) and value != pytest.approx(others[key].get(name), rel=1e-6, abs=1e-9)
+    ]
