@@ -35,7 +35,7 @@ def check_what_is_shown(audit, sections=()):
     assert brief_document(audit).chapters
     for section in sections:
         section.blocks(audit)
-    assert {key for row in audit.results for key in row.extra} <= set(registry.FURTHER_KEYS)
+    assert not {key for row in audit.results for key in row.extra} - set(registry.FURTHER_KEYS)
 
 
 def conclusions(audit, study):
