@@ -10,18 +10,18 @@ import numpy as np
 
 from fairdash.audit import Audit
 from fairdash.charts.spec import Axis, Chart, Dots, HeatMap, Mark, Series
+from fairdash.comparisons import Measured
 from fairdash.data.roles.attributes import CROSS
 from fairdash.data.summary import Grouping
 from fairdash.findings.finding import heads
-from fairdash.formatting import Unit, format_interval, format_value, join_words, plural
+from fairdash.formatting import Unit, format_interval, format_value, plural
 from fairdash.metrics.base import Result
 from fairdash.plan.wording import words
 from fairdash.views.blocks import MOST_ROWS_PRINTED, Aside, Block, Cell, Estimate, Grid, Heading
 
-MOST_CHARTED = 20
+MOST_CHARTED = 40
 _MOST_COLUMNS = 8
 _MOST_EXTREME = 12
-_MOST_NAMED = 3
 SIGNIFICANT = 0.05
 """The conventional level, for one table. The findings allow for every table, and ask for more."""
 
@@ -37,22 +37,15 @@ def name_of(audit: Audit, grouping: Grouping) -> str:
     return words(audit.plan).column(grouping.name)
 
 
-def name_some(phrases: Sequence[str]) -> str:
-    rest = len(phrases) - _MOST_NAMED
-    return join_words(phrases if rest <= 1 else [*phrases[:_MOST_NAMED], f"{rest:,} more groups"])
-
-
-def gap_words(row: Result, unit: Unit = "points") -> str:
+def gap_words(gap: Result | Measured, unit: Unit = "points") -> str:
     """For instance "24.0 points (95% interval 21.5 to 26.4)"."""
-    interval = format_interval(row.low, row.high, unit).removesuffix(" points")
-    return format_value(row.value, unit) + (f" (95% interval {interval})" if interval else "")
+    interval = format_interval(gap.low, gap.high, unit).removesuffix(" points")
+    return format_value(gap.value, unit) + (f" (95% interval {interval})" if interval else "")
 
 
 def beyond_chance(row: Result) -> str:
     """How a gap in points stands to its chance level."""
-    opening = (
-        f"With groups of these sizes, luck alone gives gaps of up to {format_value(number(row, 'chance'), 'points')}"
-    )
+    opening = f"Luck alone gives gaps of up to {format_value(row.number('chance'), 'points')}"
     adjusted = number(row, "p_holm")
     if adjusted is not None and adjusted <= SIGNIFICANT:
         return f"{opening}, so this is more than chance."
@@ -66,9 +59,7 @@ def rows_by_group(audit: Audit, metric: str, name: str, form: str | None = None)
 
 
 def number(row: Result | None, key: str) -> float | None:
-    """One of a row's further figures, if it has it."""
-    value = row.extra.get(key) if row else None
-    return None if value is None or isinstance(value, str) else value
+    return row.number(key) if row else None
 
 
 def is_small(row: Result | None) -> bool:
@@ -167,7 +158,7 @@ def group_chart(
     if grouping.parts:
         return _heat_map(audit, grouping, rows, title, axis, sample, centre)
     groups = largest_groups(grouping, MOST_CHARTED)
-    caption = "Each dot is a group, and its line the 95% interval: the range that the data leave open."
+    caption = "Lines are 95% intervals."
     if any(is_small(rows.get(group)) for group in groups):
         caption += f" Hollow dots rest on fewer than {audit.plan.min_group_size} people."
     if len(groups) < len(grouping.groups):
@@ -198,10 +189,7 @@ def _heat_map(
     kept_columns = np.sort(np.argsort(-sizes.sum(axis=0), kind="stable")[:_MOST_COLUMNS])
     shown = [[rows.get(grouping.groups[index]) for index in line] for line in cells[np.ix_(kept_rows, kept_columns)]]
     places = np.transpose(np.unravel_index(kept_rows, [len(part.groups) for part in down]))
-    caption = (
-        f"Starred cells hold fewer than {audit.plan.min_group_size} people and are left unshaded: their figures can "
-        "swing widely by chance. The table gives each cell's interval."
-    )
+    caption = f"Starred cells hold fewer than {audit.plan.min_group_size} people, and can swing widely by chance."
     if len(kept_rows) * len(kept_columns) < cells.size:
         caption += " Only the largest rows and columns are drawn."
     return HeatMap(

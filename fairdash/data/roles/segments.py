@@ -17,7 +17,7 @@ from fairdash.plan.breakdown import Period
 MOST_SEGMENTS = 500
 NO_DATE = "(no date)"
 
-_MONTHS_IN: dict[Period, int] = {"month": 1, "quarter": 3, "year": 12}
+MONTHS_IN: dict[Period, int] = {"month": 1, "quarter": 3, "year": 12}
 # A long weekend at either end of a period does not make it incomplete.
 _FEWEST_DAYS_SHORT = 4
 
@@ -91,7 +91,7 @@ def _by_period(data: Dataset, column: str, period: Period) -> Segmentation:
     if not is_dated.any():
         raise InputError(f"None of the rows audited has a date in “{column}”.")
     distinct, day_of_row = np.unique(days[is_dated], return_inverse=True)
-    length = _MONTHS_IN[period]
+    length = MONTHS_IN[period]
     months = distinct.astype("datetime64[M]").astype(np.int64) // length * length
     first_months, period_of_day = np.unique(months, return_inverse=True)
     if len(first_months) > MOST_SEGMENTS:
@@ -112,6 +112,16 @@ def _by_period(data: Dataset, column: str, period: Period) -> Segmentation:
 def _period_label(months_since_1970: int, period: Period) -> str:
     years, month = divmod(months_since_1970, 12)
     return f"{1970 + years}" + {"month": f"-{month + 1:02}", "quarter": f"-Q{month // 3 + 1}", "year": ""}[period]
+
+
+def period_number(label: str, period: Period) -> int:
+    """How many periods lie between the start of year 0 and the one with this label.
+
+    >>> period_number("2025-Q1", "quarter") - period_number("2024-Q3", "quarter")
+    2
+    """
+    year, _, part = label.partition("-")
+    return int(year) * (12 // MONTHS_IN[period]) + int(part.removeprefix("Q") or 1) - 1
 
 
 def _incomplete(days: DateArray, starts: DateArray, next_starts: DateArray) -> BoolArray:

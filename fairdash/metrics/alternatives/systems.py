@@ -13,7 +13,9 @@ from fairdash.data.narrowing import narrow
 from fairdash.data.roles.labels import apply_cutoff, read_scores
 from fairdash.errors import UndefinedError
 from fairdash.metrics.base import SYSTEM, Detail, Metric, Need, Question, Result
+from fairdash.metrics.breakdown import periods, segments
 from fairdash.metrics.context import PARTS, Context, once
+from fairdash.metrics.further_keys import FurtherKey
 from fairdash.metrics.parts import Part, Repetition
 from fairdash.metrics.privacy import Privacy, RestsOn
 from fairdash.metrics.reproducing import Correction
@@ -97,10 +99,10 @@ def _parts(context: Context) -> Sequence[Part]:
     ]
 
 
-def _is_repeated(metric: Metric, plan: Plan) -> bool:
+def is_repeated_for_systems(metric: Metric, plan: Plan) -> bool:
     """Every measure that reads a system's score or decision from the file, and describes the file as a whole."""
     reads_a_system = bool(_ABOUT_A_SYSTEM.intersection(metric.needs)) or metric.key in _OF_SCORE_OR_DECISION
-    is_across_parts = metric.privacy is not None and metric.privacy.figures is RestsOn.GROUP_IN_EACH_PART
+    is_across_parts = metric in (*segments.METRICS, *periods.METRICS)
     is_excepted = Need.SYSTEM in metric.needs or metric.question is Question.ALTERNATIVES or is_across_parts
     return bool(plan.other_scores) and reads_a_system and not is_excepted
 
@@ -151,7 +153,11 @@ def _is_highest(row: dict[str, object]) -> bool:
     return row["form"] == "vs_highest" and row["value"] == 1 and row["low"] is None
 
 
-REPETITIONS = (Repetition(covers=_is_repeated, parts=_parts, asked_for_by=KEY),)
+FURTHER_KEYS = (
+    FurtherKey("audited", "Whether the system is the one under audit"),
+    FurtherKey("not_shared", "The people who lack a result from some system, and so are left out"),
+)
+REPETITIONS = (Repetition(covers=is_repeated_for_systems, parts=_parts, asked_for_by=KEY),)
 
 METRICS: tuple[Metric, ...] = (
     Metric(

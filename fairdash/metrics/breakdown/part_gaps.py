@@ -15,20 +15,20 @@ from fairdash.data.roles.amounts import score_is_the_result
 from fairdash.data.roles.design import Design
 from fairdash.data.roles.moments import with_true_moments
 from fairdash.errors import UndefinedError
-from fairdash.stats.breakdown.part_gaps import Gaps, cautious_variances, gap_correlations
+from fairdash.stats.breakdown.part_gaps import CorrelatedEstimates, cautious_variances, gap_correlations
 from fairdash.stats.inference.by_group import estimate_means, estimate_rates
 from fairdash.stats.inference.counts import divide
 from fairdash.stats.inference.estimates import Estimates
 from fairdash.stats.inference.robust import RobustEstimates
 
-Quantity = Literal["rate", "score"]
+Followed = Literal["rate", "score"]
 """The rate of positive decisions, or the mean score."""
 
 FEWEST_IN_A_PART = 5
 """With fewer of either group, a part's gap is too far from normal to enter a test."""
 
 
-def ready_for(data: Dataset, quantity: Quantity) -> Dataset:
+def ready_for(data: Dataset, quantity: Followed) -> Dataset:
     """The rows from which to estimate it. A score is followed only where it is an amount, or there is no decision."""
     if quantity == "rate":
         return data
@@ -42,7 +42,7 @@ class PartGaps:
     parts: Sequence[Dataset]
     """Each as `ready_for` gives it."""
     name: str
-    quantity: Quantity
+    quantity: Followed
 
     @property
     def reference(self) -> int:
@@ -74,13 +74,15 @@ class PartGaps:
     def is_small(self, part: int, group: int) -> bool:
         return bool(self.sizes[part, group] < self.parts[part].plan.min_group_size)
 
-    def of(self, group: int, chosen: BoolArray) -> Gaps:
+    def of(self, group: int, chosen: BoolArray) -> CorrelatedEstimates:
         parts = np.flatnonzero(chosen)
         means = np.array([self.estimates[part].values for part in parts])
         starts = parts * self.sizes.shape[1]
         cells = self._clustered_cells
         correlations = gap_correlations(cells, starts + group, starts + self.reference) if cells else ()
-        return Gaps(means[:, group] - means[:, self.reference], self._variances[parts, group], correlations)
+        return CorrelatedEstimates(
+            means[:, group] - means[:, self.reference], self._variances[parts, group], correlations
+        )
 
     def _estimate(self, part: Dataset) -> Estimates:
         grouping = part.attribute(self.name)

@@ -16,7 +16,7 @@ from fairdash.data.roles.segments import Calendar
 from fairdash.errors import UndefinedError
 from fairdash.formatting import Unit
 from fairdash.metrics.base import Metric, Need, Question, Result
-from fairdash.metrics.breakdown.part_gaps import FEWEST_IN_A_PART, PartGaps, Quantity, ready_for
+from fairdash.metrics.breakdown.part_gaps import FEWEST_IN_A_PART, Followed, PartGaps, ready_for
 from fairdash.metrics.breakdown.segments import gaps_by_segment, segmentations
 from fairdash.metrics.context import Context
 from fairdash.metrics.further_keys import FurtherKey
@@ -36,7 +36,7 @@ def _calendar(context: Context) -> tuple[str, Calendar]:
     raise UndefinedError("Needs a date column among the segments, and a period.")
 
 
-def _trends(key: str, quantity: Quantity, context: Context) -> Iterator[Result]:
+def _trends(key: str, quantity: Followed, context: Context) -> Iterator[Result]:
     column, calendar = _calendar(context)
     years = calendar.starts.astype("datetime64[M]").astype(np.int64) / 12
     for grouping in context.data.groupings:
@@ -76,7 +76,7 @@ def _only(data: Dataset, rows: BoolArray) -> Dataset:
     return with_rows(data, np.flatnonzero(rows), data.design.take(rows))
 
 
-def _changes(key: str, quantity: Quantity, context: Context) -> Iterator[Result]:
+def _changes(key: str, quantity: Followed, context: Context) -> Iterator[Result]:
     sides, cut = _sides(context)
     parts, cut_parts = ([ready_for(_only(context.data, rows), quantity) for rows in both] for both in (sides, cut))
     large = {"large": large_gap_in_scores(ready_for(context.data, quantity))} if quantity == "score" else {}
@@ -109,7 +109,7 @@ def _change(gaps: PartGaps, group: int, row: Result) -> Result:
     return replace(row, **gaps.of(group, chosen).combined(np.array([-1.0, 1.0]))._asdict())
 
 
-def _measures(quantity: Quantity, of: str, need: Need, unit: Unit) -> tuple[Metric, Metric]:
+def _measures(quantity: Followed, of: str, need: Need, unit: Unit) -> tuple[Metric, Metric]:
     measure = partial(
         Metric,
         question=Question.SELECTION,

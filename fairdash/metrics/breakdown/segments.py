@@ -17,7 +17,7 @@ from fairdash.errors import InputError, UndefinedError
 from fairdash.formatting import Unit, join_words, plural
 from fairdash.metrics.base import Metric, Need, Question, Result, ScopeNames
 from fairdash.metrics.breakdown import stages
-from fairdash.metrics.breakdown.part_gaps import FEWEST_IN_A_PART, PartGaps, Quantity, ready_for
+from fairdash.metrics.breakdown.part_gaps import FEWEST_IN_A_PART, Followed, PartGaps, ready_for
 from fairdash.metrics.context import Context, once
 from fairdash.metrics.further_keys import FurtherKey
 from fairdash.metrics.gaps.parity import with_holm
@@ -57,7 +57,7 @@ def segment_context(context: Context, scope: ScopeNames) -> Context:
 
 
 @once()
-def gaps_by_segment(context: Context, column: str, name: str, quantity: Quantity) -> PartGaps:
+def gaps_by_segment(context: Context, column: str, name: str, quantity: Followed) -> PartGaps:
     parts = [part.context.data for part in segment_parts(context) if column in part.scope]
     return PartGaps([ready_for(part, quantity) for part in parts], name, quantity)
 
@@ -88,7 +88,7 @@ def _sizes(context: Context) -> Iterator[Result]:
             yield Result("segment_size", value=people, n=people, extra=extra, scope={segments.column: label})
 
 
-def _spreads(key: str, quantity: Quantity, context: Context) -> Iterator[Result]:
+def _spreads(key: str, quantity: Followed, context: Context) -> Iterator[Result]:
     for segments in _require_segments(context):
         for grouping in context.data.groupings:
             gaps = gaps_by_segment(context, segments.column, grouping.name, quantity)
@@ -129,7 +129,7 @@ def _check(data: Dataset) -> Iterator[str]:
             yield about(f"No date can be read in “{segments.column}” for {people}, left out of every period and trend.")
 
 
-def _spread_measure(key: str, quantity: Quantity, of: str, need: Need, unit: Unit) -> Metric:
+def _spread_measure(key: str, quantity: Followed, of: str, need: Need, unit: Unit) -> Metric:
     return Metric(
         key=key,
         title=f"How the gap in {of} differs between segments",

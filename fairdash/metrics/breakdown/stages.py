@@ -26,7 +26,7 @@ from fairdash.metrics.reproducing import Correction
 from fairdash.plan import Plan
 from fairdash.plan.breakdown import STAGE
 from fairdash.plan.wording import words
-from fairdash.stats.breakdown.part_gaps import stage_parts
+from fairdash.stats.breakdown.part_gaps import shares_of_ratio
 
 
 @once()
@@ -37,7 +37,7 @@ def _funnel(context: Context) -> Funnel:
 
 
 @once()
-def _stages(context: Context) -> Sequence[Part]:
+def stage_parts(context: Context) -> Sequence[Part]:
     return [Part({STAGE: reached.stage.name}, Context(reached.data)) for reached in _funnel(context).stages]
 
 
@@ -71,7 +71,7 @@ def _why_no_parts(overall: Result, ratios: Sequence[float]) -> str | None:
 
 
 def _parts(context: Context) -> Iterator[Result]:
-    stages = _stages(context)
+    stages = stage_parts(context)
     overall = {(row.attribute, row.group): row for row in _overall_ratios(context)}
     for grouping in context.data.groupings:
         rates = [rates_of(stage.context, grouping, "positive_rate") for stage in stages]
@@ -79,7 +79,7 @@ def _parts(context: Context) -> Iterator[Result]:
         for group in all_but_reference(grouping):
             label, (values, lows, highs) = grouping.labels[group], ratios[:, :, group].T
             note = _why_no_parts(overall[grouping.name, label], values)
-            shares, reaches = np.full((2, len(stages)), np.nan) if note else stage_parts(values, lows, highs)
+            shares, reaches = np.full((2, len(stages)), np.nan) if note else shares_of_ratio(values, lows, highs)
             for stage, each, share, reach in zip(stages, rates, shares, reaches, strict=True):
                 row = Result("stage_part", None, grouping.name, label, value=share, note=note, scope=stage.scope)
                 yield replace(row, low=share - reach, high=share + reach, n=each.sizes[group])
@@ -199,7 +199,7 @@ METRICS: tuple[Metric, ...] = (
         privacy=Privacy(RestsOn.GROUP_IN_EACH_PART, own_notes=True),
     ),
 )
-REPETITIONS = (Repetition(covers=_is_repeated, parts=_stages),)
+REPETITIONS = (Repetition(covers=_is_repeated, parts=stage_parts),)
 READ_BACK = (_read_back,)
 DATA_CHECKS = (_check,)
 CORRECTIONS = (

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterator
+from collections import defaultdict
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from fairdash.data.roles.amounts import large_gap_in_scores, score_is_the_result
 from fairdash.data.roles.attributes import Attribute
 from fairdash.data.roles.moments import with_true_moments
 from fairdash.errors import UndefinedError
-from fairdash.metrics.base import Metric, Need, Question, Result
+from fairdash.metrics.base import Detail, Metric, Need, Question, Result
 from fairdash.metrics.context import Context
 from fairdash.metrics.further_keys import FurtherKey
 from fairdash.metrics.gaps.parity import with_holm
@@ -23,6 +23,8 @@ from fairdash.stats.gaps.interactions import find_interaction
 from fairdash.stats.inference.by_group import estimate_means, estimate_rates
 
 KEY = "interaction"
+CELLS = "interaction_cells"
+_CELL_COLUMNS = ("form", "second_attribute", "group", "second_group", "value", "low", "high", "n")
 _FEWEST_IN_A_CELL = 5
 
 
@@ -30,10 +32,13 @@ def _answers(attribute: Attribute) -> IntArray:
     return np.where(np.isin(attribute.codes, attribute.non_answers), -1, attribute.codes).astype(np.intp)
 
 
-def _standing_out(data: Dataset, form: str, first: Attribute, second: Attribute) -> Iterator[Result]:
+def _crossed(
+    data: Dataset, form: str, first: Attribute, second: Attribute
+) -> tuple[Result, list[tuple[object, ...]]] | None:
+    """The combination that stands out, and a line for each that was tested."""
     columns, is_rate = len(second.labels), form == "positive_rate"
     if (count := len(first.labels) * columns) > MAX_INTERSECTION_CELLS:
-        return
+        return None
     down, across = _answers(first), _answers(second)
     codes = np.where((down < 0) | (across < 0), -1, down * columns + across)
     if is_rate:
@@ -44,12 +49,12 @@ def _standing_out(data: Dataset, form: str, first: Attribute, second: Attribute)
         cells = estimate_means(data.score, codes, count, data.design)
     found = find_interaction(cells, columns, max(data.plan.min_group_size, _FEWEST_IN_A_CELL), is_rate=is_rate)
     if found is None:
-        return
+        return None
     pair = cells.merged((cells.groups != found.cell).astype(int), 2)
     value, low, high = map(float, pair.difference(0, 1))
     own, other = first.labels[found.cell // columns], second.labels[found.cell % columns]
     counts = {"count": pair.hits[0], "others_count": pair.hits[1]} if is_rate else {"large": large_gap_in_scores(data)}
-    yield Result(
+    row = Result(
         KEY,
         form,
         first.name,
@@ -57,7 +62,7 @@ def _standing_out(data: Dataset, form: str, first: Attribute, second: Attribute)
         value=value,
         low=low,
         high=high,
-        p=min(1.0, float(pair.p(0, 1)) * found.cells),
+        p=min(1.0, float(pair.p(0, 1)) * len(found.tested)),
         n=pair.sizes[0],
         extra={
             "first_group": own,
@@ -71,23 +76,29 @@ def _standing_out(data: Dataset, form: str, first: Attribute, second: Attribute)
             **counts,
         },
     )
+    figures = np.array(cells.interval()).T
+    return row, [
+        (form, second.name, first.labels[at // columns], second.labels[at % columns], *figures[at], cells.sizes[at])
+        for at in sorted(found.tested)
+    ]
 
 
-def _compute(context: Context) -> list[Result]:
+def _compute(context: Context) -> list[Result | Detail]:
     if len(context.data.attributes) < 2:
         raise UndefinedError("Needs a second protected attribute whose groups were recorded.")
     compared = {"positive_rate": context.data} if context.data.decision is not None else {}
     if score_is_the_result(context.plan):
         compared["mean_score"] = with_true_moments(context.data)
-    rows = [
-        row
-        for form, data in compared.items()
-        for first, second in itertools.combinations(data.attributes, 2)
-        for row in _standing_out(data, form, first, second)
-    ]
+    rows, lines = [], defaultdict[str, list[tuple[object, ...]]](list)
+    for form, data in compared.items():
+        for first, second in itertools.combinations(data.attributes, 2):
+            if crossed := _crossed(data, form, first, second):
+                rows.append(crossed[0])
+                lines[first.name] += crossed[1]
     if not rows:
         raise UndefinedError(f"Too few combinations of two attributes have {context.plan.min_group_size} people.")
-    return with_holm(rows)
+    tables = {name: dict(zip(_CELL_COLUMNS, zip(*own, strict=True), strict=True)) for name, own in lines.items()}
+    return [*with_holm(rows), *(Detail(CELLS, name, columns) for name, columns in tables.items())]
 
 
 FURTHER_KEYS = (

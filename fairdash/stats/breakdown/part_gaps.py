@@ -20,14 +20,14 @@ _DRAWS = 999
 _RIDGE = 1e-9
 
 
-class Tested(NamedTuple):
+class Contrast(NamedTuple):
     value: float
     low: float
     high: float
     p: float
 
 
-class Spread(NamedTuple):
+class Heterogeneity(NamedTuple):
     widest: float
     chance: float
     p: float
@@ -66,8 +66,8 @@ def gap_correlations(cells: RobustEstimates, firsts: IntArray, seconds: IntArray
 
 
 @dataclass(frozen=True, eq=False)
-class Gaps:
-    """One gap in each of several parts. Every test is made under each correlation, and the weakest result stands."""
+class CorrelatedEstimates:
+    """One figure in each of several parts. Every test is made under each correlation, and the weakest stands."""
 
     values: FloatArray
     variances: FloatArray
@@ -78,15 +78,16 @@ class Gaps:
         scale = np.sqrt(np.outer(self.variances, self.variances))
         return [scale * correlation for correlation in self.correlations or [np.eye(len(self.values))]]
 
-    def spread(self, seed: int) -> Spread:
+    def spread(self, seed: int) -> Heterogeneity:
         """Wald's test that the gaps are all one. For independent gaps it is Cochran's Q.
 
-        >>> round(Gaps(np.array([0.0, 0.2]), np.array([0.005, 0.005])).spread(seed=0).p, 4)
+        >>> gaps = CorrelatedEstimates(np.array([0.0, 0.2]), np.array([0.005, 0.005]))
+        >>> round(gaps.spread(seed=0).p, 4)
         0.0455
         """
         normal = np.random.default_rng(seed).standard_normal((_DRAWS, len(self.values)))
         chance = chance_level(np.ptp(normal @ np.linalg.cholesky(self._covariances()[0]).T, axis=1))
-        return Spread(float(np.ptp(self.values)), chance, self.lack_of_fit(np.ones((len(self.values), 1))))
+        return Heterogeneity(float(np.ptp(self.values)), chance, self.lack_of_fit(np.ones((len(self.values), 1))))
 
     def lack_of_fit(self, terms: FloatArray) -> float:
         """Wald's p-value that the true values are a linear function of the terms, or NaN if any values would be."""
@@ -97,12 +98,12 @@ class Gaps:
             statistics.append(np.sum((values - predictors @ np.linalg.lstsq(predictors, values, rcond=1e-10)[0]) ** 2))
         return float(special.chdtrc(freedom, min(statistics))) if freedom else np.nan
 
-    def combined(self, weights: FloatArray) -> Tested:
+    def combined(self, weights: FloatArray) -> Contrast:
         """A weighted sum of the gaps, such as a slope or a change."""
         value = float(weights @ self.values)
         error = max(float(weights @ covariance @ weights) for covariance in self._covariances()) ** 0.5
         reach = critical_z() * error
-        return Tested(value, value - reach, value + reach, float(two_sided_p(divide(value, error))))
+        return Contrast(value, value - reach, value + reach, float(two_sided_p(divide(value, error))))
 
 
 def slope_weights(times: FloatArray, importance: FloatArray) -> FloatArray:
@@ -115,12 +116,12 @@ def slope_weights(times: FloatArray, importance: FloatArray) -> FloatArray:
     return centred * importance / (centred**2 * importance).sum()
 
 
-def stage_parts(ratios: FloatArray, lows: FloatArray, highs: FloatArray) -> tuple[FloatArray, FloatArray]:
+def shares_of_ratio(ratios: FloatArray, lows: FloatArray, highs: FloatArray) -> tuple[FloatArray, FloatArray]:
     """Each stage's share of the logarithm of the ratios' product, and how far its interval reaches on each side.
 
     Each stage's rates are among those who reached it, so their errors are taken to be uncorrelated.
 
-    >>> stage_parts(*np.array([[2.0, 8.0]] * 3))[0].round(2).tolist()
+    >>> shares_of_ratio(*np.array([[2.0, 8.0]] * 3))[0].round(2).tolist()
     [0.25, 0.75]
     """
     logs, squared_reaches = np.log(ratios), (np.log(highs / lows) / 2) ** 2

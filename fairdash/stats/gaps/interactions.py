@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fairdash.arrays import IntArray
-from fairdash.stats.breakdown.part_gaps import Gaps, gap_correlations
+from fairdash.stats.breakdown.part_gaps import CorrelatedEstimates, gap_correlations
 from fairdash.stats.inference.counts import divide
 from fairdash.stats.inference.estimates import Estimates
 from fairdash.stats.inference.intervals import critical_z
@@ -24,14 +24,14 @@ class Interaction(NamedTuple):
     """The cell that lies furthest from everyone else, in standard errors."""
     rest_p: float
     """That the other cells are all alike."""
-    cells: int
-    """How many were tested."""
+    tested: IntArray
+    """The cells that have enough people."""
 
 
 def find_interaction(cells: Estimates, columns: int, min_size: int, *, is_rate: bool) -> Interaction | None:
     """From the cells of a table, row by row. None where too few have `min_size` people to tell."""
     largest = np.lexsort((cells.values, cells.sizes))[::-1][:_MOST_CELLS]
-    figures = _as_gaps(cells, is_rate)
+    figures = _with_cautious_variances(cells, is_rate)
     tested = largest[(cells.sizes[largest] >= min_size) & (figures.variances[largest] > 0)]
     if len(tested) < 4:
         return None
@@ -42,10 +42,10 @@ def find_interaction(cells: Estimates, columns: int, min_size: int, *, is_rate: 
     distances = np.abs(cells.with_rests().z(tested, tested + len(cells)))
     cell = int(tested[np.nan_to_num(distances).round(9).argmax()])
     rest = tested[tested != cell]
-    return Interaction(p, cell, _among(cells, figures, rest).lack_of_fit(np.ones((len(rest), 1))), len(tested))
+    return Interaction(p, cell, _among(cells, figures, rest).lack_of_fit(np.ones((len(rest), 1))), tested)
 
 
-def _as_gaps(cells: Estimates, is_rate: bool) -> Gaps:
+def _with_cautious_variances(cells: Estimates, is_rate: bool) -> CorrelatedEstimates:
     """Each cell with the larger of its own variance and that of a cell of its size whose people vary as everyone does.
 
     A small cell that happens to vary little would otherwise decide the test.
@@ -58,9 +58,11 @@ def _as_gaps(cells: Estimates, is_rate: bool) -> Gaps:
     else:
         assert isinstance(cells, RobustEstimates)
         variance = divide(np.nansum(cells.spreads * masses), masses.sum())
-    return Gaps(cells.values, np.maximum(((own.high - own.low) / (2 * critical_z())) ** 2, divide(variance, sizes)))
+    return CorrelatedEstimates(
+        cells.values, np.maximum(((own.high - own.low) / (2 * critical_z())) ** 2, divide(variance, sizes))
+    )
 
 
-def _among(cells: Estimates, figures: Gaps, chosen: IntArray) -> Gaps:
+def _among(cells: Estimates, figures: CorrelatedEstimates, chosen: IntArray) -> CorrelatedEstimates:
     correlations = gap_correlations(cells, chosen) if isinstance(cells, RobustEstimates) else ()
-    return Gaps(figures.values[chosen], figures.variances[chosen], correlations)
+    return CorrelatedEstimates(figures.values[chosen], figures.variances[chosen], correlations)

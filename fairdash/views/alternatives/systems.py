@@ -12,7 +12,7 @@ from fairdash.audit import Audit
 from fairdash.charts.spec import Axis, Point, Scatter
 from fairdash.formatting import join_words, plural
 from fairdash.metrics import registry
-from fairdash.metrics.alternatives.systems import KEY, figures_of_format_1
+from fairdash.metrics.alternatives.systems import KEY, figures_of_format_1, is_repeated_for_systems
 from fairdash.metrics.base import SYSTEM, Result
 from fairdash.repair.trade_offs import unbeaten
 from fairdash.views.alternatives.trade_offs import WIDEST_GAP, frontier_chart
@@ -21,6 +21,7 @@ from fairdash.views.section import Section, unit_of
 
 _GAPS = ("demographic_parity", "equal_opportunity", "predictive_parity")
 _SYSTEMS_PER_TABLE = 5
+_UNFINISHED = "not finished"
 _PRINTED_BY_GROUP = {("impact_ratio", "vs_highest"), ("scoring_ratio", "vs_highest"), ("ks", "score")}
 """Every figure for every group would run to many pages of a report."""
 
@@ -31,15 +32,21 @@ def with_other_systems(audit: Audit) -> Audit:
     return replace(audit, results=audit.results + earlier) if earlier else audit
 
 
-def _estimate(result: Result | None) -> Estimate:
-    return Estimate(None) if result is None else Estimate(result.value, result.low, result.high)
+def _estimate(audit: Audit, metric: str, result: Result | None) -> Estimate:
+    note = _UNFINISHED if metric in audit.unfinished else ""
+    return Estimate(None, note=note) if result is None else Estimate(result.value, result.low, result.high, note)
+
+
+def _shown(estimate: Estimate) -> Cell:
+    """A figure that is still to come is not undefined."""
+    return _UNFINISHED if estimate.value is None and estimate.note == _UNFINISHED else estimate
 
 
 def _estimates(
     audit: Audit, systems: Sequence[str], metric: str, form: str | None = None, attribute: str | None = None
 ) -> list[Estimate]:
     """Each system's one figure of this kind that is not about a single group."""
-    return [_estimate(audit.find(metric, form, attribute, scope={SYSTEM: system})) for system in systems]
+    return [_estimate(audit, metric, audit.find(metric, form, attribute, scope={SYSTEM: system})) for system in systems]
 
 
 def _values(estimates: Sequence[Estimate | Result]) -> FloatArray:
@@ -57,7 +64,8 @@ def _every_measure(audit: Audit, figures: Sequence[Result], systems: Sequence[st
         if figure.scope and (measure := measures.get(figure.metric)):
             form = measure.forms.get(figure.form or "", figure.form)
             cells = rows.setdefault(" · ".join(filter(None, [measure.title, form, figure.group])), {})
-            cells[figure.scope[SYSTEM]] = replace(_estimate(figure), unit=unit_of(audit, figure.metric, figure.form))
+            unit = unit_of(audit, figure.metric, figure.form)
+            cells[figure.scope[SYSTEM]] = replace(_estimate(audit, figure.metric, figure), unit=unit)
     return [
         Grid(
             f"Systems compared {scope}",
@@ -97,23 +105,20 @@ def _for_attribute(audit: Audit, name: str, accuracies: Sequence[Result]) -> lis
     blocks: list[Block] = [Heading(f"The systems by {name}")]
     if (compared := np.count_nonzero(~np.isnan(accuracy + gaps))) > 1:
         kept = join_words(f"“{system}”" for system, marked in zip(systems, best, strict=True) if marked)
-        blocks.append(
+        caption = "A system that gives fewer or more positive decisions can have a smaller gap for that reason alone."
+        blocks += [
+            frontier_chart(f"Accuracy and gap by {name} of each system", caption, systems, accuracy, gaps, WIDEST_GAP),
             Paragraph(
                 f"Of {compared} systems, these are not beaten by another on both accuracy and the gap in positive "
-                f"decisions: {kept}. "
-                "Where the intervals below overlap, the order may be chance."
-            )
-        )
-        caption = "A system that gives fewer or more positive decisions can have a smaller gap for that reason alone."
-        blocks.append(
-            frontier_chart(f"Accuracy and gap by {name} of each system", caption, systems, accuracy, gaps, WIDEST_GAP)
-        )
+                f"decisions: {kept}. Where intervals overlap, the order may be chance."
+            ),
+        ]
     if not np.isnan(gaps).all():
         rows: list[list[Cell]] = [
             [
                 system + (" (audited)" if result.extra.get("audited") else ""),
                 Estimate(result.value, result.low, result.high, "unbeaten" if best[index] and compared > 1 else ""),
-                *(estimates[index] for estimates in (*by_gap, theil)),
+                *(_shown(estimates[index]) for estimates in (*by_gap, theil)),
             ]
             for index, (system, result) in enumerate(zip(systems, accuracies, strict=True))
         ]
@@ -164,6 +169,8 @@ def _build(audit: Audit, attributes: Sequence[str]) -> list[Block]:
         return []
     audit = with_other_systems(audit)
     blocks = _who_is_compared(audit, accuracies)
+    if waiting := [key for key in audit.unfinished if is_repeated_for_systems(registry.metric(key), audit.plan)]:
+        blocks.append(Notice(f"The comparison is not finished: {plural(len(waiting), 'measure')} still to come."))
     blocks += [Notice(f"“{row.form}” has no accuracy. {row.note}") for row in accuracies if row.value is None]
     for name in attributes:
         if _figures(audit, name) and not audit.grouping(name).parts:

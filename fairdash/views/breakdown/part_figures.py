@@ -8,27 +8,31 @@ from dataclasses import dataclass
 from fairdash.audit import Audit
 from fairdash.data.roles.amounts import score_is_the_result
 from fairdash.data.summary import Grouping
-from fairdash.findings.breakdown.segments import Segment, gap_in
+from fairdash.findings.breakdown.segments import Segment
 from fairdash.formatting import Unit, format_value
 from fairdash.metrics.base import Result, ScopeNames
+from fairdash.plan.quantities import decision_quantity, score_quantity
 from fairdash.plan.wording import words
 from fairdash.views.blocks import Cell, Column, Estimate, Grid
-from fairdash.views.group_figures import cell, is_small, number
+from fairdash.views.gaps.amounts import score_name
+from fairdash.views.group_figures import MOST_CHARTED, cell, is_small, largest_groups, number
 
+PER_CENT = "percent_of_reference"
 SHOWN_IN_PARTS = (
     "positive_rate",
     "rate_difference",
     "rate_ratio",
     "mean_score",
     "score_difference",
+    PER_CENT,
     "adjusted_difference",
 )
 _GROUPS_ACROSS = 4
 
 
 @dataclass(frozen=True)
-class Gap:
-    """One kind of gap from the reference group."""
+class FollowedGap:
+    """One kind of gap from the reference group, which is shown for each part."""
 
     metric: str
     form: str | None
@@ -38,26 +42,35 @@ class Gap:
     level: str
     """The measure of each group's own figure."""
     followed_as: str | None = None
-    """How the keys of its tests across segments and over time begin."""
+    """How the keys of its tests across segments and over time begin. Only a raw gap has them."""
 
     def test(self, audit: Audit, kind: str, form: str | None, name: str) -> list[Result]:
         return audit.select(f"{self.followed_as}_gap_{kind}", form, name) if self.followed_as else []
 
 
-def gaps_shown(audit: Audit) -> list[Gap]:
+def gaps_shown(audit: Audit) -> list[FollowedGap]:
     """The decision's gap, and the score's where that is an amount or stands alone; each also after any controls."""
-    plan, gaps = audit.plan, []
+    plan, raw = audit.plan, dict[str, FollowedGap]()
     if "rate_difference" in audit.computed:
-        gaps.append(Gap("rate_difference", "positive_rate", *gap_in(plan, "rate"), "positive_rate", "rate"))
+        noun = decision_quantity(plan).noun
+        raw["decision"] = FollowedGap("rate_difference", "positive_rate", noun, "points", "positive_rate", "rate")
     if score_is_the_result(plan) and "score_difference" in audit.computed:
-        gaps.append(Gap("score_difference", None, *gap_in(plan, "score"), "mean_score", "score"))
+        score = score_quantity(plan)
+        raw["score"] = FollowedGap("score_difference", None, score.noun, score.gap_unit, "mean_score", "score")
     adjusted = [
-        Gap(
-            "adjusted_difference", "decision" if gap.form else "score", f"{gap.of}, after controls", gap.unit, gap.level
-        )
-        for gap in gaps
+        FollowedGap("adjusted_difference", form, f"{gap.of}, after controls", gap.unit, gap.level)
+        for form, gap in raw.items()
     ]
-    return gaps + [gap for gap in adjusted if audit.select(gap.metric, gap.form)]
+    return [*raw.values(), *(gap for gap in adjusted if audit.select(gap.metric, gap.form))]
+
+
+def per_cent_gaps(audit: Audit) -> list[FollowedGap]:
+    """Those of means and of medians, which pay regulators ask for in each category of worker."""
+    return [
+        FollowedGap(PER_CENT, form, f"{form} {score_name(audit.plan)}, in per cent", "share", "mean_score")
+        for form in ("mean", "median")
+        if audit.select(PER_CENT, form)
+    ]
 
 
 def compared_groups(grouping: Grouping) -> list[str]:
@@ -65,16 +78,23 @@ def compared_groups(grouping: Grouping) -> list[str]:
     return [group for group, size in sized if size and group != grouping.reference]
 
 
-def gap_row(audit: Audit, gap: Gap, grouping: Grouping, group: str, scope: ScopeNames | None) -> Result | None:
+def charted_groups(grouping: Grouping) -> tuple[list[str], str]:
+    """The compared groups that a chart draws, and what its caption adds if that is not all of them."""
+    compared = compared_groups(grouping)
+    drawn = [group for group in largest_groups(grouping, MOST_CHARTED) if group in compared]
+    return drawn, " Only the largest groups are drawn." if len(drawn) < len(compared) else ""
+
+
+def gap_row(audit: Audit, gap: FollowedGap, grouping: Grouping, group: str, scope: ScopeNames | None) -> Result | None:
     return audit.find(gap.metric, gap.form, grouping.name, group, scope)
 
 
-def rests_on_few(audit: Audit, gap: Gap, grouping: Grouping, row: Result) -> bool:
+def rests_on_few(audit: Audit, gap: FollowedGap, grouping: Grouping, row: Result) -> bool:
     """Whether either side of the comparison is a small group."""
     return is_small(row) or is_small(audit.find(gap.level, None, grouping.name, grouping.reference, row.scope))
 
 
-def _gap_cell(audit: Audit, gap: Gap, grouping: Grouping, group: str, scope: ScopeNames | None) -> Cell:
+def _gap_cell(audit: Audit, gap: FollowedGap, grouping: Grouping, group: str, scope: ScopeNames | None) -> Cell:
     row = gap_row(audit, gap, grouping, group, scope)
     if row is None:
         return "not computed"
@@ -91,26 +111,29 @@ def _gap_cell(audit: Audit, gap: Gap, grouping: Grouping, group: str, scope: Sco
     return cell(row, ", ".join(notes))
 
 
-def _level_cell(audit: Audit, gap: Gap, grouping: Grouping, scope: ScopeNames | None) -> Cell:
+def _level_cell(audit: Audit, gap: FollowedGap, grouping: Grouping, scope: ScopeNames | None) -> Cell:
     row = audit.find(gap.level, None, grouping.name, grouping.reference, scope)
     if row is None or row.value is None:
         return "nobody" if row and row.n == 0 else cell(row)
-    return Estimate(row.value, note=f"of {row.n:,}" + (", small" if is_small(row) else ""))
+    level = row.number("median") if gap.form == "median" else row.value
+    return Estimate(level, note=f"of {row.n:,}" + (", small" if is_small(row) else ""))
 
 
-def gap_grids(audit: Audit, gap: Gap, grouping: Grouping, segments: Sequence[Segment], order: str) -> list[Grid]:
-    """Segment by group, in as many tables as it takes to fit a page. The whole file closes each."""
+def gap_grids(
+    audit: Audit, gap: FollowedGap, grouping: Grouping, segments: Sequence[Segment], order: str
+) -> list[Grid]:
+    """Segment by group, in as many tables as it takes to fit a page. The overall figure closes each."""
     names, groups = words(audit.plan), compared_groups(grouping)
     by = names.column(segments[0].column)
     lines: list[tuple[str, ScopeNames | None]] = [
         *((part.title, part.scope) for part in segments),
-        ("Whole file", None),
+        ("Overall", None),
     ]
-    level = Column(f"{grouping.reference} (reference)", "share" if gap.unit == "points" else gap.unit)
+    level_unit = "share" if gap.level == "positive_rate" else score_quantity(audit.plan).unit
+    level = Column(f"{grouping.reference} (reference)", level_unit)
     caption = (
-        f"The reference's own figure, then each group's less that one, with its 95% interval. {order} “Small” marks "
-        f"fewer than {audit.plan.min_group_size} people on either side. Among many cells, some intervals miss 0 by "
-        "chance: the findings allow for that."
+        f"The reference's own figure, then each group's gap from it. {order} Among many 95% intervals, some miss 0 by "
+        "chance."
     )
     grids = []
     for first in range(0, len(groups), _GROUPS_ACROSS):
@@ -124,8 +147,3 @@ def gap_grids(audit: Audit, gap: Gap, grouping: Grouping, segments: Sequence[Seg
         title = f"Gap in {gap.of}, by {by} and {names.column(grouping.name)}" + (", continued" if first else "")
         grids.append(Grid(title, columns, rows, "" if first else caption))
     return grids
-
-
-def holm_p(row: Result) -> float | None:
-    """The p-value that allows for the attribute's other groups."""
-    return number(row, "p_holm")

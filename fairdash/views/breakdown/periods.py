@@ -7,6 +7,7 @@ from functools import partial
 
 from fairdash.audit import Audit
 from fairdash.charts.spec import Axis, Curve, Lines, Mark
+from fairdash.data.roles.segments import MONTHS_IN, period_number
 from fairdash.data.summary import Grouping
 from fairdash.findings.breakdown.segments import Segment, p_words, segments_by_column
 from fairdash.formatting import join_words
@@ -14,64 +15,56 @@ from fairdash.metrics.base import Result
 from fairdash.plan.wording import words
 from fairdash.views.blocks import Aside, Block, Cell, Column, Grid
 from fairdash.views.breakdown.part_figures import (
-    Gap,
+    FollowedGap,
+    charted_groups,
     compared_groups,
     gap_grids,
     gap_row,
     gaps_shown,
-    holm_p,
 )
 from fairdash.views.breakdown.segments import for_each_attribute
-from fairdash.views.group_figures import cell, largest_groups, noting_unknown
+from fairdash.views.group_figures import cell, noting_unknown, number
 from fairdash.views.section import Section, absences
 
-_MOST_CURVES = 4
 
-
-def _middle(label: str) -> float:
-    """The middle of a period, in years.
-
-    >>> _middle("2024"), _middle("2024-Q1"), round(_middle("2024-12"), 3)
-    (2024.5, 2024.125, 2024.958)
-    """
-    year, _, part = label.partition("-")
-    parts_in_a_year = 4 if part.startswith("Q") else 12 if part else 1
-    return int(year) + (int(part.removeprefix("Q") or 1) - 0.5) / parts_in_a_year
-
-
-def _chart(audit: Audit, gap: Gap, grouping: Grouping, periods: Sequence[Segment]) -> Lines:
+def _chart(audit: Audit, gap: FollowedGap, grouping: Grouping, periods: Sequence[Segment]) -> Lines:
     names, settings = words(audit.plan), audit.plan.segments
-    assert settings is not None
-    groups = [group for group in largest_groups(grouping, _MOST_CURVES + 1) if group in compared_groups(grouping)]
-    times, curves = [_middle(period.label) for period in periods], []
+    assert settings is not None and settings.period is not None
+    in_a_year = 12 // MONTHS_IN[settings.period]
+    by_number = {period_number(period.label, settings.period): period for period in periods}
+    # A point with no figure breaks the line where a period has no rows.
+    numbers = sorted({*by_number, *(at + 1 for at in list(by_number)[:-1])})
+    (groups, left_out), curves = charted_groups(grouping), []
+    times = [(at + 0.5) / in_a_year for at in numbers]
     for group in groups:
-        rows = [gap_row(audit, gap, grouping, group, period.scope) for period in periods]
+        rows = [
+            gap_row(audit, gap, grouping, group, by_number[at].scope) if at in by_number else None for at in numbers
+        ]
         values, low, high = ([getattr(row, part, None) for row in rows] for part in ("value", "low", "high"))
         curves.append(Curve(group, times, values, low, high, points=True, style=grouping.groups.index(group)))
     marks = [Mark(f"Same as {grouping.reference}", y=0)]
     if change := settings.change_on:
         marks.append(Mark(str(change), x=change.year + (change.timetuple().tm_yday - 1) / 365.25))
-    caption = f"Each line is a group's figure less that of “{grouping.reference}”, and its band the 95% interval."
+    caption = f"Each group's figure less that of “{grouping.reference}”, with its 95% interval.{left_out}"
     if incomplete := [period.label for period in periods if period.is_incomplete]:
         caption += f" Starred: the file covers only part of {join_words(incomplete)}."
-    if len(groups) < len(compared_groups(grouping)):
-        caption += " Only the largest groups are drawn; the table has them all."
-    labels = [period.label + "*" * (period.label in incomplete) for period in periods]
+    labels = {(at + 0.5) / in_a_year: period.label + "*" * period.is_incomplete for at, period in by_number.items()}
     return Lines(
         title=f"Gap in {gap.of}, by {settings.period} and {names.column(grouping.name)}",
         caption=caption,
         curves=curves,
-        x=Axis(names.column(periods[0].column), names=dict(zip(times, labels, strict=True))),
+        x=Axis(names.column(periods[0].column), names=labels),
         y=Axis("Gap", gap.unit),
         marks=marks,
     )
 
 
 def _tested(row: Result | None) -> Cell:
-    return cell(row, p_words(holm_p(row)) if row and holm_p(row) is not None else "")
+    p = number(row, "p_holm")
+    return cell(row, "" if p is None else p_words(p))
 
 
-def _movement(audit: Audit, gap: Gap, grouping: Grouping) -> list[Block]:
+def _movement(audit: Audit, gap: FollowedGap, grouping: Grouping) -> list[Block]:
     def by_group(kind: str, form: str | None = None) -> dict[str | None, Result]:
         return {row.group: row for row in gap.test(audit, kind, form, grouping.name)}
 
@@ -81,11 +74,7 @@ def _movement(audit: Audit, gap: Gap, grouping: Grouping) -> list[Block]:
     name, groups = words(audit.plan).column(grouping.name), compared_groups(grouping)
     columns = [Column(name), Column("Trend in a year", gap.unit)]
     rows: list[list[Cell]] = [[group, _tested(trends.get(group))] for group in groups]
-    caption = (
-        f"Each gap is the group's figure less that of “{grouping.reference}”, with its 95% interval. The trend is a "
-        "straight line through the periods, so one sudden change shows in it too. The p-values allow for the number "
-        "of groups."
-    )
+    caption = "The trend is a straight line, so one sudden change shows in it too."
     if changes and audit.plan.segments:
         day, sides = audit.plan.segments.change_on, (by_group("change", "before"), by_group("change", "after"))
         columns += [Column(label, gap.unit) for label in (f"Gap before {day}", "Gap from then on", "Change")]

@@ -6,8 +6,11 @@ from functools import partial
 
 from fairdash.audit import Audit
 from fairdash.charts.spec import NEUTRAL, Axis, Bars, Series
+from fairdash.formatting import format_value
+from fairdash.metrics.base import Result
 from fairdash.plan.wording import words
 from fairdash.views.blocks import Block, Cell, Column, Grid, Paragraph
+from fairdash.views.gaps.amounts import without_empty_columns
 from fairdash.views.group_figures import (
     MOST_CHARTED,
     by_attribute,
@@ -21,59 +24,63 @@ from fairdash.views.group_figures import (
 from fairdash.views.section import Section
 
 _CAVEAT = (
-    "The answer is only as apt as the benchmark. It should hold the people who could have been selected, at the same "
-    "time and place and with groups recorded in the same way. The intervals do not allow for a poor match."
+    "The answer is only as apt as the benchmark, which should hold the people who could have been in the file. The "
+    "intervals do not allow for a poor match."
 )
+_MEASURES = ("selected_share", "representation_ratio", "excess_selected", "decision_representation")
 
 
 def population_blocks(audit: Audit, name: str) -> list[Block]:
-    shares, ratios, excesses = (
-        rows_by_group(audit, key, name) for key in ("selected_share", "representation_ratio", "excess_selected")
-    )
+    shares, ratios, excesses, decided = (rows_by_group(audit, key, name) for key in _MEASURES)
     if not shares:
         return []
     grouping, by = audit.grouping(name), words(audit.plan).column(name)
     in_population = {group: number(row, "population_share") for group, row in shares.items()}
     charted = list(shares)[:MOST_CHARTED]
+    is_everyone = not grouping.unknown and all(row.value is not None for row in shares.values())
+    whom = "the file" if is_everyone else "those compared"
     chart = Bars(
-        title=f"Share of the file and of the population, by {by}",
-        caption="If group made no difference to who is selected, each pair of bars would be about equally long.",
+        title=f"Share of {whom} and of the population, by {by}",
+        caption="If group made no difference to who is in the file, each pair of bars would be about equally long.",
         categories=charted,
         series=[
-            series_of("In the file", [shares[group] for group in charted], 0),
-            Series("In the population", [in_population[group] for group in charted], style=NEUTRAL),
+            series_of(f"Of {whom}", [shares[group] for group in charted], 0),
+            Series("Of the population", [in_population[group] for group in charted], style=NEUTRAL),
         ],
         x=Axis("Share", "share"),
     )
     rows: list[list[Cell]] = [
         [
             with_reference(grouping, group),
-            cell(share, f"{share.n or 0:,} in all"),
+            cell(share, _head_count(share, is_everyone)),
             "" if in_population[group] is None else in_population[group],
             cell(ratios.get(group)),
             cell(excesses.get(group)),
+            cell(decided.get(group)),
         ]
         for group, share in shares.items()
     ]
-    columns = [Column(by), Column("Share of the file", "share"), Column("Share of the population", "share")]
+    columns = [Column(by), Column(f"Share of {whom}", "share"), Column("Share of the population", "share")]
     columns += [Column(f"Ratio to {grouping.reference}", "ratio"), Column("People in excess", "people")]
-    caption = (
-        "The ratio is a group's chance of being in the file over the reference's. The excess is counted from what its "
-        "share of the population would give, and is negative where there are fewer. Intervals are at 95%"
-    )
+    columns += [Column(f"Ratio, of those {words(audit.plan).positive}", "ratio")]
     is_sample = audit.plan.attributes[name].population_is_sample
-    caption += (
-        ", and allow for the population's being a sample." if is_sample else ", and take the population as exact."
-    )
-    grid = Grid(f"The file against the population, by {by}", columns, rows, caption)
-    return [Paragraph(_CAVEAT), *noting_unknown([chart, grid], grouping)]
+    caption = "The ratio is a group's chance of being in the file over the reference's. Intervals are at 95%, and "
+    caption += "allow for the population's being a sample." if is_sample else "take the population as exact."
+    grid = without_empty_columns(Grid(f"The file against the population, by {by}", columns, rows, caption))
+    return [*noting_unknown([chart, grid], grouping), Paragraph(_CAVEAT, quiet=True)]
+
+
+def _head_count(share: Result, is_everyone: bool) -> str:
+    of_file = share.number("share_of_file")
+    beside = "" if is_everyone or of_file is None else f", {format_value(of_file, 'share')} of the file"
+    return f"{share.n or 0:,} in all{beside}"
 
 
 POPULATIONS = Section(
     key="populations",
     title="Against a population",
     page="breakdown",
-    metrics=("representation_ratio", "selected_share", "excess_selected"),
+    metrics=_MEASURES,
     build=partial(by_attribute, build=population_blocks),
 )
 SECTIONS = (POPULATIONS,)

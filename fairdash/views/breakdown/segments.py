@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from fairdash.audit import Audit
+from fairdash.charts.spec import Axis, Dots, Mark
 from fairdash.data.summary import Grouping
 from fairdash.findings.breakdown.segments import Segment, p_words, segments_by_column
 from fairdash.findings.judging import ALLOWANCE
@@ -13,19 +14,22 @@ from fairdash.formatting import join_words
 from fairdash.plan.wording import words
 from fairdash.views.blocks import Aside, Block, Paragraph
 from fairdash.views.breakdown.part_figures import (
-    Gap,
+    FollowedGap,
+    charted_groups,
     compared_groups,
     gap_grids,
     gap_row,
     gaps_shown,
-    holm_p,
+    per_cent_gaps,
     rests_on_few,
 )
-from fairdash.views.group_figures import by_attribute, noting_unknown, number
+from fairdash.views.group_figures import MOST_CHARTED, by_attribute, noting_unknown, number, series_of
 from fairdash.views.section import Section
 
+_MOST_DOTS = 120
 
-def _worst_first(audit: Audit, gap: Gap, grouping: Grouping, segments: Sequence[Segment]) -> list[Segment]:
+
+def _worst_first(audit: Audit, gap: FollowedGap, grouping: Grouping, segments: Sequence[Segment]) -> list[Segment]:
     """By the widest gap in either direction. Small cells order only the segments that have no other."""
 
     def widest(segment: Segment) -> tuple[bool, float]:
@@ -40,17 +44,17 @@ def _worst_first(audit: Audit, gap: Gap, grouping: Grouping, segments: Sequence[
     return sorted(segments, key=widest, reverse=True)
 
 
-def _whether_it_differs(audit: Audit, gap: Gap, grouping: Grouping, column: str, segments: int) -> list[Block]:
+def _whether_it_differs(audit: Audit, gap: FollowedGap, grouping: Grouping, column: str, segments: int) -> list[Block]:
     rows = [row for row in gap.test(audit, "spread", column, grouping.name) if row.n != 0]
-    tested = [row for row in rows if holm_p(row) is not None]
-    differing = [row for row in tested if (p := holm_p(row)) is not None and p <= ALLOWANCE]
+    tested = [row for row in rows if row.number("p_holm") is not None]
+    differing = [row for row in tested if (p := row.number("p_holm")) is not None and p <= ALLOWANCE]
     alike, by = [row for row in tested if row not in differing], words(audit.plan).column(column)
     sentences = []
     if differing:
-        named = join_words(f"“{row.group}” ({p_words(holm_p(row))})" for row in differing)
-        sentences.append(f"The gap differs by {by} for {named}, so the figure for the whole file can mislead.")
+        named = join_words(f"“{row.group}” ({p_words(row.number('p_holm'))})" for row in differing)
+        sentences.append(f"The gap differs by {by} for {named}, so the overall figure can mislead.")
     if alike:
-        named = join_words(f"“{row.group}” ({p_words(holm_p(row))})" for row in alike)
+        named = join_words(f"“{row.group}” ({p_words(row.number('p_holm'))})" for row in alike)
         sentences.append(f"The gap does not clearly differ by {by} for {named}; that is no proof that it is the same.")
     if any((number(row, "segments") or 0) < segments for row in tested):
         sentences.append("Segments with too few people are left out of the test.")
@@ -59,12 +63,40 @@ def _whether_it_differs(audit: Audit, gap: Gap, grouping: Grouping, column: str,
     return [Paragraph(" ".join(sentences))] if sentences else []
 
 
+def _chart(audit: Audit, gap: FollowedGap, grouping: Grouping, segments: Sequence[Segment]) -> Dots:
+    (groups, left_out), names = charted_groups(grouping), words(audit.plan)
+    drawn, by = segments[: min(_MOST_DOTS // max(len(groups), 1), MOST_CHARTED)], names.column(segments[0].column)
+    if len(drawn) < len(segments):
+        left_out += f" The {len(drawn)} segments with the widest gaps are drawn, of {len(segments):,}."
+    scopes = [*(segment.scope for segment in drawn), None]
+    return Dots(
+        title=f"Gap in {gap.of} in each {by}, by {names.column(grouping.name)}",
+        caption=f"Each group's figure less that of “{grouping.reference}”, with its 95% interval.{left_out}",
+        categories=[*(segment.title for segment in drawn), "Overall"],
+        category_label=by,
+        series=[
+            series_of(
+                group, [gap_row(audit, gap, grouping, group, scope) for scope in scopes], grouping.groups.index(group)
+            )
+            for group in groups
+        ],
+        x=Axis("Gap", gap.unit),
+        marks=[Mark(f"Same as {grouping.reference}", x=0)],
+        absent="no figure",
+    )
+
+
 def segment_blocks(audit: Audit, name: str) -> list[Block]:
-    grouping, blocks = audit.grouping(name), []
+    grouping, blocks = audit.grouping(name), list[Block]()
     for column, segments in segments_by_column(audit, dated=False).items():
-        for gap in gaps_shown(audit):
-            blocks += _whether_it_differs(audit, gap, grouping, column, len(segments))
-            blocks += gap_grids(audit, gap, grouping, _worst_first(audit, gap, grouping, segments), "Widest gap first.")
+        for gap in (*gaps_shown(audit), *per_cent_gaps(audit)):
+            ordered = _worst_first(audit, gap, grouping, segments)
+            grids = gap_grids(audit, gap, grouping, ordered, "Widest gap first.")
+            if gap.followed_as:
+                blocks += [] if grouping.parts else [_chart(audit, gap, grouping, ordered)]
+                blocks += [*_whether_it_differs(audit, gap, grouping, column, len(segments)), *grids]
+            else:
+                blocks.append(Aside(f"The gap in {gap.of}", grids, essential=True))
     return noting_unknown(blocks, grouping)
 
 

@@ -12,13 +12,12 @@ from fairdash.metrics.breakdown.stages import irregularities
 from fairdash.plan.breakdown import STAGE
 from fairdash.plan.wording import words
 from fairdash.views.blocks import Block, Cell, Column, Grid, Paragraph
-from fairdash.views.breakdown.part_figures import compared_groups
+from fairdash.views.breakdown.part_figures import charted_groups, compared_groups
 from fairdash.views.breakdown.segments import for_each_attribute
-from fairdash.views.group_figures import cell, largest_groups, noting_unknown, number, rate_cell, series_of
+from fairdash.views.group_figures import cell, noting_unknown, number, rate_cell, series_of
 from fairdash.views.section import Section
 
 _ALL = "All stages"
-_MOST_CHARTED = 5
 
 
 def _ratio(audit: Audit, grouping: Grouping, group: str, scope: ScopeNames | None) -> Result | None:
@@ -32,13 +31,9 @@ def _scopes(audit: Audit) -> list[tuple[str, ScopeNames | None]]:
 
 
 def _chart(audit: Audit, grouping: Grouping) -> Dots:
-    groups = [group for group in largest_groups(grouping, _MOST_CHARTED + 1) if group in compared_groups(grouping)]
-    caption = (
-        f"Each dot is a group's chance of passing, among those who reached the stage, over that of "
-        f"“{grouping.reference}”. Its line is the 95% interval."
-    )
-    if len(groups) < len(compared_groups(grouping)):
-        caption += " Only the largest groups are drawn; the table has them all."
+    groups, left_out = charted_groups(grouping)
+    whose = f"The chance that “{groups[0]}” passes" if len(groups) == 1 else "Each group's chance of passing"
+    caption = f"{whose}, among those who got that far, over that of “{grouping.reference}”.{left_out}"
     return Dots(
         title=f"Chance of passing each stage, by {words(audit.plan).column(grouping.name)}",
         caption=caption,
@@ -78,9 +73,8 @@ def _grid(audit: Audit, grouping: Grouping) -> Grid:
     columns = [Column(name), Column("Stage"), Column("Passed, of those who reached it", "share")]
     columns += [Column(f"Ratio to {grouping.reference}", "ratio"), Column("Part in the overall ratio", "share")]
     caption = (
-        "Intervals are at 95%. A stage's part is its share of the logarithm of the stages' ratios multiplied "
-        "together, and is negative where it works against the others. It is given only where the overall ratio "
-        "clearly differs from 1 and somebody passed each stage."
+        "A stage's part is its share of the logarithm of the overall ratio, and is negative where it works against the "
+        "others. It is given only where that ratio clearly differs from 1."
     )
     return Grid(f"The funnel, by {name}", columns, rows, caption)
 

@@ -10,10 +10,10 @@ from fairdash.audit import Audit
 from fairdash.charts.spec import Axis, Curve, Dots, Lines, Series
 from fairdash.data.roles.amounts import score_is_the_result
 from fairdash.data.summary import Grouping
-from fairdash.findings.amount_words import has_a_total, high_score_is_good, score_name, score_unit
 from fairdash.formatting import Unit, join_words
 from fairdash.metrics.base import Result
 from fairdash.plan import Plan
+from fairdash.plan.quantities import score_quantity
 from fairdash.plan.wording import words
 from fairdash.views.blocks import Aside, Block, Bullets, Cell, Column, Grid
 from fairdash.views.group_figures import (
@@ -34,9 +34,14 @@ _MOST_STRATA = 10
 _MOST_NOTES = 10
 
 
+def score_name(plan: Plan) -> str:
+    assert plan.score is not None
+    return words(plan).column(plan.score.column)
+
+
 def table_unit(plan: Plan) -> Unit:
     """A currency sign is short enough for every cell. Words are said once, by `in_unit`."""
-    unit = score_unit(plan)
+    unit = score_quantity(plan).unit
     return unit if isinstance(unit, str) or unit.is_sign else "amount"
 
 
@@ -44,7 +49,7 @@ def in_unit(plan: Plan) -> str:
     """The sentence that tells how to read a table of amounts."""
     assert plan.score is not None
     named = f"Amounts are in {plan.score.unit}. " if plan.score.unit and table_unit(plan) == "amount" else ""
-    return f"{named}Higher is {'better' if high_score_is_good(plan) else 'worse'} for the person."
+    return f"{named}Higher is {'better' if score_quantity(plan).high_is_good else 'worse'} for the person."
 
 
 def counted_cell(row: Result | None) -> Cell:
@@ -73,26 +78,21 @@ def notes_on(rows: Sequence[Result]) -> list[Block]:
 
 def _table(audit: Audit, grouping: Grouping) -> Grid:
     plan, name, unit = audit.plan, grouping.name, table_unit(audit.plan)
-    means, gaps, per_cent = (
-        rows_by_group(audit, metric, name) for metric in ("mean_score", "score_difference", "score_percent_difference")
-    )
+    means, gaps = (rows_by_group(audit, metric, name) for metric in ("mean_score", "score_difference"))
+    of_means, of_medians = (rows_by_group(audit, "percent_of_reference", name, form) for form in ("mean", "median"))
     rows: list[list[Cell]] = [
         [
             with_reference(grouping, group),
             counted_cell(means.get(group)),
             further_cell(means.get(group), "median"),
-            cell(gaps.get(group)),
-            cell(per_cent.get(group)),
-            further_cell(gaps.get(group), "total") if has_a_total(plan) else "",
+            *(cell(figures.get(group)) for figures in (gaps, of_means, of_medians)),
             p_cell(gaps[group].p) if group in gaps else "",
         ]
         for group in peopled(grouping, means or gaps)
     ]
     columns = [Column("Group"), Column("Mean", unit), Column("Median", unit), Column("Gap in means", unit)]
-    columns += [Column("In per cent", "share"), Column("Over the group", unit), Column("p-value", "p")]
-    caption = f"Gaps are from “{grouping.reference}”, with 95% intervals in brackets. {in_unit(plan)}"
-    if per_cent:
-        caption += " Per cent compares geometric means, which a few large amounts hardly move."
+    columns += [Column("In per cent", "share"), Column("Medians, in per cent", "share"), Column("p-value", "p")]
+    caption = f"Gaps are from “{grouping.reference}”, with 95% intervals. {in_unit(plan)}"
     title = f"Average {score_name(plan)}, by {words(plan).column(name)}"
     return without_empty_columns(Grid(title, columns, rows, caption))
 
@@ -106,7 +106,7 @@ def _distributions(audit: Audit, grouping: Grouping) -> list[Block]:
         for style, group in enumerate(grouping.groups)
         if not (own := bins[bins["group"] == group]).empty
     ]
-    caption = "Each line shows where a group's people fall. The steps at either end take in anyone beyond them."
+    caption = "The steps at either end take in anyone beyond them."
     if len(curves) < sum(size > 0 for size in grouping.sizes):
         caption += " Only the largest groups are drawn."
     chart = Lines(
@@ -114,7 +114,7 @@ def _distributions(audit: Audit, grouping: Grouping) -> list[Block]:
         caption=caption,
         sample=people(bins["n"].sum()),
         curves=curves,
-        x=Axis(score_name(plan), score_unit(plan)),
+        x=Axis(score_name(plan), score_quantity(plan).unit),
         y=Axis("Share of the group", "share", low=0),
     )
     return [chart]
@@ -124,10 +124,15 @@ def amount_blocks(audit: Audit, name: str) -> list[Block]:
     if not (audit.select("mean_score", None, name) or audit.select("score_difference", None, name)):
         return []
     grouping = audit.grouping(name)
-    drawn = _distributions(audit, grouping)
+    table, drawn = _table(audit, grouping), _distributions(audit, grouping)
+    return noting_unknown(_drawn_first(audit, grouping, drawn, [table], "The distributions"), grouping)
+
+
+def _drawn_first(audit: Audit, grouping: Grouping, drawn: list[Block], rest: list[Block], title: str) -> list[Block]:
+    """A score that is only a step to a decision, or an intersection's many groups, are drawn in an aside."""
     if drawn and (grouping.parts or not score_is_the_result(audit.plan)):
-        drawn = [Aside("The distributions", drawn)]
-    return noting_unknown([_table(audit, grouping), *drawn], grouping)
+        return [*rest, Aside(title, drawn)]
+    return [*drawn, *rest]
 
 
 def _strata(plan: Plan) -> str:
@@ -144,17 +149,16 @@ def _strata_table(audit: Audit, grouping: Grouping) -> Grid:
             group,
             cell(overall.get(group)),
             counted_cell(within[group]),
-            further_cell(within[group], "total") if has_a_total(plan) else "",
             p_cell(within[group].p),
             further_cell(within[group], "p_same_in_strata"),
         ]
         for group in peopled(grouping, within)
     ]
     columns = [Column("Group"), Column("Overall gap", unit), Column("Like with like", unit)]
-    columns += [Column("Over the group", unit), Column("p-value", "p"), Column("Same in all strata? (p)", "p")]
+    columns += [Column("p-value", "p"), Column("Same in all strata? (p)", "p")]
     caption = (
-        f"Gaps are from “{grouping.reference}”, with 95% intervals in brackets. {in_unit(plan)} Where the p-value for "
-        "all strata is under 0.05, the gap differs between them, and one figure does not tell the whole story."
+        f"Gaps are from “{grouping.reference}”, with 95% intervals. {in_unit(plan)} A last column under 0.05 means "
+        "that the gap differs between strata."
     )
     title = f"Gap in {score_name(plan)} within {_strata(plan)}, by {words(plan).column(grouping.name)}"
     return without_empty_columns(Grid(title, columns, rows, caption))
@@ -179,7 +183,7 @@ def _strata_chart(audit: Audit, grouping: Grouping) -> list[Block]:
         sample=people(sizes[strata].sum()),
         categories=strata,
         series=series,
-        x=Axis(f"Average {score_name(plan)}", score_unit(plan)),
+        x=Axis(f"Average {score_name(plan)}", score_quantity(plan).unit),
         category_label=_strata(plan),
         absent="no figure",
     )
@@ -190,17 +194,15 @@ def strata_amount_blocks(audit: Audit, name: str) -> list[Block]:
     if not (rows := audit.select("stratified_score_difference", None, name)):
         return []
     grouping = audit.grouping(name)
-    drawn = _strata_chart(audit, grouping)
-    if drawn and (grouping.parts or not score_is_the_result(audit.plan)):
-        drawn = [Aside("The averages in each stratum", drawn)]
-    return noting_unknown([_strata_table(audit, grouping), *notes_on(rows), *drawn], grouping)
+    drawn, rest = _strata_chart(audit, grouping), [_strata_table(audit, grouping), *notes_on(rows)]
+    return noting_unknown(_drawn_first(audit, grouping, drawn, rest, "The averages in each stratum"), grouping)
 
 
 AMOUNTS = Section(
     key="amounts",
     title="Average scores and amounts",
     page="like_with_like",
-    metrics=("score_difference", "mean_score", "score_percent_difference"),
+    metrics=("score_difference", "mean_score", "percent_of_reference"),
     build=lambda audit, names: by_attribute(audit, names, amount_blocks),
 )
 AMOUNTS_IN_STRATA = Section(

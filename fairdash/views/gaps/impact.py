@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 
 from fairdash.audit import Audit
 from fairdash.charts.spec import Axis, Mark
+from fairdash.comparisons import comparison_of
 from fairdash.data.summary import Grouping
-from fairdash.formatting import format_p, format_value, mid_sentence
+from fairdash.findings.finding import name_some
+from fairdash.formatting import format_p, format_value, join_words, mid_sentence
 from fairdash.metrics.base import Result
 from fairdash.metrics.privacy import is_withheld
 from fairdash.plan.wording import words
@@ -24,7 +25,6 @@ from fairdash.views.group_figures import (
     group_chart,
     is_small,
     name_of,
-    name_some,
     noting_unknown,
     number,
     p_cell,
@@ -92,6 +92,9 @@ def _none_under(audit: Audit, grouping: Grouping, ratios: Rows, read: Sequence[R
     """Whatever keeps this from being an all-clear is said in the same breath."""
     if any(map(is_withheld, ratios.values())):
         return "Some groups are withheld, and any of them may be under four-fifths."
+    sizes, fewest = dict(zip(grouping.groups, grouping.sizes, strict=True)), max(audit.plan.min_group_size, 1)
+    if lacking := [f"“{group}”" for group, row in ratios.items() if row.value is None and sizes[group] >= fewest]:
+        return f"There is no figure for {join_words(lacking)}, which may be under four-fifths."
     if unsure := [row for row in read if row.low is None or row.low < FOUR_FIFTHS]:
         return f"That is not under four-fifths, but the interval reaches below it for {_listed(unsure)}."
     if any(is_found(found) and found.attribute == grouping.name for found in ranked_findings(audit)):
@@ -108,14 +111,14 @@ def _on_the_adverse_side(audit: Audit, grouping: Grouping, lowest: Result) -> st
     said = words(audit.plan)
     rule = "the four-fifths rule" if said.four_fifths else "this ratio"
     caution = f"Nearly everyone is {said.favourable}, so {rule} says little"
-    gap = audit.find("gap_to_best", "positive_rate", grouping.name, lowest.group)
-    key = "ratio" if audit.plan.positive_is == "adverse" else "other_side"
-    if gap is None or (ratio := number(gap, key)) is None:
+    row = audit.find("gap_to_best", "positive_rate", grouping.name, lowest.group)
+    found = comparison_of(audit, row) if row else None
+    ratio = found and (found.other_side_ratio if found.quantity.high_is_good else found.ratio)
+    if not (found and ratio):
         return f"{caution}: compare how often each group is {said.adverse}."
-    adverse = replace(gap, value=ratio, low=number(gap, f"{key}_low"), high=number(gap, f"{key}_high"))
     return (
-        f"{caution}. The share {said.adverse} in “{gap.group}” is {gap_words(adverse, 'ratio')} times that in "
-        f"“{gap.extra['compared_with']}”."
+        f"{caution}. The share {said.adverse} in “{found.first.group}” is {gap_words(ratio, 'ratio')} times that in "
+        f"“{found.second.group}”."
     )
 
 
@@ -163,15 +166,15 @@ def _decision_blocks(audit: Audit, grouping: Grouping, *, with_chart: bool) -> l
     benchmarks = [reference] if is_one_benchmark else [reference, highest]
     tests = [_tests(audit, grouping, rows) for rows in benchmarks if rows]
     return [
-        _lead(audit, grouping, highest, "favourable_rate"),
         *([_chart(audit, grouping, highest, "Impact ratio")] if with_chart else []),
+        _lead(audit, grouping, highest, "favourable_rate"),
         Grid(
             f"Impact ratios, by {name_of(audit, grouping)}",
             [column for column, _ in columns],
             list(zip(*(cells for _, cells in columns), strict=True)),
             caption,
         ),
-        *tests[:1],
+        *([Aside("Could it be chance?", tests[:1], essential=True)] if tests else []),
         *([Aside("The same tests against the highest group", tests[1:])] if tests[1:] else []),
     ]
 
@@ -230,16 +233,15 @@ def _score_blocks(audit: Audit, grouping: Grouping, stands_alone: bool) -> list[
     median = number(next(iter(rates.values()), None), "median")
     caption = (
         "The scoring rate is the share whose score is strictly better than the median"
-        f"{'' if median is None else f' ({median:.6g})'}. The standardised difference is the group's average score "
-        "less the reference group's, in standard deviations, with a minus sign where it is less favourable: "
-        "0.2 is commonly called small and 0.8 large."
+        f"{'' if median is None else f' ({median:.6g})'}. The standardised difference is in standard deviations, "
+        "and negative where the group fares worse than the reference."
     )
     grid = Grid(f"Scores, by {name_of(audit, grouping)}", columns, table, caption)
     if not stands_alone:
         return [Aside("The scores themselves, whatever the cutoff", [grid])]
     if not ratios:
         return [grid]
-    return [_lead(audit, grouping, ratios, "scoring_rate"), _chart(audit, grouping, ratios, "Scoring ratio"), grid]
+    return [_chart(audit, grouping, ratios, "Scoring ratio"), _lead(audit, grouping, ratios, "scoring_rate"), grid]
 
 
 def impact_blocks(audit: Audit, name: str, *, with_chart: bool = True) -> list[Block]:

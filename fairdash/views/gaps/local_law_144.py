@@ -82,7 +82,10 @@ def _grid(audit: Audit, rows: Sequence[Result], category: str, within: str) -> G
     columns += [Column(rate, "share"), Column("Impact ratio", "fine ratio")]
     scoring = audit.select("scoring_rate", scope=rows[0].scope) if form == "scoring" else []
     median = next((figure for row in (*rows, *scoring) if (figure := number(row, "median")) is not None), None)
-    return Grid(f"{title} by {category}{within}", columns, [*map(_line, rows), *_closing_lines(rows, law, median)])
+    scope = audit.scope_of(rows[0])
+    lines = [*map(_line, rows), *_closing_lines(rows, law, median)]
+    caption = "" if scope.is_whole_file else f"This covers {scope.words}."
+    return Grid(f"{title} by {category}{within}", columns, lines, caption)
 
 
 def _categories(audit: Audit, law: LocalLaw144, names: Sequence[str]) -> dict[str, str]:
@@ -111,6 +114,19 @@ def _shortcomings(audit: Audit, categories: dict[str, str], scopes: Sequence[Sco
     return notices
 
 
+def _how_to_read(audit: Audit, segment_columns: Sequence[str]) -> str:
+    sentences = [
+        "Each ratio is to the highest category, however small, with its 95% interval. The categories are the file's "
+        "own: the rules expect those of the EEO-1 report."
+    ]
+    if segment_columns:
+        by = join_words(f"“{words(audit.plan).column(column)}”" for column in segment_columns)
+        sentences.append(f"Pooling jobs can hide a gap in one, so each value of {by} has tables of its own.")
+    if audit.plan.weight:
+        sentences.append("The rules count people, so sampling weights are not applied.")
+    return " ".join(sentences)
+
+
 def _build(audit: Audit, names: Sequence[str]) -> list[Block]:
     law = audit.plan.local_law_144
     if law is None or _KEY not in audit.computed:
@@ -121,16 +137,12 @@ def _build(audit: Audit, names: Sequence[str]) -> list[Block]:
         f"{plain(part.column)}: {part.label}": part.scope for part in segments
     }
     blocks: list[Block] = [
-        Paragraph(
-            "Each impact ratio is a category's rate divided by the highest category's, with its 95% interval. As the "
-            "city's rules set no minimum size, the highest can be a very small category unless it is excluded. The "
-            "categories are the file's own: the rules expect those of the EEO-1 report."
-        ),
+        Paragraph(_how_to_read(audit, list(dict.fromkeys(segment.column for segment in segments)))),
         *_shortcomings(audit, categories, list(parts.values())),
         *_statements(law),
     ]
     for title, scope in parts.items():
-        blocks += [Heading(title or "Whole file")] if segments else []
+        blocks += [Heading(title or "Overall")] if segments else []
         for form in dict.fromkeys(row.form for row in audit.select(_KEY, scope=scope)):
             tables = ((audit.select(_KEY, form, name, scope), category) for name, category in categories.items())
             blocks += [_grid(audit, rows, category, title and f" ({title})") for rows, category in tables if rows]

@@ -14,7 +14,7 @@ from fairdash.metrics.base import Result
 from fairdash.metrics.gaps.parity import FORM_TITLES, RATES_OF, Measure
 from fairdash.plan.wording import words
 from fairdash.views.blocks import Aside, Block, Bullets, Cell, Column, Estimate, Grid, Paragraph
-from fairdash.views.gaps.rate_words import as_its_pair, hardts_measure, hardts_words, rate_title
+from fairdash.views.gaps.rate_words import hardts_measure, hardts_words, rate_title
 from fairdash.views.group_figures import (
     Rows,
     beyond_chance,
@@ -38,14 +38,10 @@ from fairdash.views.section import Section
 
 _ERROR_RATES = ("false_positive_rate", "false_negative_rate", "true_positive_rate", "precision")
 _FORMS_EXPLAINED = (
-    "“Reference against the rest” (binarised) pools every other group. “Overall” is the rate of everyone of known "
-    "group. The chance level is the gap that luck alone stays within 19 times in 20."
+    "The chance level is the gap that luck alone stays within 19 times in 20. A widest gap's interval allows for "
+    "picking its groups after seeing the data."
 )
-P_EXPLAINED = (
-    "The p-value is the chance of a difference this large if group made no difference; the adjusted one (Holm's) "
-    "allows for making several comparisons. Under 0.05 is conventionally significant; the findings, which "
-    "allow for every table in the audit, ask for more."
-)
+P_EXPLAINED = "The adjusted p-value (Holm's) allows for the number of groups."
 
 
 def _title(audit: Audit, rate: str) -> str:
@@ -70,12 +66,13 @@ def _rates(audit: Audit, name: str, measure: Measure) -> dict[str, Rows]:
 def measure_blocks(audit: Audit, name: str, measure: Measure) -> list[Block]:
     """One parity measure in full: its rates by group, and its gap in every form."""
     grouping, gaps = audit.grouping(name), _gaps(audit, name, measure)
-    blocks = _lead(audit, name, measure)
-    for rate, rows in _rates(audit, name, measure).items():
-        if any(row.value is not None for row in rows.values()):
-            blocks += [_rate_chart(audit, grouping, rate, rows), _against_reference(audit, grouping, rate, rows)]
+    rates = _rates(audit, name, measure)
+    defined = {rate: rows for rate, rows in rates.items() if any(row.value is not None for row in rows.values())}
+    blocks = [_rate_chart(audit, grouping, rate, rows) for rate, rows in defined.items()]
+    blocks += _lead(audit, name, measure)
+    blocks += [_against_reference(audit, grouping, rate, rows) for rate, rows in defined.items()]
     if _can_binarise(grouping, gaps):
-        blocks += [_what_binarising_hides(grouping, gaps), _forms_chart(audit, grouping, measure, gaps)]
+        blocks += [_forms_chart(audit, grouping, measure, gaps), _what_binarising_hides(grouping, gaps)]
     return noting_unknown(blocks, grouping, name_of(audit, grouping))
 
 
@@ -89,8 +86,10 @@ def _lead(audit: Audit, name: str, measure: Measure) -> list[Block]:
     ends = [audit.find(rates[0], None, name, str(widest.extra.get(end))) for end in ("highest", "lowest")]
     between = join_words(f"“{end.group}” ({format_value(end.value, 'share')})" for end in ends if end)
     subject = f"the {mid_sentence(_title(audit, rates[0]))}," if len(rates) == 1 else "either rate,"
-    gap = f"In {subject} the widest gap is {gap_words(as_its_pair(audit, widest))}"
-    sentences = [f"{gap}, between {between}." if between else f"{gap}.", beyond_chance(widest), widest.note]
+    gap = f"In {subject} the widest gap is {gap_words(widest)}"
+    is_picked = len(audit.grouping(name).groups) > 2
+    picked = "That interval allows for picking the widest pair." if is_picked else ""
+    sentences = [f"{gap}, between {between}." if between else f"{gap}.", picked, beyond_chance(widest), widest.note]
     return [Paragraph(" ".join(filter(None, sentences)))]
 
 
@@ -145,7 +144,7 @@ def _hides_a_gap(gaps: dict[str | None, Result]) -> bool:
 
 def _what_binarising_hides(grouping: Grouping, gaps: dict[str | None, Result]) -> Paragraph:
     pooled, widest = gaps.get("binarised"), gaps.get("max_pairwise")
-    start = f"Many audits binarise: they set “{grouping.reference}” against everyone else pooled."
+    start = f"Binarising sets “{grouping.reference}” against everyone else pooled."
     if pooled is None or widest is None or pooled.value is None or widest.value is None:
         return Paragraph(f"{start} That comparison cannot be given here.")
     seen, there = (format_value(row.value, "points") for row in (pooled, widest))
@@ -155,13 +154,12 @@ def _what_binarising_hides(grouping: Grouping, gaps: dict[str | None, Result]) -
 
 
 def _forms_chart(audit: Audit, grouping: Grouping, measure: Measure, gaps: dict[str | None, Result]) -> Dots:
-    rows = [as_its_pair(audit, gaps[form]) if form in gaps else None for form in FORM_TITLES]
+    rows = [gaps.get(form) for form in FORM_TITLES]
     title = registry.metric(measure).title
     question = "What binarising hides" if _hides_a_gap(gaps) else "Binarised or not"
     return Dots(
         title=f"{question}: {title.lower()} by {name_of(audit, grouping)}",
-        caption="The same gap measured in five ways, with 95% intervals. The first pools all groups but the reference; "
-        "the others keep groups apart. A gap to the right of its tick is more than chance usually gives.",
+        caption="One gap in five forms, with 95% intervals. A dot to the right of its tick is more than chance.",
         sample=people(max(row.n or 0 for row in gaps.values())),
         categories=list(FORM_TITLES.values()),
         series=[replace(series_of(title, rows, NEUTRAL), chance=[number(row, "chance") for row in rows])],
@@ -174,7 +172,7 @@ def tests_of_gaps(audit: Audit, name: str, measure: Measure) -> list[Block]:
     rows = [
         [
             FORM_TITLES[str(row.form)],
-            cell(as_its_pair(audit, row), groups_compared(audit, row)),
+            cell(row, groups_compared(audit, row)),
             *(p_cell(x) for x in (number(row, "chance"), row.p, number(row, "p_holm"))),
         ]
         for row in audit.select(measure, attribute=name)
@@ -239,7 +237,7 @@ def _gap_cell(audit: Audit, row: Result) -> Cell:
         return None
     chance = number(row, "chance")
     notes = [groups_compared(audit, row), "" if chance is None else f"chance level {format_digits(chance, 'points')}"]
-    return cell(as_its_pair(audit, row), "; ".join(filter(None, notes)))
+    return cell(row, "; ".join(filter(None, notes)))
 
 
 def overview_blocks(audit: Audit, name: str) -> list[Block]:

@@ -1,4 +1,4 @@
-"""How rates are put to a reader: titled by whom they are among, in one direction, and with one interval."""
+"""How rates are put to a reader: each titled by whom it is among."""
 
 import math
 from dataclasses import replace

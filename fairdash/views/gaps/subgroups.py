@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from fairdash.audit import Audit
+from fairdash.comparisons import comparison_of
+from fairdash.data.roles.attributes import CROSS
 from fairdash.formatting import format_value, plural
 from fairdash.metrics.base import Result
 from fairdash.plan.wording import words
 from fairdash.views.blocks import Block, Cell, Column, Estimate, Grid, Paragraph
+from fairdash.views.gaps.interactions import interaction_blocks
 from fairdash.views.group_figures import SIGNIFICANT, cell, number, p_cell, people
-from fairdash.views.overview.answer import rests_on_another
 from fairdash.views.section import Section
 
 
@@ -31,19 +33,9 @@ def _reading(row: Result) -> str:
     return f"Held up, and may be wider than {than}" if row.value > whole else f"Held up, within {than}"
 
 
-def _rates(audit: Audit, row: Result) -> tuple[float | None, float | None]:
-    """How often the subgroup, and then the others like it, got the positive decision in the held-out half."""
-    inside, count = number(row, "rate"), number(row, "count")
-    if inside is None and count is not None and row.n:
-        inside = count / row.n
-    if inside is None or row.value is None:
-        return None, None
-    others = inside + row.value
-    return (inside, others) if audit.plan.positive_is == "favourable" else (1 - inside, 1 - others)
-
-
 def _line(audit: Audit, row: Result) -> list[Cell]:
-    inside, others = _rates(audit, row)
+    found = comparison_of(audit, row)
+    inside, others = (found.first.level, found.second.level) if found else (None, None)
     return [
         f"{row.group} ({people(number(row, 'people') or 0)})",
         Estimate(inside, note=f"of {row.n or 0:,}"),
@@ -60,9 +52,15 @@ def _each_once(rows: Sequence[Result]) -> list[Result]:
     return sorted(by_people.values(), key=lambda row: -(row.low or 0))
 
 
-def _build(audit: Audit, names: Sequence[str]) -> list[Block]:
+def _names_only(audit: Audit, row: Result, names: Sequence[str]) -> bool:
+    """Whether its rule keeps to the attributes shown. One that does not list its columns may name any."""
+    columns = str(row.extra.get("columns") or CROSS.join(audit.plan.protected)).split(CROSS)
+    return all(column in names for column in columns if column in audit.plan.protected)
+
+
+def _searched(audit: Audit, names: Sequence[str]) -> list[Block]:
     rows = [row for row in audit.select("hidden_subgroup") if row.attribute in names]
-    rows = [row for row in rows if not rests_on_another(audit, row.group, names)]
+    rows = [row for row in rows if row.group is None or _names_only(audit, row, names)]
     found = _each_once([row for row in rows if row.value is not None])
     if not found:
         return [Paragraph(str(rows[0].note))] if rows else []
@@ -80,16 +78,18 @@ def _build(audit: Audit, names: Sequence[str]) -> list[Block]:
         Column("Reading"),
     ]
     caption = (
-        f"For each attribute, combinations of a few conditions were searched on a random half of the "
-        f"people (seed {audit.plan.seed}). The figures come from the other half only, so the search cannot have "
-        "flattered them. “The rest” are people with the same features but outside the protected group. A subgroup "
-        "holds up if its adjusted p-value is 0.05 or less. Other features may explain a gap, and a search can miss one."
+        "The figures come from the half that was not searched, so the search cannot have flattered them. “The rest” "
+        "have the same features but are outside the protected group. A search can miss a gap."
     )
     table = [_line(audit, row) for row in found]
     return [Paragraph(lead), Grid("The worst-treated subgroups", columns, table, caption)]
 
 
 SUBGROUPS = Section(
-    key="subgroups", title="Hidden subgroups", page="like_with_like", metrics=("hidden_subgroup",), build=_build
+    key="subgroups",
+    title="Hidden subgroups",
+    page="like_with_like",
+    metrics=("hidden_subgroup", "interaction"),
+    build=lambda audit, names: [*interaction_blocks(audit, names), *_searched(audit, names)],
 )
 SECTIONS = (SUBGROUPS,)

@@ -7,14 +7,13 @@ from itertools import accumulate
 
 from fairdash.audit import Audit
 from fairdash.charts.spec import NEUTRAL, Axis, Bars, Series
+from fairdash.comparisons import comparison_of
 from fairdash.data.roles.amounts import score_is_the_result
 from fairdash.data.summary import Grouping
-from fairdash.findings.amount_words import has_a_total, score_name
-from fairdash.findings.evidence import is_usable
-from fairdash.findings.like_with_like.controls import AdjustedGap
 from fairdash.formatting import Unit
 from fairdash.metrics.base import Result
 from fairdash.plan import Plan
+from fairdash.plan.quantities import Quantity, decision_quantity, score_quantity
 from fairdash.plan.wording import words
 from fairdash.views.blocks import Aside, Block, Bullets, Cell, Column, Estimate, Grid, Paragraph
 from fairdash.views.gaps.amounts import counted_cell, further_cell, in_unit, table_unit, without_empty_columns
@@ -30,7 +29,7 @@ from fairdash.views.group_figures import (
     rows_by_group,
 )
 from fairdash.views.like_with_like.coefficients import coefficient_table, lines_of
-from fairdash.views.like_with_like.control_cautions import cautions
+from fairdash.views.like_with_like.control_cautions import after_controls, cautions
 from fairdash.views.section import Section
 
 _MOST_STEPS = 12
@@ -41,8 +40,8 @@ CAVEAT = (
 )
 
 
-def _what(plan: Plan, form: str) -> str:
-    return f"the share {words(plan).positive}" if form == "decision" else f"average {score_name(plan)}"
+def _quantity(plan: Plan, form: str | None) -> Quantity:
+    return decision_quantity(plan) if form == "decision" else score_quantity(plan)
 
 
 def _unit(plan: Plan, form: str) -> Unit:
@@ -61,11 +60,11 @@ def _table(audit: Audit, grouping: Grouping, form: str, rows: Sequence[Result]) 
     beside = rows_by_group(
         audit, "adjusted_odds_ratio" if is_decision else "adjusted_percent_difference", grouping.name
     )
-    has_total = not plan.weight if is_decision else has_a_total(plan)
 
-    def total(row: Result) -> Cell:
-        value = number(row, "total")
-        return "" if value is None or not has_total else round(value) if is_decision else value
+    def people_affected(row: Result) -> Cell:
+        """A sample's total is not the population's, and a total of amounts would read as damages."""
+        value = row.number("total")
+        return round(value) if value is not None and is_decision and not plan.weight else ""
 
     table: list[list[Cell]] = [
         [
@@ -73,29 +72,26 @@ def _table(audit: Audit, grouping: Grouping, form: str, rows: Sequence[Result]) 
             _raw_cell(audit, row),
             counted_cell(row),
             "" if row.value is None else cell(beside.get(str(row.group))),
-            total(row),
+            people_affected(row),
             p_cell(row.p),
         ]
         for row in rows
     ]
     columns = [Column("Group"), Column("Raw gap", unit), Column("After controls", unit)]
-    caption = f"Gaps are from “{grouping.reference}”, with 95% intervals in brackets. "
-    if is_decision:
-        columns += [Column("Odds ratio", "ratio"), Column("People affected", "people")]
-        caption += (
-            f"After controls, the gap is how much more often the group's own people are {words(plan).positive} than "
-            "they would be in the reference group; people affected is the same as a head count. An odds ratio of 1 is "
-            "no gap."
-        )
-    else:
-        columns += [Column("In per cent", "share"), Column("Over the group", unit)]
-        caption += in_unit(plan)
-    title = f"Gap in {_what(plan, form)} before and after controls, by {words(plan).column(grouping.name)}"
+    columns += [Column("Odds ratio", "ratio") if is_decision else Column("In per cent (geometric)", "share")]
+    columns += [Column("People affected", "people")]
+    caption = f"Gaps are from “{grouping.reference}”, with 95% intervals. " + (
+        f"After controls, the gap is how much more often the group's own people are {words(plan).positive} than they "
+        "would be in the reference group."
+        if is_decision
+        else in_unit(plan)
+    )
+    title = f"Gap in {_quantity(plan, form).noun} before and after controls, by {words(plan).column(grouping.name)}"
     return without_empty_columns(Grid(title, [*columns, Column("p-value", "p")], table, caption))
 
 
 def _waterfall(audit: Audit, grouping: Grouping, row: Result) -> list[Block]:
-    plan, raw = audit.plan, number(row, "raw")
+    plan, raw, quantity = audit.plan, number(row, "raw"), _quantity(audit.plan, row.form)
     accounts = [
         line for line in lines_of(audit, "control_accounts", grouping.name, row.form) if line["group"] == row.group
     ]
@@ -111,10 +107,7 @@ def _waterfall(audit: Audit, grouping: Grouping, row: Result) -> list[Block]:
     names, changes = zip(*steps, strict=True)
     starts = list(accumulate(changes[:-1], initial=raw))
     blank, style = [None] * (len(steps) + 1), grouping.groups.index(str(row.group))
-    caption = (
-        "Each grey bar is how the gap changes for one control, starting where the last ended. The parts do not depend "
-        "on their order, and have sampling error of their own. The line on the last bar is its 95% interval."
-    )
+    caption = "Each grey bar is what one control accounts for, whatever their order, with sampling error of its own."
     if any(name.endswith(" *") for name in names):
         caption += f" A starred control predicts {words(plan).column(grouping.name)}, and may itself carry the bias."
     chart = Bars(
@@ -125,7 +118,7 @@ def _waterfall(audit: Audit, grouping: Grouping, row: Result) -> list[Block]:
         series=[
             Series("Gap", [raw, *changes, row.value], [*blank, row.low], [*blank, row.high], starts=[0, *starts, 0])
         ],
-        x=Axis(f"Gap in {_what(plan, str(row.form))}", AdjustedGap(audit, row).unit),
+        x=Axis(f"Gap in {quantity.noun}", quantity.gap_unit),
         category_styles=[style, *[NEUTRAL] * len(steps), style],
     )
     return [chart]
@@ -158,15 +151,14 @@ def _form_blocks(audit: Audit, grouping: Grouping, form: str) -> list[Block]:
     if not (rows := [by_group[group] for group in peopled(grouping, by_group)]):
         return []
     blocks: list[Block] = [_table(audit, grouping, form, rows)]
-    if not (usable := [row for row in rows if is_usable(row)]):
+    if not (usable := [row for row in rows if row.p is not None and comparison_of(audit, row)]):
         return blocks
     surest = sorted(usable, key=lambda row: (is_small(row), row.p))[:_MOST_WATERFALLS]
-    blocks.insert(0, Paragraph(AdjustedGap(audit, surest[0]).statement(against=grouping.reference)))
     first, *others = (_waterfall(audit, grouping, row) for row in surest)
     folded = [chart for charts in others for chart in charts]
     if grouping.parts:
         first, folded = [], [*first, *folded]
-    blocks += first
+    blocks = [*first, Paragraph(after_controls(audit, surest[0])), *blocks]
     if listed := cautions(audit, grouping, surest):
         blocks.append(Bullets(listed, headed=True))
     if folded:

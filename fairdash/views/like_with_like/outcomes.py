@@ -6,10 +6,12 @@ from collections.abc import Sequence
 
 from fairdash.audit import Audit
 from fairdash.charts.spec import Axis, Curve, Lines
+from fairdash.comparisons import comparison_of
 from fairdash.data.roles.amounts import outcome_roles
 from fairdash.data.summary import Grouping
-from fairdash.findings.like_with_like.outcomes import chosen_words, outcome_unit, outcome_words
+from fairdash.metrics.like_with_like.outcomes import SHARE_WITHOUT_A_DECISION
 from fairdash.plan import LabelRole
+from fairdash.plan.quantities import outcome_quantity
 from fairdash.plan.wording import words
 from fairdash.views.blocks import Aside, Block, Cell, Column, Grid, Paragraph
 from fairdash.views.gaps.amounts import counted_cell, figures_of, further_cell
@@ -29,12 +31,14 @@ def _gaps(audit: Audit, grouping: Grouping, roles: Sequence[LabelRole]) -> list[
         return []
     groups = dict.fromkeys(group for rows in gaps for group in peopled(grouping, rows))
     table: list[list[Cell]] = [[group, *(counted_cell(rows.get(group)) for rows in gaps)] for group in groups]
-    columns = [Column("Group"), *(Column(words(plan).column(role.column), outcome_unit(role)) for role in roles)]
-    harmed = "Above 0, the score understates" if plan.positive_is == "favourable" else "Below 0, the score overstates"
-    caption = (
-        f"Each group's outcome less that of “{grouping.reference}” at the same score, with 95% intervals in brackets. "
-        f"{harmed} the group's outcome, which works against the group."
-    )
+    columns = [Column("Group")]
+    caption = f"Each group's outcome less that of “{grouping.reference}” at the same score, with 95% intervals."
+    for role, rows in zip(roles, gaps, strict=True):
+        name = words(plan).column(role.column)
+        columns.append(Column(name, outcome_quantity(plan, role).gap_unit))
+        if found := next(filter(None, (comparison_of(audit, row) for row in rows.values())), None):
+            side = "Below" if found.quantity.high_is_good else "Above"
+            caption += f" {side} 0 in {name}, the score works against the group."
     return [Grid(f"Outcome at equal score, by {words(plan).column(grouping.name)}", columns, table, caption)]
 
 
@@ -51,13 +55,12 @@ def _curves(audit: Audit, grouping: Grouping, role: LabelRole) -> list[Block]:
             curves.append(Curve(group, own["rank"].tolist(), value, low, high, points=True, style=style))
     if len(curves) < 2:
         return []
-    what = outcome_words(plan, role)
-    label = f"Average {what}" if role.kind == "numeric" else what[0].upper() + what[1:]
+    noun = outcome_quantity(plan, role).noun.removeprefix("the ")
+    label = noun[0].upper() + noun[1:]
     chart = Lines(
         title=f"{label} along the score, by {words(plan).column(grouping.name)}",
-        caption="If the score meant the same for every group, the lines would lie together. Each point covers a "
-        "range of scores, so the table is the finer comparison. Shading is the 95% interval. Small groups and points "
-        "of very few people are not drawn.",
+        caption="If the score meant the same for every group, the lines would lie together. Shading is the 95% "
+        "interval. Small groups are not drawn.",
         sample=people(points["n"].sum()),
         curves=curves,
         x=Axis("Share of people with a lower score", "share", low=0, high=1),
@@ -90,10 +93,10 @@ def _selected(audit: Audit, grouping: Grouping, roles: Sequence[LabelRole]) -> l
         for group in peopled(grouping, next(iter(ranked.values())))
     ]
     columns = [Column("Group"), *(Column(label, "share") for label, _, _ in shown)]
-    caption = (
-        f"Each group's share of {chosen_words(plan)}, and of as many people taken by what really happened. People who "
-        "tie share the last places. These describe this file, and no score could foresee outcomes perfectly."
-    )
+    chosen = f"those {said.positive}"
+    if plan.score and plan.score.cutoff is None and not plan.decision:
+        chosen = f"the {SHARE_WITHOUT_A_DECISION:.0%} with the most {plan.positive_is} scores"
+    caption = f"Each group's share of {chosen}, and of as many people taken by what really happened."
     return [
         Grid(f"Who would be {said.positive} by each outcome, by {said.column(grouping.name)}", columns, table, caption)
     ]
@@ -104,12 +107,13 @@ def outcome_blocks(audit: Audit, name: str) -> list[Block]:
     curves = [chart for role in roles for chart in _curves(audit, grouping, role)]
     selected = _selected(audit, grouping, roles)
     shown, folded = ([], curves) if grouping.parts else (curves[:2], curves[2:])
+    tables = _gaps(audit, grouping, roles)
     if any(role.kind == "numeric" for role in roles) and not grouping.parts:
-        shown = [*shown, *selected]
+        tables += selected
     else:
         folded = [*folded, *selected]
     more: list[Block] = [Aside("More on the outcomes", folded)] if folded else []
-    return noting_unknown([*_gaps(audit, grouping, roles), *shown, *more], grouping)
+    return noting_unknown([*shown, *tables, *more], grouping)
 
 
 def _build(audit: Audit, names: Sequence[str]) -> list[Block]:

@@ -8,14 +8,16 @@ import pandas as pd
 
 from fairdash.audit import Audit
 from fairdash.charts.spec import Axis, Dots, Series
+from fairdash.comparisons import comparison_of
+from fairdash.comparisons.reading import ratio_from
 from fairdash.data.summary import Grouping
 from fairdash.formatting import format_value, join_words
 from fairdash.metrics.base import Result
 from fairdash.metrics.like_with_like.strata import FEWEST_COMPARED, MOST_STRATA_KEPT
 from fairdash.metrics.sizes import LARGE_GAP
+from fairdash.plan.quantities import decision_quantity
 from fairdash.plan.wording import words
 from fairdash.views.blocks import Aside, Block, Bullets, Cell, Column, Estimate, Grid, Notice, Paragraph
-from fairdash.views.gaps.rate_words import as_positive
 from fairdash.views.group_figures import (
     MOST_CHARTED,
     SIGNIFICANT,
@@ -36,7 +38,6 @@ from fairdash.views.group_figures import (
 from fairdash.views.section import Section
 
 _MOST_ANSWERS = 6
-_MOST_SERIES = 4
 _MOST_STRATA = 10
 
 
@@ -53,9 +54,12 @@ def _compared(row: Result) -> str:
 def _answer(audit: Audit, grouping: Grouping, row: Result) -> str:
     """The figures and their limits. Whether they amount to a gap is for the findings to say."""
     decided = number(row, "decided")
+    found = comparison_of(audit, row)
+    if not (found and found.gap):
+        return f"The gap for “{row.group}” has no interval."
     sentences = [
         f"The share {words(audit.plan).positive} in “{row.group}” less that in “{grouping.reference}” is "
-        f"{gap_words(as_positive(audit.plan, row))}, comparing {_compared(row)}."
+        f"{gap_words(found.gap)}, comparing {_compared(row)}."
     ]
     if decided and (row.n or 0) < FEWEST_COMPARED * decided:
         sentences.append("Most of the group have nobody to be compared with, so this cannot speak for them.")
@@ -68,11 +72,29 @@ def _answer(audit: Audit, grouping: Grouping, row: Result) -> str:
 
 def _extreme_strata(audit: Audit, row: Result) -> list[str]:
     rows = [audit.find("stratum_difference", form, row.attribute, row.group) for form in ("behind", "ahead")]
+    compared = (comparison_of(audit, one) for one in rows if one)
     return [
-        f"In “{one.extra['stratum']}” it is {gap_words(as_positive(audit.plan, one))}."
-        for one in rows
-        if one and one.low is not None and one.high is not None and not one.low <= 0 <= one.high
+        f"In “{one.row.extra['stratum']}” it is {gap_words(one.gap)}."
+        for one in compared
+        if one and one.gap and one.gap.excludes_zero
     ]
+
+
+def _gap_cell(audit: Audit, row: Result | None) -> Cell:
+    found = comparison_of(audit, row) if row else None
+    if found and found.gap:
+        return Estimate(*found.gap, _compared(found.row) + ", small group" * found.is_of_few)
+    return cell(row) if row is None or row.value is None else "no interval"
+
+
+def _odds_cell(audit: Audit, row: Result | None) -> Cell:
+    """The figure is saved for the favourable decision, and shown for the positive one."""
+    if row is None or row.value is None or decision_quantity(audit.plan).high_is_good:
+        return cell(row)
+    if not row.value:
+        return Estimate(None, note="Nothing can be divided by a rate of 0.")
+    odds = ratio_from(row.value, row.low, row.high)
+    return Estimate(*odds.inverted()) if odds else 1 / row.value
 
 
 def _warning(audit: Audit, grouping: Grouping, row: Result) -> Notice:
@@ -118,17 +140,14 @@ def _cells(audit: Audit, name: str) -> pd.DataFrame:
 def _chart(audit: Audit, grouping: Grouping, cells: pd.DataFrame) -> Dots:
     plan, sizes = audit.plan, cells.groupby("stratum", sort=False)["n"].sum()
     strata = list(sizes.index[sizes.index.isin(sizes.nlargest(_MOST_STRATA).index)])
-    groups = largest_groups(grouping, _MOST_SERIES)
+    groups = largest_groups(grouping, MOST_CHARTED)
     series = []
     for group in groups:
         own = cells[cells["group"] == group].set_index("stratum").reindex(strata)
         value, low, high = ([None if pd.isna(x) else x for x in own[part]] for part in ("rate", "low", "high"))
         small = (own["n"] < plan.min_group_size).tolist()
         series.append(Series(group, value, low, high, small=small, style=grouping.groups.index(group)))
-    caption = (
-        "Dots within one row compare like with like. Lines are 95% intervals, and hollow dots rest on fewer than "
-        f"{plan.min_group_size} people."
-    )
+    caption = f"Lines are 95% intervals, and hollow dots rest on fewer than {plan.min_group_size} people."
     if len(groups) < len(grouping.groups):
         caption += f" Only the reference and the {len(groups) - 1} largest other groups are drawn."
     if len(strata) < len(sizes):
@@ -151,12 +170,11 @@ def _table(audit: Audit, grouping: Grouping, differences: Rows, odds: Rows) -> G
     table: list[list[Cell]] = []
     for group in peopled(grouping, differences or odds):
         row, ratio = differences.get(group), odds.get(group)
-        within = cell(as_positive(audit.plan, row), _compared(row) + ", small group" * is_small(row)) if row else ""
         pooled = number(row, "pooled")
         overall: Cell = "" if pooled is None else pooled if is_favourable else -pooled
         tested = row or odds[group]
         tests = [p_cell(p) for p in (tested.p, number(tested, "p_holm"), number(ratio, "p_breslow_day"))]
-        table.append([group, overall, within, cell(ratio and as_positive(audit.plan, ratio)), *tests])
+        table.append([group, overall, _gap_cell(audit, row), _odds_cell(audit, ratio), *tests])
     columns = [Column("Group"), Column("Overall difference", "points"), Column("Like with like", "points")]
     columns += [
         Column("Odds ratio", "ratio"),
@@ -166,9 +184,8 @@ def _table(audit: Audit, grouping: Grouping, differences: Rows, odds: Rows) -> G
     ]
     name = name_of(audit, grouping)
     caption = (
-        f"The differences and the odds ratio (Mantel-Haenszel) are of being {words(audit.plan).positive}. The p-value "
-        "tests for a like-with-like gap. A last column under 0.05 (Breslow-Day) means that the gap differs between "
-        f"strata, so that one figure does not tell the whole story. {unknown_words(grouping, name)}"
+        f"The differences and the odds ratio (Mantel-Haenszel) are of being {words(audit.plan).positive}. A last "
+        f"column under 0.05 (Breslow-Day) means that the gap differs between strata. {unknown_words(grouping, name)}"
     )
     title = f"Each group of {name} against “{grouping.reference}”, within {_strata(audit)}"
     return Grid(title, columns, table, caption.strip())
@@ -202,12 +219,11 @@ def strata_blocks(audit: Audit, name: str, *, with_counts: bool = False) -> list
     significant = [row for row in defined if row.p is not None and row.p <= SIGNIFICANT]
     others = [row for row in defined if row not in significant and not is_small(row)]
     told = (significant + others or defined)[:_MOST_ANSWERS]
-    blocks: list[Block] = [_warning(audit, grouping, row) for row in told if _pooling_matters(row)]
+    blocks: list[Block] = [_chart(audit, grouping, cells)] if told and not cells.empty else []
+    blocks += [_warning(audit, grouping, row) for row in told if _pooling_matters(row)]
     if told:
         opening = f"Comparing only people with the same {_strata(audit)}:"
         blocks += [Paragraph(opening), Bullets([_answer(audit, grouping, row) for row in told])]
-    if told and not cells.empty:
-        blocks.append(_chart(audit, grouping, cells))
     if differences or odds:
         blocks.append(_table(audit, grouping, differences, odds))
     if (largest := audit.find("conditional_statistical_parity", attribute=name)) and len(grouping.groups) > 2:

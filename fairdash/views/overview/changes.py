@@ -12,8 +12,10 @@ from fairdash.data.summary import cutoff_words
 from fairdash.formatting import Unit, format_estimate, format_value, join_words, plural
 from fairdash.metrics.base import Metric, Result
 from fairdash.metrics.registry import METRICS
+from fairdash.metrics.sizes import LARGE_GAP
 from fairdash.plan.messages import setting_in_words
 from fairdash.views.blocks import Aside, Block, Bullets, Column, Estimate, Grid, Heading, Notice, Paragraph
+from fairdash.views.section import unit_of
 
 _WIDEST_GAP = "max_pairwise"
 _RATE = "favourable_rate"
@@ -22,10 +24,8 @@ _MOST_GROUPS_DRAWN = 20
 _MOST_LISTED = 6
 _ROUNDING = 1e-12
 _METHOD = (
-    "Each change is the second audit's figure minus the first's. Its approximate 95% interval combines the two "
-    "figures' own intervals and treats the audits as independent samples; where both cover the same people it is "
-    "usually wider than it need be. The intervals are not adjusted for the number of comparisons, so up to one in "
-    "twenty may show a change by chance."
+    "Each change is the second audit's figure minus the first's. Its approximate 95% interval treats the audits as "
+    "independent samples, and is not adjusted for the number of comparisons."
 )
 
 
@@ -35,10 +35,14 @@ class Change:
     first: Result
     second: Result
     difference: Estimate
+    unit: Unit
+    large: float | None
+    """A change of this much counts as large, where the unit has such a yardstick."""
 
     @property
-    def unit(self) -> Unit:
-        return self.metric.unit_of(self.first.form)
+    def size(self) -> float:
+        """In multiples of a large change, so that points and amounts can be ranked together. Others come last."""
+        return abs(self.difference.value or 0) / self.large if self.large else 0.0
 
     @property
     def is_clear(self) -> bool:
@@ -81,12 +85,21 @@ def difference(first: Result, second: Result, unit: Unit) -> Estimate:
 
 def changes(first: Audit, second: Audit) -> list[Change]:
     """Every figure that both audits hold, matched by measure, form, attribute and group."""
-    return [
-        Change(metric, earlier, later, difference(earlier, later, metric.unit_of(later.form)))
-        for metric in METRICS
-        for later in second.select(metric.key)
-        if (earlier := first.find(*later.key))
-    ]
+    found = []
+    for metric in METRICS:
+        for later in second.select(metric.key):
+            if earlier := first.find(*later.key):
+                unit = unit_of(second, metric.key, later.form)
+                change = difference(earlier, later, unit)
+                found.append(Change(metric, earlier, later, change, unit, _large_change(second, later, unit)))
+    return found
+
+
+def _large_change(audit: Audit, row: Result, unit: Unit) -> float | None:
+    if unit in ("share", "points"):
+        return LARGE_GAP
+    raw = audit.with_supporting().find("score_difference", None, row.attribute, row.group)
+    return raw.number("large") if raw else None
 
 
 def audit_label(audit: Audit) -> str:
@@ -139,7 +152,7 @@ def _is_main(change: Change) -> bool:
 
 def _overview(main: list[Change]) -> list[Block]:
     tested = [change for change in main if change.difference.low is not None]
-    clear = sorted((c for c in tested if c.is_clear), key=lambda change: -abs(change.difference.value or 0))
+    clear = sorted((c for c in tested if c.is_clear), key=lambda change: -change.size)
     if not tested:
         return [Paragraph("No main figure has an interval in both audits, so no change can be told from chance.")]
     among = f"Of {plural(len(tested), 'main figure')} with an interval in both audits"
@@ -187,6 +200,8 @@ def _cautions(first: Audit, second: Audit, names: list[str]) -> list[str]:
             "A positive decision is favourable in one audit and adverse in the other. Favourable rates can be "
             "compared; error rates count opposite things."
         )
+    if first.plan.score and second.plan.score and first.plan.score.unit != second.plan.score.unit:
+        cautions.append("The two audits give the score different units, so its gaps may not be comparable.")
     for name in names:
         before, after = first.grouping(name), second.grouping(name)
         if before.reference != after.reference and not after.parts:

@@ -1,0 +1,87 @@
+"""Pairs of attributes in which one's gap depends on the other."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from fairdash.audit import Audit
+from fairdash.charts.spec import Axis, Dots, Series
+from fairdash.formatting import format_p, format_value
+from fairdash.metrics.base import Result
+from fairdash.metrics.gaps.interactions import CELLS, KEY
+from fairdash.plan.quantities import Quantity, decision_quantity, score_quantity
+from fairdash.plan.wording import words
+from fairdash.views.blocks import Aside, Block, Cell, Column, Estimate, Grid, Paragraph
+from fairdash.views.gaps.amounts import figures_of
+from fairdash.views.group_figures import SIGNIFICANT, people
+
+
+def _quantity(audit: Audit, row: Result) -> Quantity:
+    return decision_quantity(audit.plan) if row.form == "positive_rate" else score_quantity(audit.plan)
+
+
+def _attributes(audit: Audit, row: Result) -> tuple[str, str]:
+    plain = words(audit.plan).column
+    return plain(str(row.attribute)), plain(str(row.extra["second_attribute"]))
+
+
+def _chart(audit: Audit, row: Result) -> list[Block]:
+    cells, quantity, (first, second) = (
+        audit.detail(CELLS, row.attribute),
+        _quantity(audit, row),
+        _attributes(audit, row),
+    )
+    if cells is None:
+        return []
+    cells = cells[(cells["form"] == row.form) & (cells["second_attribute"] == row.extra["second_attribute"])]
+    categories, series = list(dict.fromkeys(cells["second_group"])), []
+    for style, group in enumerate(audit.grouping(str(row.attribute)).groups):
+        if not (own := cells[cells["group"] == group]).empty:
+            own = own.set_index("second_group").reindex(categories)
+            value, low, high = (figures_of(own[part]) for part in ("value", "low", "high"))
+            series.append(Series(group, value, low, high, style=style))
+    chart = Dots(
+        title=f"How {quantity.noun} depends on {first} and {second} together",
+        caption="Lines are 95% intervals. Small combinations are not drawn.",
+        sample=people(cells["n"].sum()),
+        categories=categories,
+        category_label=second,
+        series=series,
+        x=Axis(quantity.noun.removeprefix("the ").capitalize(), quantity.unit),
+        absent="too few",
+    )
+    return [chart]
+
+
+def _sentence(audit: Audit, row: Result) -> Paragraph:
+    quantity, (first, second) = _quantity(audit, row), _attributes(audit, row)
+    own, other = (format_value(row.number(key), quantity.unit) for key in ("level", "other_level"))
+    return Paragraph(
+        f"The gap by {first} depends on {second}. Where {row.group}, {quantity.noun} is {own}, against {other} for "
+        "everyone else."
+    )
+
+
+def _table(audit: Audit, rows: Sequence[Result]) -> Grid:
+    lines: list[list[Cell]] = [
+        [
+            str(row.group),
+            _quantity(audit, row).noun,
+            Estimate(row.value, row.low, row.high, people(row.n or 0), _quantity(audit, row).gap_unit),
+            format_p(row.p),
+            format_p(row.number("interaction_p")),
+        ]
+        for row in rows
+    ]
+    labels = ("Combination", "Gap in", "Against everyone else", "p-value", "Same gap in every group? (p)")
+    caption = "A last column under 0.05 means that one attribute's gap depends on the other."
+    return Grid("The combination that stands out in each pair", [*map(Column, labels)], lines, caption)
+
+
+def interaction_blocks(audit: Audit, names: Sequence[str]) -> list[Block]:
+    rows = [row for row in audit.select(KEY) if {row.attribute, row.extra.get("second_attribute")} <= set(names)]
+    blocks: list[Block] = []
+    for row in rows:
+        if (p := row.number("interaction_p")) is not None and p * len(rows) <= SIGNIFICANT:
+            blocks += [*_chart(audit, row), _sentence(audit, row)]
+    return [*blocks, Aside("Each pair of attributes", [_table(audit, rows)], essential=bool(blocks))] if rows else []
