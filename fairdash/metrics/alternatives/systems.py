@@ -177,7 +177,6 @@ METRICS: tuple[Metric, ...] = (
             Correction(
                 format=2,
                 why="Each system was measured on its own rows, and they are now compared on the rows that they share.",
-                moves_far=True,
                 applies=_some_rows_are_not_shared,
             ),
         ),

@@ -15,7 +15,7 @@ from fairdash.data.narrowing import narrow
 from fairdash.data.roles.segments import Segmentation, read_segments
 from fairdash.errors import InputError, UndefinedError
 from fairdash.formatting import Unit, join_words, plural
-from fairdash.metrics.base import Metric, Need, Question, Result, ScopeNames
+from fairdash.metrics.base import Metric, Need, Question, Result
 from fairdash.metrics.breakdown import stages
 from fairdash.metrics.breakdown.part_gaps import FEWEST_IN_A_PART, Followed, PartGaps, ready_for
 from fairdash.metrics.context import Context, once
@@ -46,14 +46,6 @@ def segment_parts(context: Context) -> Sequence[Part]:
         for segments in segmentations(context)
         for label, rows in zip(segments.labels, segments.positions(), strict=True)
     ]
-
-
-def segment_context(context: Context, scope: ScopeNames) -> Context:
-    """One segment, on which any measure can be run."""
-    for part in segment_parts(context):
-        if part.scope == scope:
-            return part.context
-    raise InputError("The audit has no such segment.")
 
 
 @once()

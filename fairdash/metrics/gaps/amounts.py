@@ -16,6 +16,7 @@ from fairdash.metrics.base import Detail, Metric, Need, Question, Result
 from fairdash.metrics.context import Context, once
 from fairdash.metrics.further_keys import FurtherKey
 from fairdash.metrics.gaps.parity import with_holm
+from fairdash.metrics.gaps.rates import BESIDE_FINDINGS
 from fairdash.metrics.like_with_like.amounts_in_strata import FOR_AMOUNT_FINDINGS, WITHIN_STRATA
 from fairdash.metrics.like_with_like.regressions import groups_drawn
 from fairdash.metrics.privacy import Privacy, RestsOn, TableRestsOn
@@ -177,7 +178,7 @@ METRICS: tuple[Metric, ...] = (
         better=None,
         unit="amount",
         compute=_means,
-        findings_need=(*FOR_AMOUNT_FINDINGS, "percent_of_reference"),
+        findings_need=(*FOR_AMOUNT_FINDINGS, "percent_of_reference", *BESIDE_FINDINGS),
         honours=("cluster", "weight", "estimated"),
         repeated_for=("segment",),
         privacy=Privacy(
@@ -196,7 +197,7 @@ METRICS: tuple[Metric, ...] = (
         better="nearer 0",
         unit="amount",
         compute=_differences,
-        findings_need=(*FOR_AMOUNT_FINDINGS, "percent_of_reference"),
+        findings_need=(*FOR_AMOUNT_FINDINGS, "percent_of_reference", *BESIDE_FINDINGS),
         honours=("cluster", "weight", "estimated"),
         repeated_for=("segment",),
         privacy=Privacy(RestsOn.GROUP, own_notes=True),

@@ -39,7 +39,9 @@ _TITLES: dict[GroupRate, str] = {
 ERROR_RATES: tuple[GroupRate, ...] = ("true_positive_rate", "false_positive_rate", "precision")
 _DIFFERENCES: tuple[GroupRate, ...] = ("positive_rate", *ERROR_RATES)
 _RATIOS: tuple[GroupRate, ...] = (*_DIFFERENCES, "false_negative_rate")
-FOR_FINDINGS = (*_DIFFERENCES, "scoring_rate", "rate_difference", "rate_ratio", "gap_to_best")
+BESIDE_FINDINGS = ("interaction", "tipping_gap")
+"""What findings about any quantity add to a gap."""
+FOR_FINDINGS = (*_DIFFERENCES, "scoring_rate", "rate_difference", "rate_ratio", "gap_to_best", *BESIDE_FINDINGS)
 """The measures from which findings about rates are drawn."""
 _COMPARISON = Privacy(RestsOn.GROUP, own_notes=True, people=("clusters",), outcome_forms=_RATIOS[1:])
 
