@@ -3,8 +3,10 @@ import streamlit as st
 from fairdash.audit import Audit
 from fairdash.export.csv import csv_bytes
 from fairdash.formatting import plural
+from fairdash.metrics.base import NEEDS_RECORDED
 from fairdash.metrics.context import Context
 from fairdash.metrics.individuals.risk import flipped_people
+from fairdash.views.individuals.hfm import HFM
 from fairdash.views.individuals.risk import DR, RISK, STAND_IN, STAND_IN_RISK
 from fairdash.views.section import TOGETHER, why_absent
 from pages._ui.download import download
@@ -36,7 +38,7 @@ def show_flipped_people(audit: Audit, context: Context) -> None:
 audit = open_page(
     "Individuals",
     "Would the same person be treated differently in another group? Are look-alikes across groups treated alike?",
-    [DR, STAND_IN, "hfm", "hfm_distance", "lipschitz"],
+    [DR, STAND_IN, *HFM.metrics],
 )
 context = live_context()
 wanted = STAND_IN if audit.plan.model.stand_in and not audit.input.system else DR
@@ -49,10 +51,12 @@ st.markdown(
 if context is None:
     if reason := why_absent(audit, wanted):
         st.info(literal(reason))
+elif not context.data.attributes:
+    st.info(NEEDS_RECORDED)
 elif context.data.counts is not None:
     st.info("This needs one row for each person, and the file holds counts.")
 else:
-    show_system_controls(context, in_use=wanted in audit.computed)
+    show_system_controls(in_use=wanted in audit.computed)
     if wanted in audit.skipped and (context.system or wanted == STAND_IN):
         st.error(literal(audit.skipped[wanted]))
         link_to_set_up()

@@ -27,6 +27,8 @@ class System:
     description: str
     """What it is, for a reader: "XGBoost model “credit.json”". It holds the user's text."""
     sha256: str | None = None
+    content: bytes | None = None
+    """The file as it came, if it came as one."""
 
     def close(self) -> None:
         """Free what it holds outside this process. It still works afterwards."""

@@ -37,6 +37,7 @@ class ModelFile(Model):
     def __init__(self, content: bytes, name: str, kind: Literal["XGBoost", "ONNX"]) -> None:
         self.description = f"{kind} model “{name}”"
         self.sha256 = hashlib.sha256(content).hexdigest()
+        self.content = content
         self.child = ChildProcess(content, name, kind)
         self._fit = _xgboost_inputs if kind == "XGBoost" else _onnx_inputs
         self._kind = kind

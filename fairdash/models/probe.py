@@ -104,10 +104,15 @@ class Probe:
         return start + swap * len(trial.members) + np.arange(len(trial.members))
 
     @cached_property
+    def controls(self) -> IntArray:
+        """For each row, the row of the same person unchanged."""
+        members = [np.tile(trial.members, len(trial.swaps)) for trial in self._in_order]
+        return np.concatenate([np.arange(len(self.people)), *members])
+
+    @cached_property
     def sources(self) -> IntArray:
         """The row of the table that each is made from."""
-        members = [np.tile(trial.members, len(trial.swaps)) for trial in self._in_order]
-        return self.data.rows[self.people[np.concatenate([np.arange(len(self.people)), *members])]]
+        return self.data.rows[self.people[self.controls]]
 
     @cached_property
     def _targets(self) -> dict[str, IntArray]:
@@ -177,6 +182,8 @@ def lay_out_probe(data: Dataset) -> Probe:
     """Everyone where that fits a spreadsheet, and otherwise as large a seeded sample of people as does."""
     if data.counts is not None:
         raise InputError("A probe needs one row for each person, and this file holds counts.")
+    if not data.attributes:
+        raise InputError("A probe changes each person's recorded group, and every attribute here is estimated.")
     people = answered_people(data)
     whole = Probe(data, people, plan_trials(data, people), None)
     most = min(MOST_ROWS, MOST_CELLS // (len(data.table.columns) + 1))

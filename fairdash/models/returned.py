@@ -9,18 +9,19 @@ import re
 import numpy as np
 import pandas as pd
 
-from fairdash.arrays import BoolArray, FloatArray, IntArray
+from fairdash.arrays import BoolArray, IntArray
 from fairdash.data.columns.cells import cell_text
 from fairdash.data.columns.values import quote_some
 from fairdash.data.dataset import Dataset
 from fairdash.data.reading.files import read_table
 from fairdash.data.roles.labels import NO_VALUE_MARKS
 from fairdash.data.table import Table
-from fairdash.errors import InputError
+from fairdash.errors import InputError, UndefinedError
 from fairdash.formatting import plural
 from fairdash.models.answers import fit_reader
 from fairdash.models.base import Output, System
 from fairdash.models.columns import as_categories, cell_key, find_column
+from fairdash.models.false_answers import left_behind, off_the_scale
 from fairdash.models.probe import Probe, lay_out_probe
 from fairdash.models.trials import Examination, in_step_note
 from fairdash.progress import Progress
@@ -31,8 +32,6 @@ _EMPTY = {cell_key(mark) for mark in (*NO_VALUE_MARKS, "None")}
 _DATE_LIKE = re.compile(r"(\d{1,4}|[a-z]{3,9})[-/:]\d{1,4}\b.*|\d{1,4}[-/. ](\d{1,2}[-/.]\d{2,4}|[a-z]{3})\b.*", re.I)
 # How a spreadsheet writes a date whose cell has lost its format.
 _DAY_NUMBER = re.compile(r"\d{5}([.,]\d+)?")
-_ERROR_CODES = (99, 888, 998, 999, 8888, 9998, 9999, 99999, 999999, 9999999)
-_MOST_RANGES_BEYOND = 20
 _DIGITS_KEPT = 1e-8
 _DIGITS_KEPT_IN_E_NOTATION = 1e-5
 
@@ -41,13 +40,16 @@ class ReturnedProbe(System):
     def __init__(self, content: bytes, name: str) -> None:
         self.description = f"probe file “{name}”"
         self.sha256 = hashlib.sha256(content).hexdigest()
-        self._content, self._name = content, name
+        self.content: bytes = content
+        self._name = name
 
     def examination(self, data: Dataset, progress: Progress) -> Examination:
         """Raises `InputError`, naming rows and columns, unless the file is this dataset's probe, fully scored."""
+        if data.is_part:
+            raise UndefinedError("A probe is read for the whole audit. Go back to everyone to see its figures.")
         probe = lay_out_probe(data)
         try:
-            table = read_table(self._content, self._name)
+            table = read_table(self.content, self._name)
         except InputError as error:
             raise InputError(f"The {self.description} cannot be read. {error}") from None
         returned = _Returned(probe, table, self.description)
@@ -62,6 +64,7 @@ class ReturnedProbe(System):
             decisions = decisions if answers.decisions is None else answers.decisions
             notes += reader.notes
         every = Answers(scores, decisions)
+        returned.refuse_pasted_decisions(every)
         return Examination(
             probe.people,
             probe.trials,
@@ -161,7 +164,7 @@ class _Returned:
         """A copy of the answer may come back empty or filled in afresh, even if it has since been made a feature."""
         if name in self.probe.blank_columns or name in self.probe.emptied_copies:
             return False
-        return name not in self.probe.copies or any(self.table.levels(self._column(name)).labels)
+        return name not in self.probe.copies or self._is_filled(name)
 
     def _compare(self, cells: pd.Series, name: str, column: str) -> tuple[BoolArray, bool]:
         """Which rows differ by more than spelling, judged once for each distinct pair of texts."""
@@ -194,10 +197,8 @@ class _Returned:
     def outputs(self) -> list[Output]:
         """The scores, then the decisions: whichever were filled in."""
         outputs = []
-        for name in self.probe.blank_columns:
+        for name in filter(self._is_filled, self.probe.blank_columns):
             column = self._column(name)
-            if not any(self.table.levels(column).labels):
-                continue
             role = self.probe.data.plan.score
             numbers = self.table.numbers(column)
             if (role and role.column == name) or not numbers.is_text.any():
@@ -220,6 +221,22 @@ class _Returned:
             )
         return outputs
 
+    def refuse_pasted_decisions(self, answers: Answers) -> None:
+        """A join on the person's identifier gives every copy of them the original decision, and a risk of 0."""
+        role = self.probe.data.plan.decision
+        if role is None or answers.scores is None or answers.decisions is None or not self._is_filled(role.column):
+            return
+        if (rows := np.flatnonzero(left_behind(answers.scores, answers.decisions, self.probe.controls))).size:
+            raise InputError(
+                f"The {self.description} contradicts itself in {plural(len(rows), 'row')} "
+                f"({_some([self.name(row) for row in rows[:3]], rows)}): the score has moved among those that get "
+                f"another decision, but “{role.column}” is still the person's original one, as a join would leave it. "
+                "Ask for the system's decision on every row, or empty that column so that decisions follow the scores."
+            )
+
+    def _is_filled(self, name: str) -> bool:
+        return any(self.table.levels(self._column(name)).labels)
+
     def _refuse_error_codes(self, name: str, output: Output) -> None:
         """A system that fails on a row often writes a code, which would otherwise count as a changed answer."""
         plan, controls = self.probe.data.plan, output[: len(self.probe.people)]
@@ -233,7 +250,7 @@ class _Returned:
                 self._refuse(name, output, is_odd, "which is not one of the file's decisions")
         if output.dtype != object:
             reason = f"while the unchanged rows run from {controls.min():g} to {controls.max():g}"
-            self._refuse(name, output, _out_of_scale(output, controls), reason)
+            self._refuse(name, output, off_the_scale(output, controls), reason)
 
     def _refuse(self, name: str, output: Output, is_odd: BoolArray, reason: str) -> None:
         if (rows := np.flatnonzero(is_odd)).size:
@@ -242,16 +259,6 @@ class _Returned:
                 f"{plural(len(rows), 'row')} ({_some([self.name(row) for row in rows[:3]], rows)}), {reason}. That "
                 "looks like a code for a row that could not be scored. Ask for every row to be scored."
             )
-
-
-def _out_of_scale(scores: FloatArray, controls: FloatArray) -> BoolArray:
-    """A swap can take a score somewhat beyond the controls' range, so a usual code is suspected sooner than others."""
-    low, high = controls.min(), controls.max()
-    reach = high - low if high > low else max(abs(high), 1.0)
-    beyond = np.maximum(low - scores, scores - high) / reach
-    is_code = np.isin(np.abs(scores), _ERROR_CODES) & (beyond > 1)
-    is_negative_code = np.isin(-scores, (1, 9, *_ERROR_CODES)) & (low >= 0)
-    return is_code | is_negative_code | (beyond > _MOST_RANGES_BEYOND)
 
 
 def _same_value(was: str, now: str) -> bool:

@@ -87,7 +87,8 @@ def fairshap(
         for (_, column), category in zip(frame.items(), is_category, strict=True)
     ]
     known = np.flatnonzero((codes >= 0) & (labels >= 0))
-    rows = Rows(np.column_stack(columns).astype(float), is_category, codes == reference_code, labels == 1).take(known)
+    values, empty_codes = np.column_stack(columns).astype(float), np.where(is_category, 0, np.nan)
+    rows = Rows(values, is_category, codes == reference_code, labels == 1, empty_codes).take(known)
     learn = learner_for(classifier, seed)
     attribution = attribute_all(rows, learn, seed)
     edited = np.zeros(frame.shape, bool)

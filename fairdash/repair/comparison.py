@@ -26,7 +26,7 @@ MAX_ROWS, MAX_ROWS_WHEN_WIDE, WIDE = 50_000, 10_000, 15
 """Past these, a sample is compared. Shapley values cost far more for rows that differ in many columns."""
 
 
-class Spread(NamedTuple):
+class FoldMean(NamedTuple):
     """A figure's mean over the folds in which it is defined, their standard deviation, and a 95% interval."""
 
     mean: float
@@ -37,7 +37,7 @@ class Spread(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Comparison:
+class RemedyTrials:
     folds: list[Fold]
     folds_per_split: int
     held_out: list[IntArray]
@@ -54,8 +54,8 @@ class Comparison:
     def by_fold(self, remedy: str, figure: str) -> FloatArray:
         return np.array([fold.remedies[remedy].figures[figure] for fold in self.folds])
 
-    def figure(self, remedy: str, figure: str) -> Spread:
-        return spread(self.by_fold(remedy, figure), self.folds_per_split)
+    def figure(self, remedy: str, figure: str) -> FoldMean:
+        return fold_mean(self.by_fold(remedy, figure), self.folds_per_split)
 
     def means(self) -> pd.DataFrame:
         """A row for each remedy and a column for each figure."""
@@ -63,14 +63,14 @@ class Comparison:
         means = {remedy: {name: self.figure(remedy, name).mean for name in trial.figures} for remedy, trial in trials}
         return pd.DataFrame(means).T
 
-    def change(self, remedy: str, figure: str) -> Spread:
+    def change(self, remedy: str, figure: str) -> FoldMean:
         """The remedy's figure less the unchanged model's, paired fold by fold."""
-        return spread(self.by_fold(remedy, figure) - self.by_fold("baseline", figure), self.folds_per_split)
+        return fold_mean(self.by_fold(remedy, figure) - self.by_fold("baseline", figure), self.folds_per_split)
 
-    def curve(self, figure: str) -> list[Spread]:
+    def curve(self, figure: str) -> list[FoldMean]:
         """A figure as FairSHAP's edits are applied, largest Shapley value first."""
         steps = np.array([[trial.figures[figure] for trial in fold.curve] for fold in self.folds])
-        return [spread(step, self.folds_per_split) for step in steps.T]
+        return [fold_mean(step, self.folds_per_split) for step in steps.T]
 
 
 def compare_remedies(
@@ -81,7 +81,7 @@ def compare_remedies(
     folds: int = 5,
     seed: int = 0,
     progress: Progress = ignore_progress,
-) -> Comparison:
+) -> RemedyTrials:
     """Train every remedy on each fold's training rows, and measure it on the rows held out."""
     random = np.random.default_rng(seed)
     used = rows.content_order()
@@ -101,19 +101,19 @@ def compare_remedies(
         train, test = used[~np.isin(used, held_out[index])], held_out[index]
         return try_remedies(rows.take(train), rows.take(test), learn, threshold, seed, report)
 
-    return Comparison(map_on_all_cores(run, range(len(held_out)), ignore_progress), folds, held_out)
+    return RemedyTrials(map_on_all_cores(run, range(len(held_out)), ignore_progress), folds, held_out)
 
 
-def spread(by_fold: FloatArray, folds_per_split: int) -> Spread:
+def fold_mean(by_fold: FloatArray, folds_per_split: int) -> FoldMean:
     """Folds share training rows, so the interval is widened as in Nadeau and Bengio's corrected resampled t."""
     defined = by_fold[~np.isnan(by_fold)]
     count = len(defined)
     if count < 2:
-        return Spread(float(defined[0]) if count else math.nan, math.nan, math.nan, math.nan, count)
+        return FoldMean(float(defined[0]) if count else math.nan, math.nan, math.nan, math.nan, count)
     mean, deviation = float(defined.mean()), float(defined.std(ddof=1))
     error = deviation * math.sqrt(1 / count + 1 / (folds_per_split - 1))
     reach = float(special.stdtrit(count - 1, 1 - ALPHA / 2)) * error
-    return Spread(mean, deviation, mean - reach, mean + reach, count)
+    return FoldMean(mean, deviation, mean - reach, mean + reach, count)
 
 
 def _deal(rows: Rows, shuffled: IntArray, folds: int) -> list[IntArray]:

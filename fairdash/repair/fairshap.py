@@ -33,7 +33,7 @@ class Attribution:
     """A row with no look-alike is its own donor, and so is never edited."""
     shapley: FloatArray
     allowed: BoolArray
-    """False where the donor's category does not occur in the row's own group."""
+    """False where the donor's cell is empty, or its category does not occur in the row's own group."""
 
     def edits(self, threshold: float, share: float = 1.0) -> BoolArray:
         """The cells whose Shapley value exceeds the threshold, or that share of them with the largest values."""
@@ -93,7 +93,7 @@ def attribute(
         orderings=ORDERINGS,
         progress=lambda done: progress(0.1 + 0.9 * done),
     )
-    return Attribution(donors, shapley, _occurs_in_own_group(rows, other))
+    return Attribution(donors, shapley, _occurs_in_own_group(rows, other) & ~rows.is_empty[donors])
 
 
 def look_alikes(rows: Rows, encoding: Encoding, progress: Progress = ignore_progress) -> IntArray:

@@ -43,8 +43,7 @@ def feature_effects(data: Dataset, progress: Progress) -> FeatureEffects:
     trained_on = [outcome[folds != fold] for fold in range(FOLDS)]
     if folds.max(initial=0) < FOLDS - 1 or min(min(side.sum(), (~side).sum()) for side in trained_on) < FEWEST_PEOPLE:
         raise UndefinedError("Too few people have one of the two outcomes to tell what each feature adds.")
-    is_category = np.arange(values.shape[1]) >= len(features.numeric_names)
-    rows = Rows(values[people], is_category, is_reference=np.zeros(len(people), bool), outcome=outcome)
+    rows = Rows.of(features.take(people), is_reference=np.zeros(len(people), bool), outcome=outcome)
     encoding = Encoding(rows)
     encoded = encoding.encode(rows.values).astype(float)
     weights = np.ones(len(people)) if data.design.weights is None else data.design.weights[people]

@@ -26,7 +26,7 @@ _GAPS: dict[str, Rate] = {
 
 
 @dataclass(frozen=True)
-class Trial:
+class Performance:
     """One model's figures, NaN where undefined, and its decisions on the held-out rows."""
 
     figures: dict[str, float]
@@ -35,8 +35,8 @@ class Trial:
 
 @dataclass(frozen=True)
 class Fold:
-    remedies: dict[str, Trial]
-    curve: list[Trial]
+    remedies: dict[str, Performance]
+    curve: list[Performance]
     """FairSHAP with none of its edits, each of `CURVE_SHARES`, and all."""
 
 
@@ -44,12 +44,12 @@ def try_remedies(train: Rows, test: Rows, learn: Learner, threshold: float, seed
     encoding = Encoding(train)
     encoded, held_out = encoding.encode(train.values), encoding.encode(test.values)
 
-    def measure(score: Callable[[BoolArray], FloatArray], altered: FloatArray) -> Trial:
+    def measure(score: Callable[[BoolArray], FloatArray], altered: FloatArray) -> Performance:
         as_they_are, swapped = score(test.is_reference), score(~test.is_reference)
         figures = _behaviour(as_they_are, swapped, test) | _damage(encoded, altered, encoding, train.is_category)
-        return Trial(figures, as_they_are >= 0.5)
+        return Performance(figures, as_they_are >= 0.5)
 
-    def trained_on(rows: FloatArray, transform: Transform, done: float) -> Trial:
+    def trained_on(rows: FloatArray, transform: Transform, done: float) -> Performance:
         progress(done)
         altered = transform(rows, train.is_reference)
         predict = learn(altered, train.outcome)

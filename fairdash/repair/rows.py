@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from fairdash.arrays import BoolArray, FloatArray, IntArray
+from fairdash.data.roles.features import MISSING_LEVEL, Features
 from fairdash.errors import UndefinedError
 
 FEWEST_PEOPLE = 5
@@ -25,12 +26,28 @@ class Rows:
     is_category: BoolArray
     is_reference: BoolArray
     outcome: BoolArray
+    empty_codes: FloatArray | float = np.nan
+    """For each column, the code of the category that stands for an empty cell, if there is one."""
+
+    @classmethod
+    def of(cls, features: Features, is_reference: BoolArray, outcome: BoolArray) -> Rows:
+        numbers = len(features.numeric_names)
+        empty = [len(levels) - 1 if levels[-1] == MISSING_LEVEL else np.nan for levels in features.levels]
+        values, is_category = (
+            np.column_stack([features.numeric, features.codes]),
+            np.arange(len(features.names)) >= numbers,
+        )
+        return cls(values, is_category, is_reference, outcome, np.array([np.nan] * numbers + empty))
 
     def __len__(self) -> int:
         return len(self.outcome)
 
     def take(self, rows: IntArray | BoolArray) -> Rows:
-        return Rows(self.values[rows], self.is_category, self.is_reference[rows], self.outcome[rows])
+        return replace(self, values=self.values[rows], is_reference=self.is_reference[rows], outcome=self.outcome[rows])
+
+    @property
+    def is_empty(self) -> BoolArray:
+        return ~np.isfinite(self.values) | (self.values == self.empty_codes)
 
     def content_order(self) -> IntArray:
         """An order that depends on what the rows hold, and not on where they stood in the file."""

@@ -167,3 +167,16 @@ def test_fairshap_cuts_the_score_shift_on_real_files_for_at_most_two_points_of_a
     shift, accuracy = ({row.form: row.value for row in audit.select(key)} for key in ("score_shift", "accuracy"))
     assert shift["repaired"] <= most_left * shift["baseline"]
     assert accuracy["repaired"] >= accuracy["baseline"] - 0.02
+
+
+def test_a_repair_never_puts_an_empty_cell_in_place_of_a_value():
+    people = lending(300)
+    people = people.assign(
+        income=people.income.mask(people.age % 3 == 0), purpose=people.purpose.mask(people.age % 2 == 0)
+    )
+    with open_context(people, PLAN) as context:
+        from_the_plan = repaired_table(context)[FEATURES]
+    from_python = fairshap(people[FEATURES], people.ethnicity, people.repaid == "yes", folds=None).features
+    for table in (from_the_plan, from_python):
+        assert not (table.isna() & people[FEATURES].notna()).any(axis=None)
+        assert (table.notna() & (table != people[FEATURES])).sum().min() > 0

@@ -11,7 +11,7 @@ from sklearn.preprocessing import StandardScaler
 from fairdash.errors import UndefinedError
 from fairdash.progress import CancelledError, ignore_progress
 from fairdash.repair import comparison
-from fairdash.repair.comparison import compare_remedies, spread
+from fairdash.repair.comparison import compare_remedies, fold_mean
 from fairdash.repair.fairshap import attribute
 from fairdash.repair.learner import learner_for
 from fairdash.repair.remedies import try_remedies
@@ -172,6 +172,6 @@ def test_progress_reaches_one_and_can_cancel():
 def test_the_interval_is_the_t_interval_widened_for_overlapping_training_sets():
     values = np.array([0.70, 0.74, 0.71, 0.77, 0.73])
     error = stats.sem(values) * np.sqrt(1 + 5 / 4)
-    result = spread(np.append(values, np.nan), folds_per_split=5)
+    result = fold_mean(np.append(values, np.nan), folds_per_split=5)
     assert (result.low, result.high) == pytest.approx(stats.t.interval(0.95, 4, values.mean(), error))
     assert result.folds == 5

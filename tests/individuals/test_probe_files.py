@@ -1,4 +1,6 @@
 import io
+import shutil
+import subprocess
 
 import numpy as np
 import pandas as pd
@@ -126,3 +128,16 @@ def test_a_large_file_is_sampled_with_an_interval(path, plan, rule, monkeypatch)
     assert (len(scored), sampled.n) == (600, 100)
     assert "sample of 100 of 200 people" in sampled.note
     assert sampled.low < run_audit(path, plan, rule, only=[DR]).find(DR, "all_groups", "race").value < sampled.high
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not shutil.which("soffice"), reason="LibreOffice is not on the PATH")
+def test_a_round_trip_through_libreoffice_gives_the_models_figures(path, plan, rule, tmp_path):
+    probe = pd.read_csv(io.BytesIO(sent(path, plan)), dtype=str, keep_default_na=False)
+    probe["score"] = rule(probe.astype({"income": float, "age": int}))
+    probe.to_csv(tmp_path / "scored.csv", index=False)
+    expected = pytest.approx(values(run_audit(path, plan, rule, only=[DR])))
+    office = ["soffice", f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}", "--headless", "--convert-to"]
+    for source, kind in (("scored.csv", "xlsx"), ("saved/scored.xlsx", "csv")):
+        subprocess.run([*office, kind, "--outdir", "saved", source], cwd=tmp_path, check=True, capture_output=True)
+        assert values(audit_of(path, plan, (tmp_path / "saved" / f"scored.{kind}").read_bytes())) == expected

@@ -20,6 +20,7 @@ from fairdash.export.documents.document import report_day
 from fairdash.export.documents.pdf import pdf_bytes
 from fairdash.export.documents.report import report_document
 from fairdash.export.verification.verify import verify
+from fairdash.metrics.individuals.risk import flipped_people, probe_for
 from fairdash.models.loading import system_from_probe
 from fairdash.models.probe import lay_out_probe
 
@@ -171,3 +172,64 @@ def test_a_zero_says_that_copied_scores_give_it_too(people, plan):
     copied = probe.assign(score=probe["income"].map(people.set_index("income")["score"]))
     result = audit_of(people, plan, copied).find(DR, "all_groups", "race")
     assert result.value == 0 and "original score was copied" in result.note
+
+
+@pytest.mark.parametrize(("scale", "offset", "code"), [(1, 0, 9), (1, 0, 2.5), (350, 450, 0), (650, 290, 0)])
+def test_a_score_off_the_files_scale_is_refused_and_an_honest_one_beyond_its_range_is_not(
+    people, plan, rule, scale, offset, code
+):
+    def system(rows):
+        return offset + scale * rule(rows).clip(0, 1)
+
+    people = people.assign(score=system)
+    probe = sent(people, plan).assign(score=system)
+    assert probe["score"].min() < people["score"].min() or probe["score"].max() > people["score"].max()
+    assert audit_of(people, plan, probe).find(DR, "score_shift", "sex").value == pytest.approx(0.1 * scale, rel=0.02)
+    swapped = ~probe.set_index(["income", "sex"]).index.isin(people.set_index(["income", "sex"]).index)
+    probe.loc[probe.index[swapped][:3], "score"] = code
+    with pytest.raises(InputError, match=r"in “score” for 3 rows"):
+        audit_of(people, plan, probe)
+
+
+@pytest.mark.parametrize("cutoff", [0.5, None])
+@pytest.mark.parametrize("overridden", [False, True])
+def test_decisions_pasted_from_the_original_file_do_not_clear_the_system(
+    people, plan, rule, by_hand, cutoff, overridden
+):
+    def decide(rows):
+        return np.where((rule(rows) >= 0.5) & ~(overridden & (rows["age"] > 72)), "granted", "refused")
+
+    people = people.assign(result=decide)
+    roles = {"score": {"column": "score", "cutoff": cutoff}, "decision": {"column": "result", "positive": "granted"}}
+    plan = plan.replace(**roles)
+    probe = sent(people, plan).assign(score=rule)
+    honest = audit_of(people, plan, probe.assign(result=decide))
+    assert honest.find(DR, "all_groups", "sex").value == pytest.approx(by_hand(people, "sex", decide))
+    with pytest.raises(InputError, match=r"contradicts itself in \d+ rows"):
+        audit_of(people, plan, probe.assign(result=probe["income"].map(people.set_index("income")["result"])))
+
+
+def test_a_probe_leaves_estimated_attributes_alone_and_is_refused_if_there_is_no_other(people, plan):
+    people = people.assign(p_x=np.linspace(0.05, 0.95, len(people)), p_y=lambda rows: 1 - rows["p_x"])
+    estimated = {"attributes": {"origin": {"probabilities": {"X": "p_x", "Y": "p_y"}}}}
+    with open_context(people, plan.replace(protected=["origin", "sex"], **estimated)) as context:
+        assert len(probe_for(context)) == 2 * len(people)
+    with (
+        open_context(people, plan.replace(protected=["origin"], **estimated)) as context,
+        pytest.raises(InputError, match="every attribute here is estimated"),
+    ):
+        probe_for(context)
+
+
+def test_marking_a_column_as_a_feature_puts_it_back_in_the_probe(people, plan):
+    with open_context(people.assign(score=people["income"] / 150), plan.replace(features=[])) as context:
+        assert probe_for(context).emptied_copies == ["income"]
+        assert probe_for(context.succeeded_by(prepare(context.data.table, plan), None)).emptied_copies == []
+
+
+def test_flipped_people_are_named_by_the_auditors_identifier(people, plan, rule):
+    people["case"] = [f"C-{row}" for row in people.index]
+    with open_context(people, plan.replace(identifier="case"), rule) as context:
+        listed = flipped_people(context, "sex")
+    flips = (rule(people.assign(sex=people["sex"].map({"F": "M", "M": "F"}))) >= 0.5) != (people["score"] >= 0.5)
+    assert sorted(listed.iloc[:, 0]) == sorted(people["case"][flips])

@@ -58,8 +58,8 @@ def test_moves_accuracy_and_people_behind_the_figure(people, plan, rule):
     assert accuracy["before"] == pytest.approx(((people["score"] >= 0.5) == people["repaid"]).mean())
     assert accuracy["after"] == pytest.approx(((after >= 0.5) == people["repaid"]).mean())
     with open_context(people, plan, rule) as context:
-        listed = flipped_people(context, "sex").sort_values("Row")
-    assert listed["Row"].tolist() == (np.flatnonzero(flips) + 1).tolist()
+        listed = flipped_people(context, "sex").sort_values("Row of data")
+    assert listed["Row of data"].tolist() == (np.flatnonzero(flips) + 1).tolist()
     assert listed["Score after"].tolist() == pytest.approx(after[flips].tolist())
     assert (listed["Decision after"] == np.where(listed["Group"] == "F", "favourable", "adverse")).all()
 

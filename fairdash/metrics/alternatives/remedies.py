@@ -10,21 +10,21 @@ import numpy as np
 import pandas as pd
 
 from fairdash.arrays import IntArray
-from fairdash.data.roles.attributes import Attribute
 from fairdash.errors import UndefinedError
 from fairdash.formatting import Unit
 from fairdash.metrics.base import Detail, Metric, Need, Question, Result
 from fairdash.metrics.context import Context, once
+from fairdash.metrics.further_keys import FurtherKey, with_interval
 from fairdash.metrics.gaps.parity import gap_result, small_groups_note
 from fairdash.metrics.privacy import POOLED, Privacy, RestsOn
-from fairdash.metrics.reproducing import Portion
+from fairdash.metrics.reproducing import Correction, Portion
 from fairdash.plan import Plan
 from fairdash.repair.rows import Rows
 from fairdash.stats.gaps.parity import multi_valued_gaps
 from fairdash.stats.inference.counts import count_people
 
 if TYPE_CHECKING:
-    from fairdash.repair.comparison import Comparison
+    from fairdash.repair.comparison import RemedyTrials
     from fairdash.repair.fairshap import Attribution
 
 REMEDIES = {
@@ -45,44 +45,37 @@ def repaired_attribute(plan: Plan) -> str:
     return plan.repair.attribute or plan.protected[0]
 
 
-def _attribute(context: Context) -> Attribute:
-    return context.data.attribute(repaired_attribute(context.plan))
-
-
-def _training_rows(context: Context) -> tuple[Rows, IntArray]:
+def _training_rows(context: Context, name: str) -> tuple[Rows, IntArray]:
     """The people with a known group and outcome, and their positions in the dataset."""
-    data, attribute = context.data, _attribute(context)
+    data, attribute = context.data, context.data.attribute(name)
     assert data.outcome is not None
     known = np.flatnonzero((attribute.codes >= 0) & (data.outcome >= 0))
-    features = data.features.take(known)
-    values = np.column_stack([features.numeric, features.codes])
-    is_category = np.arange(len(features.names)) >= len(features.numeric_names)
-    return Rows(values, is_category, attribute.codes[known] == attribute.reference, data.outcome[known] == 1), known
+    return Rows.of(data.features, attribute.codes == attribute.reference, data.outcome == 1).take(known), known
 
 
-@once("outcome", "features", "repair")
-def _comparison(context: Context) -> Comparison:
+def _comparison(context: Context) -> RemedyTrials:
+    settings = context.plan.repair
+    return _compared(context, repaired_attribute(context.plan), settings.threshold, settings.folds)
+
+
+# The settings are arguments, so that training for another attribute throws no finished models away.
+@once("outcome", "features")
+def _compared(context: Context, name: str, threshold: float, folds: int) -> RemedyTrials:
     from fairdash.repair.comparison import compare_remedies
     from fairdash.repair.learner import learner_for
 
-    settings, seed = context.plan.repair, context.plan.seed
-    return compare_remedies(
-        _training_rows(context)[0],
-        learner_for(seed=seed),
-        threshold=settings.threshold,
-        folds=settings.folds,
-        seed=seed,
-        progress=context.progress,
-    )
+    rows, seed = _training_rows(context, name)[0], context.plan.seed
+    learn = learner_for(seed=seed)
+    return compare_remedies(rows, learn, threshold=threshold, folds=folds, seed=seed, progress=context.progress)
 
 
-@once("outcome", "features", "repair")
-def _attribution(context: Context) -> Attribution:
+@once("outcome", "features")
+def _attribution(context: Context, name: str) -> Attribution:
     from fairdash.repair.fairshap import attribute_all
     from fairdash.repair.learner import learner_for
 
     seed = context.plan.seed
-    return attribute_all(_training_rows(context)[0], learner_for(seed=seed), seed, context.progress)
+    return attribute_all(_training_rows(context, name)[0], learner_for(seed=seed), seed, context.progress)
 
 
 def repaired_table(context: Context) -> pd.DataFrame:
@@ -91,14 +84,15 @@ def repaired_table(context: Context) -> pd.DataFrame:
 
     if lacking := _EDITS.lacking(context):
         raise UndefinedError(lacking)
-    data, attribution = context.data, _attribution(context)
-    rows, edited = data.rows[_training_rows(context)[1]], attribution.edits(context.plan.repair.threshold)
+    data, name = context.data, repaired_attribute(context.plan)
+    attribution = _attribution(context, name)
+    rows, edited = data.rows[_training_rows(context, name)[1]], attribution.edits(context.plan.repair.threshold)
     return copy_cells(data.table.frame, data.features.names, rows, attribution.donors, edited)
 
 
 def _held_out_figure(key: str, figure: str, context: Context) -> Iterator[Result | Detail]:
     comparison, name = _comparison(context), repaired_attribute(context.plan)
-    used, known, folds = len(comparison.rows_used), len(_training_rows(context)[1]), len(comparison.folds)
+    used, known, folds = len(comparison.rows_used), len(_training_rows(context, name)[1]), len(comparison.folds)
     sampled = f"From a random sample of {used:,} of {known:,} people. " if used < known else ""
     for remedy in REMEDIES:
         spread, change = comparison.figure(remedy, figure), comparison.change(remedy, figure)
@@ -124,8 +118,9 @@ def _held_out_figure(key: str, figure: str, context: Context) -> Iterator[Result
 
 
 def _widest_gaps(context: Context) -> Iterator[Result]:
-    comparison, attribute, plan = _comparison(context), _attribute(context), context.plan
-    groups = attribute.codes[_training_rows(context)[1][comparison.rows_used]]
+    comparison, plan = _comparison(context), context.plan
+    attribute = context.data.attribute(repaired_attribute(plan))
+    groups = attribute.codes[_training_rows(context, attribute.name)[1][comparison.rows_used]]
     for remedy in REMEDIES:
         decisions = comparison.decisions(remedy).astype(np.int8)
         tally = count_people(groups, len(attribute.labels), decisions).tally("positive_rate")
@@ -135,8 +130,9 @@ def _widest_gaps(context: Context) -> Iterator[Result]:
 
 
 def _edits(context: Context) -> Iterator[Result | Detail]:
-    attribution, name, features = _attribution(context), repaired_attribute(context.plan), context.data.features
-    rows, edited = _training_rows(context)[0], attribution.edits(context.plan.repair.threshold)
+    name, features = repaired_attribute(context.plan), context.data.features
+    attribution = _attribution(context, name)
+    rows, edited = _training_rows(context, name)[0], attribution.edits(context.plan.repair.threshold)
     people = edited.any(axis=1)
     for form, chosen in (("cells", edited), ("people", people)):
         yield Result("fairshap_edits", form, name, value=chosen.mean(), n=len(rows), extra={"count": chosen.sum()})
@@ -148,6 +144,15 @@ def _edits(context: Context) -> Iterator[Result | Detail]:
         "mean_move": moves.mean(),
     }
     yield Detail("repair_edits", name, by_feature)
+
+
+def _no_empty_cells(portion: Portion) -> Correction:
+    return Correction(
+        format=3,
+        why="FairSHAP could replace a value with its look-alike's empty cell, and now copies only real values.",
+        portion=portion,
+        applies=lambda context: bool(context.data.features.missing()),
+    )
 
 
 def _held_out(key: str, title: str, explanation: str, unit: Unit, better: Literal["lower", "higher"]) -> Metric:
@@ -164,6 +169,7 @@ def _held_out(key: str, title: str, explanation: str, unit: Unit, better: Litera
         if key == "repair_widest_gap"
         else partial(_held_out_figure, key, key.removeprefix("repair_")),
         forms=REMEDIES,
+        corrections=(_no_empty_cells(Portion(forms=("repaired",))),),
         fitted=Portion(),
         privacy=Privacy(RestsOn.LARGE_GROUPS)
         if key == "repair_widest_gap"
@@ -182,6 +188,7 @@ _EDITS = Metric(
     better="lower",
     unit="share",
     compute=_edits,
+    corrections=(_no_empty_cells(Portion()),),
     fitted=Portion(),
     privacy=Privacy(RestsOn.EVERYONE, tables={"repair_edits": POOLED}),
     forms={"cells": "Feature cells edited", "people": "People with an edit"},
@@ -243,6 +250,13 @@ METRICS: tuple[Metric, ...] = (
     ),
     _held_out("cells_changed", "cells changed", "The share of training cells that a remedy alters.", "share", "lower"),
     _EDITS,
+)
+
+FURTHER_KEYS = (
+    FurtherKey("deviation", "The standard deviation over folds"),
+    FurtherKey("folds", "How many folds the figure is defined in"),
+    *with_interval("change", "The figure less the unchanged model's"),
+    FurtherKey("alters_test_rows", "Whether the remedy must adjust each new person's inputs by their group"),
 )
 
 REPAIR_METRICS = tuple(metric.key for metric in METRICS)

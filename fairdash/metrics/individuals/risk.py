@@ -10,12 +10,15 @@ import pandas as pd
 
 from fairdash.arrays import FloatArray, IntArray
 from fairdash.data.dataset import Dataset
+from fairdash.data.narrowing import row_names
 from fairdash.data.roles.design import Design
 from fairdash.errors import InputError, UndefinedError
 from fairdash.formatting import format_value
 from fairdash.metrics.base import Detail, Headline, Metric, Need, Question, Result
 from fairdash.metrics.context import Context, once
+from fairdash.metrics.further_keys import FurtherKey
 from fairdash.metrics.privacy import POOLED, Privacy, RestsOn, TableRestsOn
+from fairdash.metrics.recorded import recorded_only
 from fairdash.metrics.reproducing import Correction, Portion
 from fairdash.models.answers import recorded_outcomes
 from fairdash.models.base import Model
@@ -55,9 +58,9 @@ def checked_model(context: Context) -> CheckedModel:
     return CheckedModel.check(context.system, context.data, context.progress)
 
 
-@once("score", "decision")
+@once("score", "decision", "outcome", "features", "other_scores")
 def probe_for(context: Context) -> Probe:
-    return lay_out_probe(context.data)
+    return lay_out_probe(recorded_only(context).data)
 
 
 @once(*SYSTEM_PARTS)
@@ -236,15 +239,16 @@ def flipped_people(context: Context, attribute: str | None) -> pd.DataFrame:
         parts = [np.array(one.labels, object)[column] for one, column in zip(trial.destinations, groups.T, strict=True)]
         return [", ".join(labels) for labels in zip(*parts, strict=True)]
 
-    frame = pd.DataFrame({"Row": data.row_numbers[people]})
+    frame = row_names(data, people)
     frame["Group"], frame["Changed to"] = named(trial.swaps.groups[found]), named(changes.example[found])
     frame["Decision"], frame["Decision after"] = (_decision_names(data)[side.decisions] for side in (before, after))
     order = np.arange(len(found))
     if before.scores is not None and after.scores is not None:
         frame["Score"], frame["Score after"] = before.scores, after.scores
         order = np.argsort(-np.abs(after.scores - before.scores), kind="stable")
-    own = data.table.frame[list(data.plan.features)].take(data.rows[people]).reset_index(drop=True)
-    return frame.join(own, suffixes=("", " (in the file)")).take(order).reset_index(drop=True)
+    features = [name for name in data.plan.features if name != data.plan.identifier]
+    own = data.table.frame[features].take(data.rows[people]).reset_index(drop=True)
+    return frame.join(own, rsuffix=" (in the file)").take(order).reset_index(drop=True)
 
 
 def _decision_names(data: Dataset) -> np.ndarray:
@@ -285,6 +289,15 @@ _HEADLINES = (
         "Decisions that flip (DR)",
         "Discriminative risk: the share of people whose decision changes when only this attribute is changed.",
     ),
+)
+
+FURTHER_KEYS = (
+    FurtherKey("affected", "How many people's decision changes under at least one swap"),
+    FurtherKey("sampled", "Whether the figure comes from a sample of the people or of the swaps"),
+    FurtherKey("unit", "The figure's unit, where that is not the measure's"),
+    FurtherKey("shuffled", "A stand-in's figure with the attributes dealt out at random"),
+    FurtherKey("agreement", "The share of held-out decisions that a stand-in gets right"),
+    FurtherKey("guessing", "The same share for always giving the commonest decision"),
 )
 
 METRICS: tuple[Metric, ...] = (

@@ -9,6 +9,7 @@ import pandas as pd
 
 from fairdash.audit import Audit
 from fairdash.charts.spec import NEUTRAL, Axis, Bars, Dots, HeatMap, Series
+from fairdash.data.narrowing import ROW_OF_DATA
 from fairdash.formatting import format_estimate, format_value, plural
 from fairdash.metrics.base import Result, plain
 from fairdash.metrics.context import Context
@@ -22,7 +23,7 @@ _MOST_GROUPS_DRAWN = 12
 _MOST_PAIRS_LISTED = 200
 _MOST_PEOPLE_PRINTED = 25
 _FLIPPED_COLUMNS = (
-    Column("Row", "number"),
+    Column(ROW_OF_DATA, "number"),
     *map(Column, ("Group", "Changed to", "Decision", "Decision after")),
     Column("Score", "number"),
     Column("Score after", "number"),
@@ -243,7 +244,8 @@ def _individuals(audit: Audit, context: Context, name: str) -> list[Block]:
     if result is None or not result.value:
         return []
     frame = flipped_people(context, name)
-    columns = [column for column in _FLIPPED_COLUMNS if column.label in frame]
+    identifier = [Column(audit.plan.identifier)] if audit.plan.identifier else []
+    columns = [column for column in (*identifier, *_FLIPPED_COLUMNS) if column.label in frame]
     rows = frame[[column.label for column in columns]].head(_MOST_PEOPLE_PRINTED).to_numpy(object).tolist()
     caption = f"The first {len(rows)} of {plural(len(frame), 'person', 'people')}, largest change in score first."
     return [Grid(f"People whose decision changes with {name}", columns, rows, caption)]

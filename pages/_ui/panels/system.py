@@ -6,6 +6,7 @@ from fairdash.errors import InputError
 from fairdash.export.csv import csv_bytes
 from fairdash.metrics.context import Context
 from fairdash.metrics.individuals.risk import examined, probe_for
+from fairdash.metrics.recorded import recorded_only
 from fairdash.models.base import System
 from fairdash.models.loading import system_from_bytes, system_from_probe
 from fairdash.views.individuals.risk import DR
@@ -16,13 +17,16 @@ from pages._ui.text import literal
 _MOST_ROWS_PREPARED_UNASKED = 100_000
 
 
-def show_system_controls(context: Context, *, in_use: bool) -> None:
-    """Folded away once there are figures to read."""
-    space, source = workspace(), context.plan.model
+def show_system_controls(*, in_use: bool) -> None:
+    """Folded away once there are figures to read. A probe or model is always of the whole audit, whatever is open."""
+    space = workspace()
+    context = space.context
+    assert context is not None
+    source = context.plan.model
     if space.system is None and (named := source.file or source.probe):
         st.info(literal(f"The plan names “{named}”, which has not been uploaded. Add it below."))
     title = "Reach the audited system"
-    if space.system and (audit := space.audit()) and DR in audit.skipped:
+    if space.system and (job := space.job_for(whole_file=True)) and DR in job.run.audit().skipped:
         title = f"The {space.system.description} cannot be used with this set-up"
     elif space.system:
         title = f"Using the {space.system.description}"
@@ -59,7 +63,7 @@ def _adopt(system: System, **source: str) -> None:
     space = workspace()
     if space.context is not None:
         try:
-            examined(Context(space.context.data, system))
+            examined(Context(recorded_only(space.context).data, system))
         except InputError as error:
             system.close()
             kept = f" The {space.system.description} is kept." if space.system else ""
@@ -75,7 +79,7 @@ def _probe(context: Context) -> None:
         except InputError as error:
             st.caption(literal(error))
             return
-        st.caption(literal(f"{probe.summary} Save the plan on Attributes: you will need it when the probe comes back."))
+        st.caption(literal(f"{probe.summary} Save the case: you will need it when the probe comes back."))
         download("Download the probe", lambda: csv_bytes(probe.frame()), "probe.csv", "text/csv")
     uploader("Scored probe, as it came back", "probe", _receive_probe)
 
