@@ -126,7 +126,8 @@ def test_each_group_is_judged_apart_within_strata(audit_counts):
 def test_a_gap_cannot_fade_on_the_few_who_had_anyone_to_be_compared_with(audit_counts):
     found = by_job(audit_counts, [(8000, 10_000), (0, 0), (1600, 2000), (500, 5000)]).findings
     assert found[0].kind == "clear gap" and "Of 7,000 people whose group is “B”, that covers the 2,000" in found[0].text
-    assert "5,000 of 7,000 in “B”" in found[-1].text
+    hidden = by_job(audit_counts, [(8000, 10_000), (0, 0), (1600, 2000), (4000, 5000)]).findings
+    assert "5,000 of 7,000 people in “B”" in hidden[0].text
 
 
 def test_a_planted_subgroup_is_reported_and_a_plain_gap_is_not_repeated(audit_groups):
