@@ -128,7 +128,7 @@ def false_alarms(runs: int, rng: np.random.Generator, leniency: float) -> Counte
 
 def found(runs: int, rng: np.random.Generator, planted: Planted, section: str, *words: str) -> float:
     def is_it(finding: Finding) -> bool:
-        return finding.section == section and all(word in finding.text for word in words)
+        return finding.section == section and all(word in (finding.group or "") for word in words)
 
     return float(np.mean([any(map(is_it, clear_gaps(audit_of(rng, planted)))) for _ in range(runs)]))
 
@@ -152,9 +152,9 @@ def main() -> None:
         return (people["sex"] == "female") & (people["county"] == "east")
 
     cases: dict[str, tuple[Planted, tuple[str, ...]]] = {
-        "Race A (3,696 people), 6 points": (lambda p: 0.06 * (p["race"] == "A"), ("parity", "By race, “A”")),
-        "Race C (637 people), 10 points": (lambda p: 0.10 * (p["race"] == "C"), ("parity", "By race, “C”")),
-        "Race E (32 people), 20 points": (lambda p: 0.20 * (p["race"] == "E"), ("parity", "By race, “E”")),
+        "Race A (3,696 people), 6 points": (lambda p: 0.06 * (p["race"] == "A"), ("parity", "A")),
+        "Race C (637 people), 10 points": (lambda p: 0.10 * (p["race"] == "C"), ("parity", "C")),
+        "Race E (32 people), 20 points": (lambda p: 0.20 * (p["race"] == "E"), ("parity", "E")),
         "Women in one county (about 350), 30 points": (lambda p: 0.3 * subgroup(p), ("subgroups", "female", "east")),
         "Women in one county (about 350), 20 points": (lambda p: 0.2 * subgroup(p), ("subgroups", "female", "east")),
     }

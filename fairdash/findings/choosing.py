@@ -96,7 +96,8 @@ def _untold(gaps: list[Judged], heads: list[Judged]) -> list[Judged]:
     untold = []
     for judged in sorted(gaps, key=lambda judged: not judged.is_with_reference):
         other = judged.comparison
-        if judged.is_clear and (other.quantity, other.scope, other.where) == alike and not told >= set(judged.pair):
+        is_new = not told >= set(judged.pair) if judged.is_with_reference else judged.worse not in told
+        if judged.is_clear and is_new and (other.quantity, other.scope, other.where) == alike:
             untold.append(judged)
             told |= set(judged.pair)
     return untold
