@@ -85,16 +85,17 @@ def test_it_gives_a_finding_a_limit_and_a_chart(extended):
         {"South": 0.25, "East": 0, "Tiny": 5 / 7}
     )
     assert [limit["reading"] for limit in saved["limits"]] == ["beyond"]
-    claim, text = "“South” is left undecided more often than “North”", pdf_text(extended.folder / "out.pdf")
+    claim = "People whose region is South were left undecided more often than those whose region is North"
+    text = pdf_text(extended.folder / "out.pdf")
     assert claim in text and claim in " ".join(done.stdout.split())
     assert "Who is left undecided, by region" in text and "71.4" in text
 
 
-def test_its_small_cells_are_withheld_and_the_rest_published(extended):
+def test_a_publication_leaves_it_out(extended):
     (extended.folder / "private.toml").write_text(PLAN + "report = { suppress_below = 10 }")
     extended("-m", "fairdash", "audit", "people.csv", "--plan", "private.toml", "--pdf", "private.pdf")
     text = pdf_text(extended.folder / "private.pdf")
-    assert "“South” differs by 25.0 points" in text and "71.4" not in text
+    assert "North" in text and "left undecided" not in text.lower() and "71.4" not in text
 
 
 def test_its_chart_reaches_the_page(extended):

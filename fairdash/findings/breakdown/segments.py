@@ -17,10 +17,8 @@ from fairdash.findings.judging import ALLOWANCE
 from fairdash.findings.phrases import p_words, part_words, sentence
 from fairdash.findings.sentences import both_named, by_estimate, claim, clause, gap_words, levels, shortfall, times
 from fairdash.findings.story import Remark, Story
-from fairdash.formatting import Unit
 from fairdash.metrics.base import Result, ScopeNames
 from fairdash.plan import Plan
-from fairdash.plan.quantities import decision_quantity, score_quantity
 from fairdash.plan.wording import words
 
 GAPS = {"rate": ("rate_difference", "positive_rate"), "score": ("score_difference", None)}
@@ -59,12 +57,6 @@ def within_segments(figures: Figures, _: ScopeNames | None, *, dated: bool) -> G
     for segments in segments_by_column(figures, dated=dated).values():
         for segment in segments:
             yield from evidence_within(figures, segment.scope)
-
-
-def gap_in(plan: Plan, kind: str) -> tuple[str, Unit]:
-    """What completes "the gap in …", and its unit."""
-    quantity = decision_quantity(plan) if kind == "rate" or plan.score is None else score_quantity(plan)
-    return quantity.noun, quantity.gap_unit
 
 
 def surest(figures: Figures, rows: Iterable[Result | None]) -> Result | None:

@@ -15,7 +15,7 @@ from fairdash.findings.gaps.amounts import score_is_a_step
 from fairdash.findings.gaps.rates import has_decision
 from fairdash.findings.judging import ALLOWANCE
 from fairdash.findings.like_with_like.remaining import what_remains
-from fairdash.findings.sentences import gap_words, statement
+from fairdash.findings.sentences import gap_words
 from fairdash.findings.story import Remark, Story
 from fairdash.formatting import format_estimate, format_value
 from fairdash.metrics.base import Result, ScopeNames
@@ -181,18 +181,3 @@ CHECKS = (
 )
 REMARKS = (_remarks,)
 OBSERVATIONS = (_not_compared,)
-
-
-class AdjustedGap:
-    """The words for one `adjusted_difference` that has a value."""
-
-    def __init__(self, figures: Figures, row: Result) -> None:
-        comparison = comparison_of(figures, row)
-        self._figures, self._row, self._comparison = figures, row, comparison
-        self.unit = comparison.quantity.gap_unit if comparison else "points"
-
-    def statement(self, against: str = "") -> str:
-        return statement(self._figures, self._comparison) if self._comparison else ""
-
-    def overlap(self) -> str:
-        return (said := overlap_words(self._figures.plan, self._row)) and f"{said}."

@@ -18,7 +18,7 @@ from fairdash.formatting import Unit, format_value
 from fairdash.metrics.base import ScopeNames
 from fairdash.metrics.like_with_like.outcomes import SHARE_WITHOUT_A_DECISION
 from fairdash.plan import LabelRole, Plan
-from fairdash.plan.wording import by_outcome, words
+from fairdash.plan.wording import words
 
 _METRIC = "outcome_at_equal_score"
 _MOST_OUTCOMES_BESIDE = 2
@@ -26,13 +26,6 @@ _MOST_OUTCOMES_BESIDE = 2
 
 def outcome_unit(role: LabelRole) -> Unit:
     return "amount" if role.kind == "numeric" else "points"
-
-
-def outcome_words(plan: Plan, role: LabelRole) -> str:
-    """What is averaged: “cost”, or share who repaid."""
-    if role.kind == "numeric":
-        return f"“{words(plan).column(role.column)}”"
-    return f"share {by_outcome(plan, role)[0]}"
 
 
 def chosen_words(plan: Plan) -> str:

@@ -25,11 +25,6 @@ def ranked_findings(audit: Audit, attributes: Sequence[str] | None = None) -> li
     ]
 
 
-def rests_on_another(audit: Audit, group: str | None, attributes: Sequence[str]) -> bool:
-    """Whether a subgroup is marked out by a protected attribute that is not among those reported on."""
-    return any(f"{name} is “" in (group or "") for name in audit.plan.protected if name not in attributes)
-
-
 def is_found(finding: Finding) -> bool:
     """Whether it reports a gap or a warning, rather than the lack of one."""
     return finding.kind not in _NOT_FOUND
