@@ -1,10 +1,10 @@
 """The dashboard's entry point: navigation only."""
 
 import streamlit as st
-from starlette.middleware import Middleware
 
 from pages._ui.shell.frame import run_page
-from pages._ui.shell.server import OwnOriginOnly, lifespan
+from pages._ui.shell.server import MIDDLEWARE, lifespan
+from pages._ui.shell.tab import case_of_this_tab
 
 PAGES = {
     "Set up": {"data": "Data", "attributes": "Attributes"},
@@ -27,12 +27,15 @@ PAGES = {
 
 def main() -> None:
     st.set_page_config(page_title="fairdash", layout="wide")
-    menu = {
-        heading: [st.Page(f"pages/{script}.py", title=title) for script, title in pages.items()]
-        for heading, pages in PAGES.items()
-    }
-    run_page(st.navigation(menu, expanded=True))
+    with case_of_this_tab() as is_ready:
+        menu = {
+            heading: [st.Page(f"pages/{script}.py", title=title) for script, title in pages.items()]
+            for heading, pages in PAGES.items()
+        }
+        page = st.navigation(menu, expanded=True)
+        if is_ready:
+            run_page(page)
 
 
 # Without this, a first visit by deep link would run the script under pages/ and skip the navigation.
-app = st.App(main, lifespan=lifespan, middleware=[Middleware(OwnOriginOnly)])
+app = st.App(main, lifespan=lifespan, middleware=MIDDLEWARE)

@@ -3,13 +3,14 @@
 import streamlit as st
 
 from fairdash.export.names import file_stem
-from fairdash.views.overview.set_up import describe
+from fairdash.views.overview.set_up import SET_UP, describe
 from pages._ui.blocks import show
 from pages._ui.download import download
 from pages._ui.evidence import point_to_data
+from pages._ui.set_up.form import edited
 from pages._ui.set_up.parts import show_form
 from pages._ui.shell.news import offer_cluster, show_news
-from pages._ui.shell.session import end_page, go_to, pressed, uploader, workspace
+from pages._ui.shell.session import end_page, go_to, pressed, uploader, visit, workspace
 from pages._ui.text import literal
 
 space = workspace()
@@ -17,7 +18,7 @@ space = workspace()
 st.title("Attributes")
 if space.saved:
     st.info("This is the set-up of a saved result. Close it, in the sidebar, to change anything.")
-    show(describe(space.saved.input, space.saved.plan.min_group_size), "set-up")
+    show(SET_UP.blocks(space.saved), "set-up")
     end_page()
 st.caption("Say what each column means. Any choices already filled in are guesses: check them against the read-back.")
 if space.table is None:
@@ -26,9 +27,11 @@ show_news()
 
 form, read_back = st.columns([6, 5], gap="large")
 with form:
-    generation = space.generation
-    space.enter(show_form(space.columns_table(), space.draft))
-if space.generation != generation:
+    generation, before = space.generation, space.draft
+    if (entered := edited("attributes", before, lambda: show_form(space.columns_table(), before))) != before:
+        space.enter(entered)
+# The groups on offer follow the filter, whose fields come after theirs.
+if space.generation != generation or space.draft.get("filter") != before.get("filter"):
     st.rerun()
 
 with read_back:
@@ -47,6 +50,8 @@ with read_back:
             name = f"{file_stem(space.table.name.rpartition('.')[0])}-plan.toml"
             download("Save the plan", plan.to_toml, name, "application/toml")
         with words:
+            for refused in visit().refused_values:
+                st.error(literal(f"This is still the set-up before your last entry. {refused.reason}"))
             if not (plan.score or plan.decision or any(each.population for each in plan.attributes.values())):
                 st.warning(
                     "Choose a score or a decision column. If the file holds only those who were selected, compare "

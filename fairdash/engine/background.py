@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from fairdash.audit import Audit
 from fairdash.engine.memory import return_memory
 from fairdash.engine.run import Run, Step
 from fairdash.errors import InputError
@@ -22,8 +23,10 @@ class Activity:
 class BackgroundRun:
     """Wherever a method takes the keys of measures, None means all of them."""
 
-    def __init__(self, run: Run, requested: Iterable[str] = ()) -> None:
+    def __init__(self, run: Run, requested: Iterable[str] = (), saved: Audit | None = None) -> None:
         self.run = run
+        self.saved = saved
+        """A case file's figures, which stand in for the run's own until it has them all."""
         self.faults: dict[str, Exception] = {}
         """Bugs met along the way, kept for the page that needs the measure to raise."""
         self._requested = set(requested)
@@ -34,9 +37,16 @@ class BackgroundRun:
         self._thread: threading.Thread | None = None
         self._current: tuple[Step, float] | None = None
         run.want(self._requested)
-        for step in run.steps_left():
+        for step in [] if saved else run.steps_left():
             if step.metric.pace == "quick" and not step.follows_up:
                 self._take(step)
+
+    def audit(self) -> Audit:
+        """The figures so far. Saved ones are never mixed with recomputed ones."""
+        so_far = self.run.audit()
+        if self.saved and not set(so_far.unfinished) & set(self.saved.computed):
+            self.saved = None
+        return replace(self.saved, plan=so_far.plan) if self.saved else so_far
 
     def start(self, first: Iterable[str] = ()) -> None:
         """Work through whatever is left and not cancelled, beginning with the measures named."""

@@ -22,7 +22,8 @@ from fairdash.errors import InputError
 from fairdash.metrics.context import Context
 from fairdash.models.base import System
 from fairdash.models.loading import system_from_bytes, system_from_object, system_from_probe
-from fairdash.plan import Plan, beside_plan
+from fairdash.plan import Plan
+from fairdash.plan.model import is_awaited, named_file
 from fairdash.progress import Progress, ignore_progress
 
 PlanLike = Plan | Mapping[str, Any] | str | PathLike[str]
@@ -102,11 +103,7 @@ def open_table(source: Any, plan: Plan, progress: Progress = ignore_progress) ->
 
 def _open_system(plan: Plan) -> System | None:
     name = plan.model.file or plan.model.probe
-    if not name:
+    if not name or is_awaited(plan, name):
         return None
-    try:
-        content = beside_plan(plan, name).read_bytes()
-    except OSError as error:
-        kind = "model" if plan.model.file else "probe"
-        raise InputError(f"The {kind} file “{name}” cannot be opened: {error.strerror}.") from None
+    content = named_file(plan, name, "model" if plan.model.file else "probe")
     return (system_from_bytes if plan.model.file else system_from_probe)(content, Path(name).name)

@@ -3,19 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
+from fairdash.data.preparing import files_named
 from fairdash.data.preparing.funnel import EVERY_STAGE
 from fairdash.data.preparing.steps import columns_by_role
+from fairdash.data.preparing.further import further_table
 from fairdash.data.table import Table
 from fairdash.errors import InputError
 from fairdash.formatting import join_words
 from fairdash.plan import Plan
+from fairdash.plan.model import with_uploads
 
 Draft = dict[str, Any]
 
 OF_ONE_CASE = {
-    "report": ("title", "system", "date", "notes"),
+    "report": ("title", "system", "date", "notes", "exhibits"),
     "local_law_144": ("audit_date", "data_source", "data_explanation", "test_data", "test_data_reason"),
 }
 """The settings, by section, that describe one file, and pass to the next only if the auditor says so."""
@@ -24,35 +28,79 @@ OF_ONE_CASE = {
 def role_columns(draft: Mapping[str, Any]) -> list[str]:
     """The columns that cannot be features, because they have another role."""
     roles = [draft.get(role) or {} for role in ("score", "decision", "outcome")]
-    roles += [*draft.get("other_scores", ()), *draft.get("other_outcomes", ())]
+    roles += [*draft.get("other_scores", ()), *draft.get("other_outcomes", ()), *draft.get("stages", ())]
     single = [*(role.get("column") for role in roles), *(draft.get(role) for role in ("count", "weight", "identifier"))]
     for settings in draft.get("attributes", {}).values():
         single += settings.get("probabilities", {}).values()
     return [*draft.get("protected", ()), *filter(None, single)]
 
 
-def columns_lacking(plan: Plan, table: Table) -> list[str]:
-    """What the plan needs of the file as it was read, and the file lacks."""
-    if plan.join:
-        # Any other column could come from a joined file.
-        needed = [column for join in plan.join for column in join.on]
-    else:
-        sources = [source for column in plan.columns.values() for source in column.sources()]
-        made = [*plan.columns, EVERY_STAGE] if plan.stages else [*plan.columns]
-        needed = [name for name in (*dict(columns_by_role(plan)), *sources) if name not in made]
-    return [column for column in dict.fromkeys(needed) if table.column_like(column) is None]
+def files_in(draft: Mapping[str, Any]) -> list[str]:
+    """The further files that a draft names, whether or not it is complete."""
+    entries = [*draft.get("stack", ()), *draft.get("join", ()), draft.get("survey", {})]
+    names = [entry["file"] for entry in entries if "file" in entry]
+    with suppress(InputError):
+        names += files_named(Plan(**draft))
+    return list(dict.fromkeys(names))
 
 
-def fits(draft: Mapping[str, Any], table: Table) -> bool:
+def with_file_renamed(keys: Any, old: str, new: str) -> Any:
+    """A draft, or any part of one, that names another file."""
+    if isinstance(keys, dict):
+        return {key: with_file_renamed(value, old, new) for key, value in keys.items()}
+    if isinstance(keys, list):
+        return [with_file_renamed(value, old, new) for value in keys]
+    return new if keys == old else keys
+
+
+def columns_lacking(plan: Plan, table: Table, uploads: Mapping[str, bytes] | None = None) -> list[str]:
+    """What the plan needs of the file as it was read, and neither it nor a file joined to it has."""
+    sources = [source for column in plan.columns.values() for source in column.sources()]
+    made = [*plan.columns, EVERY_STAGE] if plan.stages else [*plan.columns]
+    keys = [column for join in plan.join for column in join.on]
+    needed = [name for name in dict.fromkeys([*dict(columns_by_role(plan)), *sources]) if name not in (*made, *keys)]
+    lacking = [name for name in dict.fromkeys([*keys, *needed]) if table.column_like(name) is None]
     try:
-        return not columns_lacking(Plan(**draft), table)
+        joined = [further_table(table, with_uploads(plan, uploads or {}), join) for join in plan.join]
+    except InputError:
+        # A file that is yet to come could hold any column. So this must be the plan's file by what it does hold.
+        audited = [role.column for role in (plan.score, plan.decision) if role and role.column in needed]
+        holds_enough = set(audited) - set(lacking) or 2 * len(lacking) <= len(needed)
+        return [name for name in lacking if not holds_enough or name in plan.join[0].on]
+    return [name for name in lacking if not any(other.column_like(name) for other in joined)]
+
+
+def fits(draft: Mapping[str, Any], table: Table, uploads: Mapping[str, bytes] | None = None) -> bool:
+    try:
+        return not columns_lacking(Plan(**draft), table, uploads)
     except InputError:
         return False
 
 
+def with_edits(draft: Draft, shown_before: Draft, shown_now: Draft) -> Draft:
+    """The draft with what changed between two readings of a form, and with nothing else that the form shows.
+
+    >>> with_edits({"score": {"cutoff": 1, "unit": "$"}}, {"score": {"cutoff": 1}}, {"score": {"cutoff": 2}})
+    {'score': {'cutoff': 2, 'unit': '$'}}
+    """
+    edited = dict(draft)
+    for key in shown_now | shown_before:
+        before, now = shown_before.get(key), shown_now.get(key)
+        if now == before:
+            continue
+        if now is None:
+            edited.pop(key, None)
+        elif all(isinstance(each, dict) for each in (draft.get(key), before, now)):
+            edited[key] = with_edits(draft[key], shown_before[key], now)
+        else:
+            edited[key] = now
+    return edited
+
+
 def split_off_case(draft: Draft) -> tuple[Draft, Draft]:
     """The draft without what it says of one case, and those settings by section."""
-    general, of_case = dict(draft), {}
+    # Answers about one file's cells say nothing of another's.
+    general, of_case = draft | {"confirmed": None}, {}
     for section, keys in OF_ONE_CASE.items():
         settings = draft.get(section, {})
         general[section] = {key: value for key, value in settings.items() if key not in keys}
@@ -67,7 +115,8 @@ def with_case(draft: Draft, of_case: Draft) -> Draft:
 
 
 def case_in_words(of_case: Draft) -> str:
-    report = [key if key == "notes" else f"{key} “{value}”" for key, value in of_case.get("report", {}).items()]
+    settings = of_case.get("report", {})
+    report = [f"{key} “{value}”" if isinstance(value, str) else key for key, value in settings.items()]
     return join_words([*report, *["Local Law 144 statements"] * ("local_law_144" in of_case)])
 
 
@@ -83,7 +132,7 @@ def without_orphans(draft: Draft) -> Draft:
         keys["strategic"] = keys["strategic"] | {"reach": {name: reach[name] for name in reach if name in protected}}
     keys["primary"] = [comparison for comparison in keys.get("primary", ()) if comparison["attribute"] in protected]
     # A decision may be compared among people of one outcome.
-    taken = role_columns(keys | {"outcome": None, "other_scores": (), "other_outcomes": ()})
+    taken = role_columns(keys | {"outcome": None, "other_scores": (), "other_outcomes": (), "stages": ()})
     keys["controls"] = [column for column in keys.get("controls", ()) if column not in taken]
     listed = {column for key in ("features", "protected", "strata", "controls") for column in keys.get(key, ())}
     keys["categorical"] = [column for column in keys.get("categorical", ()) if column in listed]

@@ -1,10 +1,45 @@
-"""Giving memory back to the operating system once a visitor's data has been dropped."""
+"""Whether there is room for another file, and giving memory back once a visitor's data has been dropped."""
 
 import ctypes
 import gc
 import platform
+from pathlib import Path
 
+import psutil
 import pyarrow
+
+from fairdash.data.capacity import MEGABYTE
+from fairdash.errors import InputError
+
+_BYTES_NEEDED_FOR_EACH = 5
+_KEPT_FOR_OPEN_CASES = 200 * MEGABYTE
+_CONTAINER = Path("/sys/fs/cgroup")
+
+
+def require_room(size: int) -> None:
+    """Running out of memory would end the server, and with it every case that it holds."""
+    needed, free = _BYTES_NEEDED_FOR_EACH * size + _KEPT_FOR_OPEN_CASES, free_memory()
+    if needed > free:
+        raise InputError(
+            f"There is not enough free memory for this file: it needs about {needed // MEGABYTE:,} MB, and "
+            f"{free // MEGABYTE:,} MB are free. Nothing that is open has been dropped. Save and forget a case, or "
+            "close other programs, and then try again."
+        )
+
+
+def free_memory() -> int:
+    """In bytes: the machine's or, where that is less, the container's."""
+    free: int = psutil.virtual_memory().available
+    try:
+        used = dict(line.split() for line in (_CONTAINER / "memory.stat").read_text().splitlines())["anon"]
+        return min(free, int((_CONTAINER / "memory.max").read_text()) - int(used))
+    except (OSError, ValueError, KeyError):
+        return free
+
+
+def use_returnable_memory() -> None:
+    """Arrow's own allocator keeps most of the pages that it has freed, even when asked for them."""
+    pyarrow.set_memory_pool(pyarrow.system_memory_pool())
 
 
 def return_memory() -> None:

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import copy
+import itertools
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from pathlib import PurePosixPath
 from typing import Any
 
 from fairdash.audit import Audit
@@ -15,9 +17,9 @@ from fairdash.data.suggesting.suggestions import suggest_features, suggest_for_s
 from fairdash.data.summary import InputSummary
 from fairdash.data.table import Table
 from fairdash.engine.background import BackgroundRun
-from fairdash.engine.drafts import Draft, filled, role_columns, without_orphans
+from fairdash.engine.drafts import Draft, files_in, filled, role_columns, with_file_renamed, without_orphans
 from fairdash.engine.jobs import Jobs
-from fairdash.engine.run import describe_input
+from fairdash.engine.run import Run, describe_input
 from fairdash.errors import InputError
 from fairdash.limits import check_limits
 from fairdash.metrics import registry
@@ -25,7 +27,7 @@ from fairdash.metrics.base import ScopeNames
 from fairdash.metrics.context import Context, once
 from fairdash.models.base import System
 from fairdash.plan import Plan
-from fairdash.plan.model import upload_name, with_uploads
+from fairdash.plan.model import held_as, upload_name, with_uploads
 
 
 class SetUp:
@@ -44,16 +46,16 @@ class SetUp:
         self.saved: Audit | None = None
         """A reopened result, shown in place of a live audit."""
         self._suggested_features: list[str] | None = None
-        self._jobs = Jobs()
+        self.jobs = Jobs()
         self.generation += 1
 
     def stop(self) -> None:
-        self._jobs.stop()
+        self.jobs.stop()
         if self.system:
             self.system.close()
 
     def go_on(self) -> None:
-        self._jobs.go_on()
+        self.jobs.go_on()
 
     @property
     def context(self) -> Context | None:
@@ -61,16 +63,16 @@ class SetUp:
         return self.context_for(whole_file=True)
 
     def context_for(self, *, whole_file: bool) -> Context | None:
-        job = self._jobs.chosen(whole_file=whole_file)
+        job = self.jobs.chosen(whole_file=whole_file)
         return job.context if job and not self.plan_error else None
 
     @property
     def segment(self) -> ScopeNames | None:
         """The part of the file that the pages of evidence are opened on, if not the whole."""
-        return None if self.saved else self._jobs.scope
+        return None if self.saved else self.jobs.scope
 
     def open_segment(self, scope: ScopeNames | None) -> None:
-        self._jobs.open_on(scope)
+        self.jobs.open_on(scope)
 
     @property
     def job(self) -> BackgroundRun | None:
@@ -78,7 +80,7 @@ class SetUp:
 
     def job_for(self, *, whole_file: bool) -> BackgroundRun | None:
         """The measures of the whole file, or of the segment if one is open. The first call computes the quick ones."""
-        job = self._jobs.chosen(whole_file=whole_file)
+        job = self.jobs.chosen(whole_file=whole_file)
         try:
             return job.begin() if job and not self.plan_error else None
         except InputError as error:
@@ -99,7 +101,14 @@ class SetUp:
 
     def audit(self) -> Audit | None:
         """The reopened result, or else the live audit so far."""
-        return self.saved or (self.job.run.audit() if self.job else None)
+        return self.saved or (self.job.audit() if self.job else None)
+
+    def _show_until_recomputed(self, result: Audit) -> None:
+        """Figures that were made from other files than these are not shown at all."""
+        summary, job = self.describe(), self.jobs.whole
+        if summary and job and _hashes(summary) == _hashes(result.input):
+            known = {metric.key for metric in registry.METRICS}
+            job.begun = BackgroundRun(Run(job.context), known & {*result.computed, *result.unfinished}, saved=result)
 
     def open_result(self, content: bytes) -> None:
         self.saved = Audit.from_json(content)
@@ -109,11 +118,29 @@ class SetUp:
         self.saved = None
         self.generation += 1
 
-    def add_file(self, content: bytes, name: str) -> None:
-        """Take a further file, which the plan can then name. No figure outlives it, as it may replace another."""
-        self.files[upload_name(name)] = content
-        self._jobs.drop_work()
-        self._apply(self.draft)
+    def add_file(self, content: bytes, name: str) -> str:
+        """Take a further file. Returns the name for the plan to use, which is its own unless another file has that."""
+        in_use = {held_as(named, self.files) for named in files_in(self.draft)}
+        path = PurePosixPath(upload_name(name))
+        names = itertools.chain([path.name], (f"{path.stem} ({number}){path.suffix}" for number in itertools.count(2)))
+        name = next(name for name in names if name not in in_use or self.files[name] == content)
+        if self.files.get(name) != content:
+            self.replace_file(content, name)
+        return name
+
+    def take_named_file(self, named: str, content: bytes, name: str) -> None:
+        """Take a file in the place of one that the plan names. The plan then names this one, for the report to."""
+        if name == upload_name(named) and name not in self.files:
+            self.replace_file(content, name)
+        else:
+            self.adopt(**with_file_renamed(self.draft, named, self.add_file(content, name)))
+
+    def replace_file(self, content: bytes, name: str) -> None:
+        """Hold a further file under exactly this name. No figure that could rest on it is kept."""
+        self.files[name] = content
+        if name in (held_as(named, self.files) for named in files_in(self.draft)):
+            self.jobs.drop_work()
+            self._apply(self.draft)
 
     def set_draft(self, draft: Mapping[str, Any]) -> None:
         """Take the plan's keys as entered. A fault is left in `plan_error`, and the keys are kept."""
@@ -186,14 +213,18 @@ class SetUp:
                 # A topic's own refusal would otherwise come later, and close the page on which it can be put right.
                 for check in registry.DATA_CHECKS if only_if_sound else ():
                     list(check(data))
-                self._jobs.move_to(data, self.system)
+                self.jobs.move_to(data, self.system)
         except InputError as error:
             if only_if_sound:
                 raise
-            self._jobs.stop()
+            self.jobs.stop()
             self.draft, self.plan_error = keys, str(error)
         else:
             self.draft, self.plan_error = keys, None
+
+
+def _hashes(summary: InputSummary) -> list[str | None]:
+    return [summary.sha256, *(file.sha256 for file in summary.further_files)]
 
 
 @once()

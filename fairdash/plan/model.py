@@ -106,12 +106,22 @@ def upload_name(name: str) -> str:
     return PureWindowsPath(name).name
 
 
+def held_as(name: str, uploads: Mapping[str, bytes]) -> str | None:
+    """Which upload is the file that a plan names. A case file keeps the folders where two files need them."""
+    return next((form for form in (name, upload_name(name)) if form in uploads), None)
+
+
+def is_awaited(plan: Plan, name: str) -> bool:
+    """Whether a file that the plan names can only be uploaded, and has not been."""
+    return plan._uploads is not None and held_as(name, plan._uploads) is None
+
+
 def named_file(plan: Plan, name: str, kind: str) -> bytes:
     """The content of a file that the plan names, such as the "survey" or the "joined" file."""
     if plan._uploads is not None:
-        if upload_name(name) not in plan._uploads:
+        if (held := held_as(name, plan._uploads)) is None:
             raise InputError(f"The plan names the {kind} file “{name}”, which has not been uploaded.")
-        return plan._uploads[upload_name(name)]
+        return plan._uploads[held]
     try:
         return beside_plan(plan, name).read_bytes()
     except OSError as error:

@@ -10,9 +10,10 @@ from fairdash.data.reading import sheet_names
 from fairdash.data.reading.preview import DECIMALS, DELIMITERS, ENCODINGS, describe, first_rows
 from fairdash.data.suggesting.suggestions import suggest_plan
 from fairdash.data.table import Table
+from fairdash.engine.drafts import files_in
 from fairdash.errors import InputError
 from fairdash.plan import FileSettings
-from fairdash.plan.model import upload_name
+from fairdash.plan.model import held_as
 from pages._ui.preparing.steps import list_step, show_effect, take_step
 from pages._ui.set_up.form import Draft, field_key, filled, pick_many
 from pages._ui.shell.session import pressed, uploader, workspace
@@ -31,28 +32,41 @@ def show_further_files(table: Table) -> None:
                 _words(table, use, entry["file"]), f"{use} {index}", **{use: entries[:index] + entries[index + 1 :]}
             )
     uploader("A further file, such as people's demographics or another year's decisions", "further data", _receive)
-    name, sheets = space.kept.get(_WAITING, (None, []))
+    if space.upload and table.as_read.detected.sheet and pressed("Use another sheet of this workbook"):
+        _receive(space.upload.content, space.upload.name)
+    name, sheets, uploaded_as = space.kept.get(_WAITING, (None, [], None))
     if name in space.files:
+        if name != uploaded_as:
+            _offer_to_replace(uploaded_as, name)
         _set_up(table, name, sheets)
     else:
         space.kept.pop(_TRIED, None)
 
 
 def _words(table: Table, use: str, name: str) -> str:
-    if upload_name(name) not in workspace().files:
-        return f"The plan names “{name}”, which has not been uploaded. Add it below."
+    if held_as(name, workspace().files) is None:
+        return f"“{name}” is still to be uploaded."
     told = (step for step in table.history.steps if use == "join" and step.startswith(f"“{name}”"))
     return next(told, f"“{name}” is {'joined to' if use == 'join' else 'stacked beneath'} the first file.")
 
 
 def _receive(content: bytes, name: str) -> None:
     space = workspace()
-    space.add_file(content, name)
-    named = [upload_name(entry["file"]) for use in _USES for entry in space.draft.get(use, [])]
+    missing = space.missing_files()
+    held = space.add_file(content, name)
     sheets: list[str] = []
     with suppress(InputError):  # Reading it gives the reason.
         sheets = sheet_names(content)
-    space.kept[_WAITING] = (None if upload_name(name) in named else upload_name(name), sheets)
+    space.kept[_WAITING] = (held if space.missing_files() == missing else None, sheets, name)
+
+
+def _offer_to_replace(earlier: str, name: str) -> None:
+    space = workspace()
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.info(literal(f"Another file is called {earlier}, so this one is called {name}. Both can be used."))
+        if pressed("Replace the other with it"):
+            space.replace_file(space.files.pop(name), earlier)
+            st.rerun()
 
 
 def _set_up(table: Table, name: str, sheets: list[str]) -> None:
@@ -71,7 +85,9 @@ def _set_up(table: Table, name: str, sheets: list[str]) -> None:
     with st.container(horizontal=True):
         is_added = pressed("Add this file", type="primary", disabled=keys is None)
         if pressed("Cancel", key="cancel further file"):
-            del space.kept[_WAITING], space.files[name]
+            del space.kept[_WAITING]
+            if name not in (held_as(named, space.files) for named in files_in(space.draft)):
+                del space.files[name]
             st.rerun()
     if is_added and keys:
         waiting = space.kept.pop(_WAITING)
@@ -103,6 +119,8 @@ def _try_use(table: Table, other: Table, entry: Draft) -> Draft | None:
         if not on or not theirs:
             return None
         entry = entry | filled(on=on, on_in_file=None if theirs == on else theirs)
+    if entry in space.draft.get(use, []):
+        raise InputError(f"“{name}” has been added already. Choose another of its sheets, or cancel.")
     keys = {use: [*space.draft.get(use, []), entry]}
     after = space.kept[_TRIED] = tried(space.table, space.draft | keys, space.files)
     show_effect(table, after)

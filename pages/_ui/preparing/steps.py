@@ -26,8 +26,6 @@ def take_step(failure: str, **keys: Any) -> None:
     except InputError as error:
         st.error(literal(f"{failure} {error}"))
         return
-    if (order := keys.get("file", {}).get("date_order")) and order != space.settings.date_order:
-        space.read_with(space.settings.model_copy(update={"date_order": order}))
     st.rerun()
 
 

@@ -2,40 +2,62 @@
 
 import copy
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 import streamlit as st
 
 from fairdash.data.suggesting.choices import as_offered
-from fairdash.engine.drafts import Draft, filled
+from fairdash.engine.drafts import Draft, filled, with_edits
 from fairdash.errors import InputError
-from fairdash.plan.model import upload_name
-from pages._ui.shell.session import uploader, workspace
+from fairdash.plan.model import held_as
+from pages._ui.shell.session import refuse_value, uploader, visit, workspace
 from pages._ui.text import literal
 
 __all__ = ["Draft", "filled"]
 
 
+def edited(name: str, before: Draft, draw: Callable[[], Draft]) -> Draft:
+    """The keys with whatever the auditor has changed in a form, and with nothing that it does by being drawn."""
+    key, shown_before = _begin_form(name, before)
+    shown = draw()
+    visit().forms[key] = copy.deepcopy(shown)
+    return before if shown_before is None else with_edits(before, shown_before, shown)
+
+
+def _begin_form(name: str, before: Draft) -> tuple[str, Draft | None]:
+    """What the form last showed, or None the first time. A first drawing that is cut short has shown the keys."""
+    forms, key = visit().forms, field_key(name)
+    shown_before = forms.get(key)
+    forms.setdefault(key, before)
+    return key, shown_before
+
+
 @contextmanager
-def panel() -> Iterator[Draft]:
-    """A copy of the plan's keys, to be set from fields. What changed is then applied, or refused with the reason.
+def panel(name: str = "panel") -> Iterator[Draft]:
+    """A copy of the plan's keys, to be set from fields. What is changed is applied, or refused with the reason.
+
+    Each of a page's panels has a name of its own.
 
     >>> with panel() as keys:  # doctest: +SKIP
     ...     keys["controls"] = pick_many("Controls", columns, keys.get("controls", []), "controls")
     """
-    space = workspace()
+    space, current = workspace(), visit()
     before = filled(**space.draft)
+    key, shown_before = _begin_form(name, before)
     keys = copy.deepcopy(before)
     yield keys
-    if filled(**keys) == before:
-        return
+    shown = filled(**keys)
+    after = before if shown_before is None else with_edits(before, shown_before, shown)
     try:
-        space.change_plan(**dict.fromkeys(before) | keys)
+        if after != before:
+            space.change_plan(**dict.fromkeys(before) | after)
     except InputError as error:
-        st.error(literal(f"Not applied. {error}"))
-    else:
+        refuse_value(f"Not applied. {error}")
+        return
+    current.forms[key] = shown
+    if after != before:
         st.rerun()
 
 
@@ -44,14 +66,13 @@ def further_file(label: str, named: str | None, key: str, **options: Any) -> str
     space, picked = workspace(), field_key(f"file {key}")
 
     def receive(content: bytes, name: str) -> None:
-        space.kept[picked] = name
-        space.add_file(content, name)
+        space.kept[picked] = space.add_file(content, name)
 
     name = space.kept.get(picked, named)
     uploader(label, f"further {key}", receive, **options)
     if name:
         with st.container(horizontal=True, vertical_alignment="center"):
-            is_here = upload_name(name) in space.files
+            is_here = held_as(name, space.files)
             st.text(f"Using {name}" if is_here else f"The plan names {name}, which has not been uploaded.")
             st.button("Remove", key=f"remove file {key}", on_click=space.kept.__setitem__, args=(picked, None))
     return name
@@ -97,7 +118,7 @@ def type_number(label: str, current: float | None, key: str, **settings: Any) ->
         number = math.nan
     if number is None or math.isfinite(number):
         return number
-    st.error(literal(f"“{text}” is not applied. Type a number with a point and no commas, such as 0.5 or 1200."))
+    refuse_value(f"“{text}” is not applied. Type a plain number, with a point and no commas, such as 0.5 or 1200.")
     return current
 
 

@@ -15,11 +15,12 @@ from fairdash.data.suggesting.choices import (
 )
 from fairdash.data.suggesting.suggestions import suggest_attribute
 from fairdash.data.table import Table
+from fairdash.engine.kept_rows import groups_in_audit
 from fairdash.errors import InputError
 from pages._ui.preparing.codes import real_groups_field
 from pages._ui.set_up.estimated import estimated_in
 from pages._ui.set_up.form import Draft, field_key, filled, keeping, name_values, pick_many, pick_one, pick_values
-from pages._ui.shell.session import workspace
+from pages._ui.shell.session import refuse_value, workspace
 from pages._ui.text import literal
 
 _GROUPING = ("kind", "bands", "names", "unknown", "answers")
@@ -45,7 +46,7 @@ def group_fields(table: Table, draft: Draft) -> Draft:
             continue
         is_new = name not in draft.get("protected", [])
         current = suggest_attribute(table, name) if is_new else draft.get("attributes", {}).get(name, {})
-        if settings := _attribute_fields(table, name, current):
+        if settings := _attribute_fields(table, name, current, draft):
             attributes[name] = settings
     return {"protected": protected, "attributes": attributes, "intersections": _intersections(protected, draft)}
 
@@ -70,23 +71,33 @@ def primary_fields(table: Table, draft: Draft) -> Draft:
     return {"primary": [by_label[label] for label in chosen]}
 
 
-def _attribute_fields(table: Table, name: str, current: Draft) -> Draft:
+def _attribute_fields(table: Table, name: str, current: Draft, draft: Draft) -> Draft:
+    if name not in table.columns:
+        st.caption(literal(f"The groups of {name} are kept, and can be edited once its column is there."))
+        return current
     left, right = st.columns([3, 2], vertical_alignment="bottom")
     with right.popover("Edit the groups", width="stretch", key=field_key(f"groups {name}")):
         st.markdown(f"**{literal(f'Groups of {name}')}**")
         settings = _group_settings(table, name, current)
-    groups = groups_of(table, name, settings)
+    groups = groups_in_audit(table, draft, name, settings)
     reference = _renamed(current.get("reference"), current.get("names", {}), settings.get("names", {}), groups)
     regrouped = any(settings.get(key) != current.get(key) for key in _GROUPING)
+    kept, lost = workspace().kept, field_key(f"lost reference {name}")
+    if regrouped and groups and reference and reference not in groups:
+        kept[lost], reference = reference, None
     with left:
         reference = pick_one(
             literal(f"Reference group for {name}"),
             groups,
-            None if regrouped and groups and reference not in groups else reference,
+            reference,
             f"reference {name} among {settings}",
             placeholder="The largest group",
             help="The group that the others are compared with.",
         )
+    if reference:
+        kept.pop(lost, None)
+    elif lost in kept:
+        st.warning(literal(f"“{kept[lost]}” is no longer a group, so the largest is the reference until you choose."))
     return keeping(current, **dict.fromkeys(_GROUPING) | settings, reference=reference)
 
 
@@ -100,7 +111,10 @@ def _estimated_attribute_fields(table: Table, name: str, draft: Draft) -> Draft:
 
 
 def _groups(table: Table, name: str, draft: Draft) -> list[str]:
-    return groups_of(table, name, draft.get("attributes", {}).get(name, {}), workspace().files)
+    settings = draft.get("attributes", {}).get(name, {})
+    if name in estimated_in(draft):
+        return groups_of(table, name, settings, workspace().files)
+    return groups_in_audit(table, draft, name, settings)
 
 
 def _renamed(group: str | None, old_names: Draft, new_names: Draft, groups: list[str]) -> str | None:
@@ -146,7 +160,7 @@ def _bands(name: str, current: list[float]) -> list[float]:
     try:
         return parse_bands(text)
     except InputError as error:
-        st.error(literal(error))
+        refuse_value(str(error))
         return current
 
 

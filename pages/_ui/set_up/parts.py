@@ -61,7 +61,7 @@ def show_form(table: Table, draft: Draft) -> Draft:
             place = unfolded.container()
             place.subheader(part.title, anchor=False)
         else:
-            place = folded.expander(part.title)
+            place = folded.expander(part.title, expanded=filter_fields in part.fields and "filter" in draft)
         with place:
             for fields in part.fields:
                 draft = filled(**draft | fields(table, draft))

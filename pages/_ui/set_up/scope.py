@@ -1,5 +1,6 @@
 """The part of the set-up form that chooses rows, strata, limits and methods."""
 
+import math
 from typing import Any
 
 import streamlit as st
@@ -8,14 +9,16 @@ from fairdash.data.roles.attributes import CROSS
 from fairdash.data.suggesting.choices import distinct_values, holds_numbers
 from fairdash.data.suggesting.hmda import code_names
 from fairdash.data.table import Table
+from fairdash.engine.kept_rows import filter_words
 from fairdash.engine.workspace import Workspace
+from fairdash.errors import InputError
 from fairdash.formatting import display_scale
 from fairdash.metrics import registry
 from fairdash.plan import Limit, Plan
 from fairdash.plan.keys import WHOLE_ROW
 from fairdash.views.overview.readings import name_limit
-from pages._ui.set_up.form import Draft, field_key, filled, keeping, name_values, pick_many, pick_one, pick_values
-from pages._ui.shell.session import pressed, workspace
+from pages._ui.set_up.form import Draft, field_key, filled, keeping, name_values, pick_many, pick_one, pick_values, type_number
+from pages._ui.shell.session import pressed, visit, workspace
 from pages._ui.text import literal
 
 
@@ -38,7 +41,15 @@ def stratum_fields(table: Table, draft: Draft) -> Draft:
 
 
 def filter_fields(table: Table, draft: Draft) -> Draft:
-    return {"filter": _values_by_column(table, draft, "filter", "Audit only some rows, by", "Keep rows where {} is")}
+    filters = dict(draft.get("filter", {}))
+    for name, entry in list(filters.items()):
+        if isinstance(entry, dict):
+            with st.container(horizontal=True, vertical_alignment="center"):
+                if pressed("Remove", key=field_key(f"remove filter {name}")):
+                    del filters[name]
+                st.text(f"Only rows where {filter_words(name, entry)} are audited.")
+    label, each = "Audit only some rows, by", "Keep rows where {} is"
+    return {"filter": _values_by_column(table, {"filter": filters}, "filter", label, each)}
 
 
 def design_fields(table: Table, draft: Draft) -> Draft:
@@ -85,6 +96,7 @@ def design_fields(table: Table, draft: Draft) -> Draft:
 def _values_by_column(table: Table, draft: Draft, key: str, label: str, each: str, **settings: Any) -> Draft:
     current = {name: values for name, values in draft.get(key, {}).items() if isinstance(values, list)}
     ranges = {name: values for name, values in draft.get(key, {}).items() if name not in current}
+    columns = [name for name in table.columns if name not in ranges]
     chosen = {
         name: pick_values(
             literal(each.format(name)),
@@ -94,7 +106,7 @@ def _values_by_column(table: Table, draft: Draft, key: str, label: str, each: st
             placeholder="Choose or type values",
             accept_new_options=True,
         )
-        for name in pick_many(label, table.columns, list(current), key, **settings)
+        for name in pick_many(label, columns, list(current), key, **settings)
     }
     return ranges | {name: values for name, values in chosen.items() if values}
 
@@ -162,20 +174,31 @@ def limit_fields(table: Table, draft: Draft) -> Draft:
         attribute = pick_one("For", names, None, "limit attribute", placeholder="Every attribute")
         unit = metric.unit_of(form)
         suffix = {"share": " (%)", "points": " (points)"}.get(str(unit), "")
-        bounds = {
-            end: column.number_input(words + suffix, value=None, format="%g", key=f"limit {end} {title}")
-            for column, end, words in zip(st.columns(2), ("min", "max"), ("At least", "At most"), strict=True)
-        }
+        bounds = {}
+        for column, end, words in zip(st.columns(2), ("min", "max"), ("At least", "At most"), strict=True):
+            with column:
+                bounds[end] = type_number(words + suffix, None, f"limit {end} {title}")
         scaled = {end: bound / display_scale(unit) for end, bound in bounds.items() if bound is not None}
         limit = filled(metric=metric.key, form=form, attribute=attribute) | scaled
         # Never disabled, since the click that follows typing a bound comes before the page knows of the bound.
-        if pressed("Add this limit") and limit not in limits:
-            if scaled:
-                _set_limits(workspace(), [*limits, limit])
-                st.rerun()
-            st.error("Give a bound first.")
+        if pressed("Add this limit") and limit not in limits and not visit().refused_values:
+            _add_limit(limits, limit)
     return {"limits": limits}
 
 
+def _add_limit(limits: list[Draft], limit: Draft) -> None:
+    if "min" not in limit and "max" not in limit:
+        st.error("Give a bound first.")
+    elif limit.get("min", -math.inf) > limit.get("max", math.inf):
+        st.error("The limit is not added: “At least” is above “At most”, so no figure could be within it.")
+    else:
+        try:
+            workspace().change_plan(limits=[*limits, limit])
+        except InputError as error:
+            st.error(literal(f"The limit is not added. {error}"))
+        else:
+            st.rerun()
+
+
 def _set_limits(space: Workspace, limits: list[Draft]) -> None:
-    space.set_draft(space.draft | {"limits": limits})
+    space.set_draft(filled(**space.draft | {"limits": limits}))

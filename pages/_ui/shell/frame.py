@@ -1,7 +1,5 @@
 """What surrounds every page: the file in hand, work in progress, and the way to forget it all."""
 
-from functools import partial
-
 import streamlit as st
 from streamlit.navigation.page import StreamlitPage
 
@@ -9,9 +7,11 @@ from fairdash.engine.workspace import Workspace
 from fairdash.errors import InputError
 from fairdash.views.applicability import pages_that_cannot_apply
 from pages._ui.download import make_downloads
-from pages._ui.shell.keeper import KEEPER_KEY, keep_page
-from pages._ui.shell.server import OPEN_SERVER_WARNING, is_open_to_others, watch_for_leaving
-from pages._ui.shell.session import PageEndError, Visit, visit, workspace
+from pages._ui.shell.case_controls import offer_cases_left_behind, show_case_controls
+from pages._ui.shell.keeper import keep_page
+from pages._ui.shell.server import OPEN_SERVER_WARNING, is_open_to_others
+from pages._ui.shell.session import PageEndError, stop_at_refused_value, visit, workspace
+from pages._ui.shell.tab import guard_tab
 from pages._ui.text import literal
 
 # Captions carry the explanation of each figure, and Streamlit's are too faint to meet WCAG's contrast.
@@ -28,13 +28,9 @@ _MARK = """[data-testid=stSidebarNavLink][href$="/PAGE"]::after {
 def run_page(page: StreamlitPage) -> None:
     st.html(_STYLE)
     space, current = workspace(), visit()
-    watch_for_leaving(space, partial(_empty, space, current))
-    if current.page != page.url_path:
-        current.refusals.clear()
-        current.presses.clear()
-        current.destination = ""
-    current.page, current.awaited, current.drawing = page.url_path, None, True
-    _show_sidebar(space, current)
+    current.turn_to(page.url_path)
+    if is_open_to_others():
+        st.sidebar.warning(OPEN_SERVER_WARNING)
     try:
         # In one container, so that the keeper always has the same place after it.
         with st.container():
@@ -52,31 +48,23 @@ def run_page(page: StreamlitPage) -> None:
 
 
 def _finish(space: Workspace) -> None:
+    show_case_controls()
     visit().presses.clear()
+    guard_tab()
     keep_page()
     _mark_pages(space)
 
 
 def _draw(page: StreamlitPage) -> None:
     try:
+        with st.container():
+            offer_cases_left_behind()
+            stop_at_refused_value()
         page.run()
     except PageEndError:
         pass
     except InputError as error:
         st.error(literal(error))
-
-
-def _show_sidebar(space: Workspace, current: Visit) -> None:
-    if is_open_to_others():
-        st.sidebar.warning(OPEN_SERVER_WARNING)
-    if space.saved:
-        st.sidebar.caption(literal(f"Saved result for {space.saved.input.name}"))
-        st.sidebar.button("Close the saved result", on_click=space.close_result)
-    elif space.table is not None:
-        st.sidebar.caption(literal(space.table.name + (" (synthetic data)" if space.is_sample else "")))
-    if space.upload or space.saved or space.waiting_plan:
-        explanation = "Stops all work and drops the file and results."
-        st.sidebar.button("Forget this data", on_click=_forget, args=(space, current), help=explanation)
 
 
 def _mark_pages(space: Workspace) -> None:
@@ -87,14 +75,3 @@ def _mark_pages(space: Workspace) -> None:
         for page, want in (pages_that_cannot_apply(context) if context else {}).items()
     ]
     st.html(f"<style>/* Pages that cannot apply */ {' '.join(rules)}</style>")
-
-
-def _empty(space: Workspace, current: Visit) -> None:
-    space.forget()
-    current.forget()
-
-
-def _forget(space: Workspace, current: Visit) -> None:
-    _empty(space, current)
-    for key in set(st.session_state) - {"workspace", "visit", KEEPER_KEY}:
-        del st.session_state[key]

@@ -61,13 +61,13 @@ def _draw_page() -> None:
 
 
 def _has_news(awaited: Awaited | None) -> bool:
-    job = workspace().job_for(whole_file=awaited.whole_file) if awaited else None
+    job = workspace().jobs.on_show(whole_file=awaited.whole_file) if awaited else None
     return bool(awaited and job and frozenset(job.steps_left(awaited.metrics)) != awaited.steps)
 
 
 def _show_progress(awaited: Awaited) -> bool:
     """Returns whether there is anything to wait for."""
-    job = workspace().job_for(whole_file=awaited.whole_file)
+    job = workspace().jobs.on_show(whole_file=awaited.whole_file)
     if job is None or not (awaited.steps or _has_news(awaited)):
         return False
     with st.container(horizontal=True, wrap=False, vertical_alignment="center", key="progress"):
@@ -85,10 +85,12 @@ def _show_progress(awaited: Awaited) -> bool:
 
 
 def _cancel() -> None:
-    if (awaited := visit().awaited) and (job := workspace().job_for(whole_file=awaited.whole_file)):
+    if (awaited := visit().awaited) and (job := workspace().jobs.on_show(whole_file=awaited.whole_file)):
         job.cancel(awaited.metrics)
+    if workspace().restore_displaced_figures():
+        st.rerun()
 
 
 def _resume() -> None:
-    if (awaited := visit().awaited) and (job := workspace().job_for(whole_file=awaited.whole_file)):
+    if (awaited := visit().awaited) and (job := workspace().jobs.on_show(whole_file=awaited.whole_file)):
         job.resume(awaited.metrics)

@@ -12,6 +12,9 @@ from typing import Any, NoReturn
 
 import streamlit as st
 
+from fairdash.engine.drafts import Draft
+from fairdash.engine.held_cases import HeldCase
+from fairdash.engine.memory import require_room
 from fairdash.engine.workspace import Workspace
 from fairdash.errors import InputError
 from pages._ui.shell.server import drop_upload
@@ -27,10 +30,20 @@ class Awaited:
     steps: frozenset[object]
 
 
+@dataclass(frozen=True)
+class RefusedValue:
+    page: str
+    reason: str
+
+
 @dataclass
 class Visit:
     """Any use of `st.session_state` can be cut short by the next click. A change to this object cannot."""
 
+    case: HeldCase | None = None
+    tab: str = ""
+    claim: tuple[str, str] = ("", "")
+    """A name for the last taking of the case, and the tab that had it before."""
     page: str = ""
     """The name of its script, or nothing for the first page."""
     destination: str = ""
@@ -47,9 +60,24 @@ class Visit:
     files_to_send: list[dict[str, str]] = field(default_factory=list)
     owes_memory: bool = False
 
+    is_asked_to_save: bool = False
+    forms: dict[str, Draft] = field(default_factory=dict)
+    """What each of this page's forms last showed."""
+    refused_values: list[RefusedValue] = field(default_factory=list)
+
+    def turn_to(self, page: str) -> None:
+        """Begin to draw a page. Its fields say again whether they are refused."""
+        if page != self.page:
+            for held in (self.refusals, self.presses, self.forms):
+                held.clear()
+            self.destination, self.is_asked_to_save = "", False
+        self.refused_values = [refused for refused in self.refused_values if refused.page != page]
+        self.page, self.awaited, self.drawing = page, None, True
+
     def forget(self) -> None:
-        self.awaited, self.owes_memory = None, True
-        for held in (self.refusals, self.presses, self.downloads_to_make, self.files_to_send):
+        self.awaited, self.owes_memory, self.is_asked_to_save = None, True, False
+        of_pages = (self.refusals, self.presses, self.forms, self.refused_values)
+        for held in (*of_pages, self.downloads_to_make, self.files_to_send):
             held.clear()
 
 
@@ -66,7 +94,30 @@ def end_page() -> NoReturn:
 
 def go_to(page: str) -> None:
     """Has the browser follow the page's link. With `st.switch_page`, a question on its way would blank the new page."""
-    visit().destination = page
+    if not visit().refused_values:
+        visit().destination = page
+
+
+def refuse_value(reason: str) -> None:
+    """Say why an entry is not in the plan. Until it is mended, no file is made and no other page is drawn."""
+    if visit().drawing:
+        visit().refused_values.append(RefusedValue(visit().page, reason))
+    st.error(literal(reason))
+
+
+def require_accepted_values() -> None:
+    if refused := visit().refused_values:
+        raise InputError(f"Correct this first. {refused[0].reason}")
+
+
+def stop_at_refused_value() -> None:
+    if not (refused := visit().refused_values):
+        return
+    st.warning(literal(f"What you last entered is not in the set-up. {refused[0].reason}"))
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.page_link(f"pages/{refused[0].page or 'data'}.py", label="Go back to it", icon=":material/arrow_back:")
+        st.button("Go on with the earlier value", on_click=refused.clear)
+    end_page()
 
 
 def workspace() -> Workspace:
@@ -102,6 +153,7 @@ def uploader(label: str, key: str, receive: Callable[[bytes, str], object], **op
             current.uploads_taken[key] += 1
             current.refusals.clear()
             try:
+                require_room(file.size)
                 receive(file.getvalue(), file.name)
             except InputError as error:
                 current.refusals[key] = (space.generation, str(error))
