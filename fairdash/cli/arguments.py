@@ -23,7 +23,7 @@ def build_parser() -> argparse.ArgumentParser:
     parser = _Parser(
         prog="fairdash",
         description="Evidence about how an algorithm treats protected groups. With no command, starts the dashboard.",
-        epilog="Exit status: 0 done; 1 a difference was found or a limit passed; 2 bad input.",
+        epilog="Exit status: 0 done; 1 a difference was found or a limit passed; 2 bad input; 3 a limit is unsettled.",
     )
     parser.add_argument("--port", type=_port, help="the dashboard's port (default 8501)")
     parser.add_argument("--host", default="127.0.0.1", help="the address to listen on (default: this computer only)")
@@ -33,12 +33,15 @@ def build_parser() -> argparse.ArgumentParser:
     _add_data_and_plan(audit)
     audit.add_argument("--only", metavar="METRIC,...", help="compute just these measures")
     audit.add_argument("--all", action="store_true", help="also compute the measures that are on request")
-    audit.add_argument("--check", action="store_true", help="exit with 1 if a figure is beyond a limit in the plan")
+    audit.add_argument("--check", action="store_true", help="exit 0 if all limits are met, 1 if one is not, else 3")
     audit.add_argument("--pool", action="store_true", help="merge groups too small to publish, not withhold them")
     audit.add_argument("--engine", choices=["duckdb"], help="group the file in DuckDB, whatever its size")
     outputs = audit.add_argument_group("files to write")
+    outputs.add_argument("--case", metavar="OUT.fairdash", help="every input file, the plan and the result")
     outputs.add_argument("--json", metavar="OUT", help="the result, which can be reopened and verified")
-    outputs.add_argument("--public-json", metavar="OUT", help="the result with small cells withheld, to publish")
+    outputs.add_argument(
+        "--public-json", metavar="OUT", help="the result to publish, without cells under 10 by default"
+    )
     outputs.add_argument("--pdf", metavar="OUT", help="the full report")
     outputs.add_argument("--brief", metavar="OUT", help="the short report, as a PDF")
     outputs.add_argument("--docx", metavar="OUT", help="the full report, as a Word file")
@@ -51,9 +54,9 @@ def build_parser() -> argparse.ArgumentParser:
     outputs.add_argument("--residuals", metavar="OUT", help="a CSV of residualised scores")
     outputs.add_argument("--file-review", metavar="OUT", help="a workbook of adverse cases beside their comparators")
 
-    verify = commands.add_parser("verify", help="recompute a saved result and say whether it stands")
-    verify.add_argument("result", metavar="RESULT.json")
-    verify.add_argument("file", metavar="FILE")
+    verify = commands.add_parser("verify", help="recompute a case or a saved result, and say whether it stands")
+    verify.add_argument("result", metavar="RESULT", help="a case file, or a saved result")
+    verify.add_argument("file", metavar="FILE", nargs="?", help="a saved result's data")
     verify.add_argument("--model", metavar="FILE", help="the model or scored probe, if it is not beside the result")
     verify.add_argument(
         "--with",
@@ -85,7 +88,7 @@ def build_parser() -> argparse.ArgumentParser:
 
 
 def _add_data_and_plan(command: argparse.ArgumentParser) -> None:
-    command.add_argument("file", metavar="FILE", help="CSV, Excel, Parquet, Stata, SPSS or SAS")
+    command.add_argument("file", metavar="FILE", help="CSV, Excel, Parquet, Stata, SPSS or SAS; or a case file")
     command.add_argument("--plan", metavar="PLAN", help="a plan file; the flags below add to it or override it")
     keys = command.add_argument_group("plan keys", "Lists may be repeated, or separated by commas or spaces.")
     for flag in ("--protected", "--features", "--categorical", "--strata"):

@@ -2,10 +2,13 @@
 
 from argparse import Namespace
 from collections.abc import Callable
+from contextlib import AbstractContextManager
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from fairdash.audit import Audit
+from fairdash.cli.cases import case_given, gather, read_case
 from fairdash.cli.exports import OUTPUT_FLAGS, PUBLISHED_FLAGS, Exports
 from fairdash.cli.outputs import check_outputs, read, write
 from fairdash.cli.plan_flags import plan_from, split_list
@@ -14,10 +17,10 @@ from fairdash.cli.telling import audit_aloud
 from fairdash.cli.terminal import print_blocks, print_problem, progress_line
 from fairdash.data.beyond_memory.counting import group_in_engine
 from fairdash.data.columns.values import quote_some
-from fairdash.data.preparing import files_named
 from fairdash.data.roles.survey import INSTRUCTIONS, blank_form, read_survey
 from fairdash.data.table import Table
 from fairdash.engine.batch import compute, open_context, open_table
+from fairdash.engine.case_file import CASE_SUFFIX, HOLDS_PERSONAL_DATA, CaseFile, further_files, is_case_file
 from fairdash.errors import InputError
 from fairdash.export.csv import csv_bytes
 from fairdash.metrics import registry
@@ -30,15 +33,21 @@ from fairdash.views.blocks import Column, Grid, Paragraph
 from fairdash.views.contents import SECTIONS
 
 FOUND_SOMETHING = 1
+UNSETTLED = 3
+_RECOMPUTED = "These figures are recomputed from the case's own files. “fairdash verify” compares them with the saved."
 
 
 def audit_command(options: Namespace) -> int:
-    plan = plan_from(options)
+    given, plan = _case_and_plan(options)
     has_population = any(settings.population for settings in plan.attributes.values())
     if not (plan.score or plan.decision or plan.stages or has_population):
         raise InputError("An audit needs a score or a decision: add [score] or [decision], or --score or --decision.")
     if options.check and not plan.limits:
         raise InputError("--check needs at least one limit in the plan, under [[limits]].")
+    if options.case and not is_case_file(options.case):
+        raise InputError(f"A case file's name ends in {CASE_SUFFIX}, by which it is known when it is opened.")
+    if options.engine and (given or options.case):
+        raise InputError("A case file is held in memory, so it cannot go with --engine.")
     only = [metric.key for metric in registry.METRICS] if options.all else None
     if options.only is not None:
         only = [registry.metric(key).key for key in split_list([options.only])]
@@ -46,24 +55,59 @@ def audit_command(options: Namespace) -> int:
     if (options.public_json or options.pool) and plan.report.suppress_below < 2:
         flag = "--pool" if options.pool else "--public-json"
         raise InputError(f"{flag} needs the size under which cells are withheld, such as --suppress-below 10.")
-    _check_outputs(options, plan, *OUTPUT_FLAGS)
+    _check_outputs(options, plan, "case", *OUTPUT_FLAGS)
     exports = Exports(options)
+    case = gather(options.file, plan, given) if given or options.case else None
     if plan.survey and plan.features:
-        read_survey(plan)  # In the dashboard a faulty survey only skips its measures, but here it is bad input.
-    with open_context(_read(options.file, plan, always_group=bool(options.engine)), plan) as opened:
+        # In the dashboard a faulty survey only skips its measures, but here it is bad input.
+        read_survey(with_uploads(plan, case.files) if case else plan)
+    saved = given.result.computed if given and given.result and only is None else ()
+    opening = case.open_context() if case else open_context(_read(options.file, plan, bool(options.engine)), plan)
+    with opening as opened:
+        if given:
+            print_blocks([Paragraph(_RECOMPUTED)])
         context = pooled(opened) if options.pool else opened
-        audit = audit_aloud(context, only, in_full=options.only is not None)
+        also = [metric.key for metric in registry.METRICS if metric.key in saved]
+        audit = audit_aloud(context, only, in_full=options.only is not None, also=also)
         if any(getattr(options, flag) for flag in PUBLISHED_FLAGS):
             tell_what_is_withheld(audit)
+        if case and options.case:
+            write(options.case, replace(case, plan=audit.plan, result=audit).to_bytes())
+            print_problem(HOLDS_PERSONAL_DATA)
         for warning in exports.write(audit, context):
             print_problem(f"Warning: {warning}")
-    passed = any(assessment.reading == "beyond" for assessment in audit.limits)
-    return FOUND_SOMETHING if options.check and passed else 0
+    return _status_of_limits(audit) if options.check else 0
+
+
+def _status_of_limits(audit: Audit) -> int:
+    readings = {assessment.reading for assessment in audit.limits}
+    if "beyond" in readings:
+        return FOUND_SOMETHING
+    return 0 if readings == {"within"} else UNSETTLED
 
 
 def verify_command(options: Namespace) -> int:
     from fairdash.export.verification.verify import verify
 
+    saved, opening = _case_to_verify(options) if is_case_file(options.result) else _result_to_verify(options)
+    with opening as context, progress_line() as watcher:
+        verification = verify(saved, context, watcher)
+    print_blocks(Paragraph(sentence) for sentence in verification.sentences)
+    return 0 if verification.stands else FOUND_SOMETHING
+
+
+def _case_to_verify(options: Namespace) -> tuple[Audit, AbstractContextManager[Context]]:
+    if options.file or options.model or options.further:
+        raise InputError("A case file holds all its inputs, so give it alone.")
+    case = read_case(options.result)
+    if case.result is None:
+        raise InputError("This case was saved before its set-up gave any figures, so there is nothing to verify.")
+    return case.result, case.open_context()
+
+
+def _result_to_verify(options: Namespace) -> tuple[Audit, AbstractContextManager[Context]]:
+    if options.file is None:
+        raise InputError("Give the data file after the saved result, or give a case file alone.")
     saved = Audit.load(options.result)
     plan = in_folder(saved.plan, Path(options.result).absolute().parent)
     kind = "probe" if plan.model.probe else "file"
@@ -74,18 +118,14 @@ def verify_command(options: Namespace) -> int:
             raise InputError(f"This result used “{name}”, which is not beside it. Give its path with --model.")
         plan = plan.replace(model={kind: str(found[0].absolute())})
     plan = _with_further_files(plan, options)
-    table = _read(options.file, plan, always_group=saved.input.grouped)
-    with open_context(table, plan) as context, progress_line() as watcher:
-        verification = verify(saved, context, watcher)
-    print_blocks(Paragraph(sentence) for sentence in verification.sentences)
-    return 0 if verification.stands else FOUND_SOMETHING
+    return saved, open_context(_read(options.file, plan, saved.input.grouped), plan)
 
 
 def probe_command(options: Namespace) -> int:
     # The plan may already name the scored probe that this command is about to make possible.
-    plan = plan_from(options).replace(model={})
-    _check_outputs(options, plan, "out")
-    with open_context(options.file, plan) as context:
+    given, plan = _case_and_plan(options)
+    _check_outputs(options, plan.replace(model={}), "out")
+    with _open_without_system(options, plan, given) as context:
         probe = risk.probe_for(context)
         write(options.out, csv_bytes(probe.frame()))
     print_blocks([Paragraph(probe.summary), Paragraph("When it comes back scored, name it under [model] as probe.")])
@@ -94,18 +134,18 @@ def probe_command(options: Namespace) -> int:
 
 def survey_command(options: Namespace) -> int:
     # The plan may already name the completed survey.
-    plan = plan_from(options)
-    _check_outputs(options, plan, "out")
-    with open_context(options.file, plan.replace(model={})) as context:
+    given, plan = _case_and_plan(options)
+    _check_outputs(options, plan.replace(model={}), "out")
+    with _open_without_system(options, plan, given) as context:
         write(options.out, csv_bytes(blank_form(context.plan)))
     print_blocks([Paragraph(f"{INSTRUCTIONS} Then give the file with --survey, or name it under [survey] as file.")])
     return 0
 
 
 def repair_command(options: Namespace) -> int:
-    plan = plan_from(options).replace(model={})
+    given, plan = _case_and_plan(options)
     _check_outputs(options, plan, "out", "json")
-    with open_context(options.file, plan) as context:
+    with _open_without_system(options, plan, given) as context:
         audit = _compute(context, list(alternatives.REPAIR_METRICS))
         if not audit.computed:
             raise InputError(f"Nothing can be repaired. {next(iter(audit.skipped.values()))}")
@@ -124,7 +164,17 @@ def measures_command(options: Namespace) -> int:
     return 0
 
 
-def _read(path: str, plan: Plan, *, always_group: bool) -> Table:
+def _case_and_plan(options: Namespace) -> tuple[CaseFile | None, Plan]:
+    given = case_given(options)
+    return given, plan_from(options, given.plan if given else None)
+
+
+def _open_without_system(options: Namespace, plan: Plan, given: CaseFile | None) -> AbstractContextManager[Context]:
+    plan = plan.replace(model={})
+    return gather(options.file, plan, given).open_context() if given else open_context(options.file, plan)
+
+
+def _read(path: str, plan: Plan, always_group: bool) -> Table:
     with progress_line() as watcher:
         progress = partial(watcher, "Reading the file")
         grouped = group_in_engine(path, plan, progress, always=True) if always_group else None
@@ -137,17 +187,13 @@ def _compute(context: Context, only: list[str] | None) -> Audit:
 
 
 def _check_outputs(options: Namespace, plan: Plan, *flags: str) -> None:
-    named = [beside_plan(plan, name) for name in (plan.model.file, plan.model.probe, *_further_files(plan)) if name]
+    named = [beside_plan(plan, name) for name in (plan.model.file, plan.model.probe, *further_files(plan)) if name]
     check_outputs(options, flags, [options.file, options.plan, getattr(options, "font", None), *named])
-
-
-def _further_files(plan: Plan) -> list[str]:
-    return [*files_named(plan), *([plan.survey.file] if plan.survey else [])]
 
 
 def _with_further_files(plan: Plan, options: Namespace) -> Plan:
     """Each is given with --with, or lies beside the result, beside the data or in the current folder."""
-    names, given = _further_files(plan), {Path(path).name: Path(path) for path in options.further}
+    names, given = further_files(plan), {Path(path).name: Path(path) for path in options.further}
     if strangers := set(given) - set(map(upload_name, names)):
         raise InputError(f"This result used no further file called {quote_some(sorted(strangers))}.")
     folders = [Path(options.result).absolute().parent, Path(options.file).absolute().parent, Path.cwd()]

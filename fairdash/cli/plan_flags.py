@@ -38,17 +38,17 @@ def split_list(values: list[str]) -> list[str]:
     return [item.strip() for value in values for item in value.split(",") if item.strip()]
 
 
-def plan_from(options: Namespace) -> Plan:
+def plan_from(options: Namespace, of_case: Plan | None = None) -> Plan:
+    saved = Plan.load(options.plan) if options.plan else of_case
     given: dict[str, Any] = {
         flag: split_list(value) if isinstance(value, list) and flag not in ("reference", "intersection") else value
         for flag, value in vars(options).items()
         if value is not None
     }
-    if not options.plan and "protected" not in given:
+    if not saved and "protected" not in given:
         raise InputError("Say what to audit: give --plan, or --protected with --positive-is and --score or --decision.")
-    if not options.plan and "positive_is" not in given:
+    if not saved and "positive_is" not in given:
         raise InputError("Add --positive-is: is a positive decision favourable or adverse for the person?")
-    saved = Plan.load(options.plan) if options.plan else None
     keys: dict[str, Any] = saved.to_dict() if saved else {}
     keys |= {flag: given[flag] for flag in _TOP_FLAGS if flag in given}
     for section, flags in _SECTION_FLAGS.items():

@@ -1,13 +1,13 @@
 """An audit told as it is computed: the findings that are ready come before the slow measures start."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
 from fairdash.audit import Audit
 from fairdash.cli.terminal import print_blocks, progress_line
-from fairdash.engine.run import Run
+from fairdash.engine.run import Run, describe_input
 from fairdash.errors import UndefinedError
 from fairdash.metrics.base import Need
 from fairdash.metrics.context import Context
@@ -17,8 +17,11 @@ from fairdash.views.overview.answer import is_found, ranked_findings
 from fairdash.views.overview.summary import FINDINGS, summary
 
 
-def audit_aloud(context: Context, only: list[str] | None, *, in_full: bool) -> Audit:
+def audit_aloud(context: Context, only: list[str] | None, *, in_full: bool, also: Iterable[str] = ()) -> Audit:
     run = Run(context, only)
+    run.want(also)
+    if questions := describe_input(context).questions:
+        print_blocks(Paragraph(f"Question: {question.text}") for question in questions)
     _work(run, quick_only=True)
     told = _ready_findings(run) if run.steps_left() else []
     if told:

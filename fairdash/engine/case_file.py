@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 
 from pydantic import BaseModel, Field, ValidationError
 
-from fairdash.audit import MAX_RESULT_BYTES, Audit
+from fairdash.audit import Audit
 from fairdash.data.capacity import MAX_FILE_BYTES, MEGABYTE
 from fairdash.data.preparing import files_named
 from fairdash.data.reading import read_table
@@ -25,6 +25,7 @@ from fairdash.models.loading import system_from_bytes, system_from_object, syste
 from fairdash.plan import Plan
 from fairdash.plan.model import upload_name, with_uploads
 from fairdash.plan.parsing import LARGEST_PLAN
+from fairdash.result_size import MAX_RESULT_BYTES
 
 CASE_FORMAT = 1
 CASE_SUFFIX = ".fairdash"
@@ -147,7 +148,11 @@ def _check_sizes(sizes: list[tuple[str, int]]) -> None:
     for path, size in sizes:
         if size > _LARGEST_PART.get(path, MAX_CASE_BYTES):
             raise InputError(f"The case's “{path}” has {size / MEGABYTE:,.0f} MB, more than a case file can hold.")
-    if sum(size for _, size in sizes) > MAX_CASE_BYTES:
+    check_case_size(sum(size for _, size in sizes))
+
+
+def check_case_size(size: int) -> None:
+    if size > MAX_CASE_BYTES:
         raise InputError(f"A case file can hold {MAX_CASE_BYTES // MEGABYTE:,} MB unpacked, and this case has more.")
 
 

@@ -23,7 +23,6 @@ from fairdash.engine.run import Run, describe_input
 from fairdash.errors import InputError
 from fairdash.limits import check_limits
 from fairdash.metrics import registry
-from fairdash.metrics.base import ScopeNames
 from fairdash.metrics.context import Context, once
 from fairdash.models.base import System
 from fairdash.plan import Plan
@@ -67,19 +66,11 @@ class SetUp:
         return job.context if job and not self.plan_error else None
 
     @property
-    def segment(self) -> ScopeNames | None:
-        """The part of the file that the pages of evidence are opened on, if not the whole."""
-        return None if self.saved else self.jobs.scope
-
-    def open_segment(self, scope: ScopeNames | None) -> None:
-        self.jobs.open_on(scope)
-
-    @property
     def job(self) -> BackgroundRun | None:
         return self.job_for(whole_file=False)
 
     def job_for(self, *, whole_file: bool) -> BackgroundRun | None:
-        """The measures of the whole file, or of the segment if one is open. The first call computes the quick ones."""
+        """The measures of the whole file, or of the slice if one is open. The first call computes the quick ones."""
         job = self.jobs.chosen(whole_file=whole_file)
         try:
             return job.begin() if job and not self.plan_error else None

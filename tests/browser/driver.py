@@ -136,7 +136,12 @@ class Visitor:
             self.settle()
 
     def go(self, title):
-        self.page.get_by_test_id("stSidebarNav").get_by_role("link", name=title, exact=True).click()
+        link = self.page.get_by_test_id("stSidebarNav").get_by_role("link", name=title, exact=True)
+        more = self.page.get_by_test_id("stSidebarNavViewButton").filter(has_text="more")
+        link.or_(more).first.wait_for()
+        if not link.is_visible():
+            more.click()
+        link.click()
         self.main.get_by_role("heading", name="fairdash" if title == "Data" else title, exact=True).first.wait_for()
         self.settle()
 
@@ -152,6 +157,16 @@ class Visitor:
         # The picker is replaced by an empty one once the server has taken the file.
         self.page.wait_for_function("input => !input.isConnected", arg=chosen)
         self.settle()
+
+    def refresh(self):
+        self.page.reload()
+        self.page.get_by_test_id("stApp").wait_for()
+        self.settle()
+
+    def forget(self):
+        self.click("Forget this data")
+        if self.page.get_by_role("button", name="Forget without saving").count():
+            self.click("Forget without saving")
 
     def start(self, data, plan=None):
         """Upload a data file and, if given, a plan."""

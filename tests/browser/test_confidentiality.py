@@ -147,7 +147,7 @@ def test_markup_in_names_is_shown_literally_and_fetches_nothing(visitor, server,
             listener.accept()
     assert set(ask(server)["contacted"]) <= {"127.0.0.1"}
     # With every page drawn, this finds any widget that was given a function that holds data.
-    visitor.click("Forget this data")
+    visitor.forget()
     assert_comes_to_hold_nothing(server)
 
 
@@ -182,7 +182,7 @@ def test_forgetting_stops_the_work_and_leaves_nothing_in_memory_on_disk_or_in_th
     visitor.go("Data")
     (tmp_path / "badger-ragged.csv").write_text("sex,score\nF,1\nbadger,2,3\nF,4\nM,5\n")
     visitor.start(tmp_path / "badger-ragged.csv")
-    visitor.click("Forget this data")
+    visitor.forget()
     assert "badger" not in visitor.page.content()
     assert_comes_to_hold_nothing(server)
 

@@ -74,7 +74,7 @@ def test_settings_downloads_and_links_hold_while_measures_compute(visitor, case)
     assert "Stopped" in visitor.text()
     visitor.click("Resume")
     assert is_computing(visitor)
-    visitor.click("Forget this data")
+    visitor.forget()
 
 
 def test_a_page_asked_for_just_after_an_answer_is_drawn_in_its_place(visitor):

@@ -181,17 +181,9 @@ def test_what_was_asked_for_outlives_a_change_unless_it_was_cancelled(space, two
     assert ("asked" in finished(space).computed) != cancelled
 
 
-def test_segments_are_computed_in_the_background_and_one_can_be_opened(space, slow_measure):
+def test_segments_are_computed_in_the_background(space, slow_measure):
     slow_measure(lambda context: [Result("slow", value=len(context.data))])
     space.change_plan(segments={"by": ["purpose"]})
     assert space.audit().select("positive_rate") and "positive_rate" in space.audit().unfinished
-    car = {"purpose": "Car"}
-    within = finished(space).find("positive_rate", None, "sex", "Male", scope=car)
-    space.open_segment(car)
-    space.change_plan(seed=3)
-    people = lending(300).query("purpose == 'Car'")
-    assert finished(space).find("slow").value == len(people) and space.context.data.people == 300
-    men = people.query("sex == 'Male'")
-    assert space.audit().find("positive_rate", None, "sex", "Male").value == within.value == (men.score >= 0.5).mean()
-    space.change_plan(segments=None)
-    assert space.segment is None and space.audit().input.people == 300
+    within = finished(space).find("positive_rate", None, "sex", "Male", scope={"purpose": "Car"})
+    assert within.value == (lending(300).query("purpose == 'Car' and sex == 'Male'").score >= 0.5).mean()

@@ -43,7 +43,7 @@ def test_a_plan_for_another_file_changes_nothing_and_waits_for_that_file(space, 
 def test_a_plan_with_a_renamed_column_can_be_used_anyway(space):
     space.open_plan(toml(space.context.plan.replace(strata=["renamed"])))
     space.use_waiting_plan()
-    assert "renamed" in space.plan_error and space.can_undo
+    assert "renamed" in space.plan_error and space.history.past
 
 
 @pytest.mark.parametrize(
@@ -62,7 +62,7 @@ def test_whatever_replaces_a_set_up_says_so_and_can_be_undone(space, replace):
     assert space.news and "report" not in replaced
     space.undo()
     assert (space.table.name, space.context.plan) == ("people.csv", before)
-    space.undo()
+    space.redo()
     assert space.draft == replaced
 
 
@@ -150,5 +150,5 @@ def test_a_further_file_comes_from_an_upload_and_never_from_a_path(space, tmp_pa
     space.open_plan(toml(space.context.plan.replace(join=join, protected=["region"])))
     assert "has not been uploaded" in space.plan_error
     for names in (["North", "South"], ["East", "West"]):
-        space.add_file(regions.assign(region=names * 100).to_csv(index=False).encode(), "regions.csv")
+        space.replace_file(regions.assign(region=names * 100).to_csv(index=False).encode(), "regions.csv")
         assert sorted(space.audit().input.groupings[0].groups) == names

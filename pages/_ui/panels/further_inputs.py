@@ -25,7 +25,7 @@ def ask_for_reach(audit: Audit, name: str) -> None:
     groups = audit.grouping(name).groups
     if len(groups) > _MOST_FIELDS:
         st.caption(f"The first {_MOST_FIELDS} groups are shown. The others can be given in the plan file.")
-    with panel() as keys:
+    with panel(f"reach {name}") as keys:
         reach = keys.get("strategic", {}).get("reach", {})
         given = dict(reach.get(name, {}))
         # A group that the plan names and the file lacks keeps its field, so that it can be emptied.
@@ -45,7 +45,7 @@ def ask_for_survey(audit: Audit) -> None:
         return
     st.markdown(f"The form asks three questions about each feature. {INSTRUCTIONS}")
     download("Download the blank form", lambda: csv_bytes(blank_form(audit.plan)), "survey.csv", "text/csv")
-    with panel() as keys:
+    with panel("survey") as keys:
         keys["survey"] = filled(file=further_file("Completed survey", keys.get("survey", {}).get("file"), "survey"))
     if audit.plan.survey and APRIORI in audit.skipped:
         st.error(literal(audit.skipped[APRIORI]))

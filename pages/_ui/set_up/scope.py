@@ -17,7 +17,17 @@ from fairdash.metrics import registry
 from fairdash.plan import Limit, Plan
 from fairdash.plan.keys import WHOLE_ROW
 from fairdash.views.overview.readings import name_limit
-from pages._ui.set_up.form import Draft, field_key, filled, keeping, name_values, pick_many, pick_one, pick_values, type_number
+from pages._ui.set_up.form import (
+    Draft,
+    field_key,
+    filled,
+    keeping,
+    name_values,
+    pick_many,
+    pick_one,
+    pick_values,
+    type_number,
+)
 from pages._ui.shell.session import pressed, visit, workspace
 from pages._ui.text import literal
 

@@ -1,4 +1,4 @@
-"""What surrounds every page: the file in hand, work in progress, and the way to forget it all."""
+"""What surrounds every page: the case in hand, and work in progress."""
 
 import streamlit as st
 from streamlit.navigation.page import StreamlitPage
