@@ -39,9 +39,7 @@ def build_parser() -> argparse.ArgumentParser:
     outputs = audit.add_argument_group("files to write")
     outputs.add_argument("--case", metavar="OUT.fairdash", help="every input file, the plan and the result")
     outputs.add_argument("--json", metavar="OUT", help="the result, which can be reopened and verified")
-    outputs.add_argument(
-        "--public-json", metavar="OUT", help="the result to publish, without cells under 10 by default"
-    )
+    outputs.add_argument("--public-json", metavar="OUT", help="the result to publish (threshold 10 by default)")
     outputs.add_argument("--pdf", metavar="OUT", help="the full report")
     outputs.add_argument("--brief", metavar="OUT", help="the short report, as a PDF")
     outputs.add_argument("--docx", metavar="OUT", help="the full report, as a Word file")

@@ -135,7 +135,7 @@ def probe_command(options: Namespace) -> int:
 def survey_command(options: Namespace) -> int:
     # The plan may already name the completed survey.
     given, plan = _case_and_plan(options)
-    _check_outputs(options, plan.replace(model={}), "out")
+    _check_outputs(options, plan, "out")
     with _open_without_system(options, plan, given) as context:
         write(options.out, csv_bytes(blank_form(context.plan)))
     print_blocks([Paragraph(f"{INSTRUCTIONS} Then give the file with --survey, or name it under [survey] as file.")])
