@@ -26,7 +26,7 @@ def check_the_first_finding(audit, study):
     first = audit.findings[0]
     assert (first.kind, first.attribute, first.group) == ("clear gap", ATTRIBUTE, study.harmed), first.text
     assert first.compared_with in study.names and first.compared_with != study.harmed, first.text
-    for comparison in getattr(first, "comparisons", ())[:1]:
+    for comparison in first.comparisons[:1]:
         assert comparison.first.group == study.harmed and comparison.harm.low > 0, first.text
 
 
@@ -65,13 +65,17 @@ def check_combination(wanted, direction, folder):
     return None
 
 
-def differences(audit, other):
-    """The names of the figures that two audits do not share."""
+def differences(audit, other, among=None):
+    """The figures that two audits do not share, of every measure or of those named."""
 
     def fields(row):
-        return {"value": row.value, "low": row.low, "high": row.high, "p": row.p, "n": row.n, **row.extra}
+        further = {key: value for key, value in row.extra.items() if key != "row"}  # A row's number is its place.
+        return {"value": row.value, "low": row.low, "high": row.high, "p": row.p, "n": row.n, **further}
 
-    own, others = ({str(row.key): fields(row) for row in each.results} for each in (audit, other))
+    own, others = (
+        {str(row.key): fields(row) for row in each.results if among is None or row.metric in among}
+        for each in (audit, other)
+    )
     shared = own.keys() & others.keys()
     return sorted(own.keys() ^ others.keys()) + [
         f"{key}: {name} {value} and {others[key].get(name)}"

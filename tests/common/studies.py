@@ -123,6 +123,12 @@ def some_pairs(count, seed=0):
     return sorted(pairs(), key=lambda pair: zlib.crc32(repr((seed, pair)).encode()))[:count]
 
 
+def _place(entry):
+    """Within a step, recipes run as they are written, whichever of their modules was imported first."""
+    _, (_, function) = entry
+    return function.__module__, function.__code__.co_firstlineno
+
+
 def build(wanted, direction, *, seed=0, renamed=False):
     """The same people, with the same results, in either direction and under either set of names."""
     assert set(wanted) <= set(features())
@@ -141,7 +147,7 @@ def build(wanted, direction, *, seed=0, renamed=False):
         if step is Step.RESULT:
             study.table["result"] = np.where(study.advantage > 0, "granted", "refused")
             study.plan["decision"] = {"column": "result", "positive": ["granted" if study.sign > 0 else "refused"]}
-        for name, (own_step, function) in _RECIPES.items():
+        for name, (own_step, function) in sorted(_RECIPES.items(), key=_place):
             if name in wanted and own_step is step:
                 study.rng = np.random.default_rng([seed, zlib.crc32(name.encode())])
                 function(study)

@@ -18,6 +18,7 @@ from fairdash.plan.keys import WHOLE_ROW
 
 FEWEST_CLUSTERS = 5
 ENOUGH_CLUSTERS = 30
+_MOST_ALONE = 5_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,6 +96,22 @@ def _read_clusters(table: Table, plan: Plan, rows: IntArray, counts: IntArray | 
     if found == (len(rows) if counts is None else counts.sum()):
         return None
     return (np.cumsum(is_used) - 1)[codes]
+
+
+def one_row_each_if_alone(
+    table: Table, plan: Plan, rows: IntArray, counts: IntArray | None
+) -> tuple[IntArray, IntArray | None]:
+    """A row of several people who have no cluster becomes a row for each, since each stands alone."""
+    if not plan.cluster or counts is None:
+        return rows, counts
+    alone = without_cluster(table, plan, rows)
+    if (people := int(counts[alone].sum())) > _MOST_ALONE:
+        raise InputError(
+            f"“{plan.cluster}” is blank for {people:,} people, and at most {_MOST_ALONE:,} can each be a cluster of "
+            "their own. Fill it in, or leave those rows out with a filter."
+        )
+    copies = np.where(alone, counts, 1)
+    return np.repeat(rows, copies), np.repeat(counts // copies, copies)
 
 
 def without_cluster(table: Table, plan: Plan, rows: IntArray) -> BoolArray:

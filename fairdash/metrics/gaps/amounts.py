@@ -15,6 +15,7 @@ from fairdash.data.roles.moments import with_true_moments
 from fairdash.metrics.base import Detail, Metric, Need, Question, Result
 from fairdash.metrics.context import Context, once
 from fairdash.metrics.further_keys import FurtherKey
+from fairdash.metrics.gaps.group_rates import too_poorly_predicted
 from fairdash.metrics.gaps.parity import with_holm
 from fairdash.metrics.gaps.rates import BESIDE_FINDINGS
 from fairdash.metrics.like_with_like.amounts_in_strata import FOR_AMOUNT_FINDINGS, WITHIN_STRATA
@@ -68,7 +69,7 @@ def median_scores(context: Context, name: str) -> FloatArray:
 
 def _why_undefined(grouping: Attribute, means: Estimates, group: int) -> str:
     if means.sizes[group]:
-        return f"The probabilities say too little about “{grouping.labels[group]}”."
+        return too_poorly_predicted(grouping, group)
     return f"Nobody in “{grouping.labels[group]}” has a score."
 
 

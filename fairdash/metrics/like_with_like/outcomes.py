@@ -22,8 +22,6 @@ from fairdash.metrics.context import Context, once
 from fairdash.metrics.further_keys import FurtherKey
 from fairdash.metrics.gaps.parity import with_holm
 from fairdash.metrics.like_with_like.regressions import (
-    ESTIMATED,
-    PENALISED,
     Comparable,
     comparable,
     group_row,
@@ -120,10 +118,10 @@ def _gaps(context: Context, people: Comparable, outcome: Outcome) -> Iterator[Re
     further = {"large": large} | _direction(context.data, people)
     for group, row in rows.items():
         context.progress(0)
-        if not row.people:
-            yield row.undefined(_KEY, outcome.column, "Nobody in this group has both a score and this outcome.")
+        if why := people.why_no_figure(group, "both a score and this outcome"):
+            yield row.undefined(_KEY, outcome.column, why)
         elif gap := group_gap(model, group):
-            notes = [ESTIMATED] if people.grouping.membership is not None else [PENALISED] if gap.is_penalised else []
+            notes = people.notes(is_penalised=gap.is_penalised)
             yield row.result(_KEY, outcome.column, gap.difference, notes, further)
         else:
             yield row.undefined(_KEY, outcome.column, "This group and the reference have no score in common.")

@@ -1,17 +1,10 @@
 """How rates are put to a reader: each titled by whom it is among."""
 
-import math
-from dataclasses import replace
-
-from fairdash.audit import Audit
 from fairdash.formatting import join_words, mid_sentence
 from fairdash.metrics import registry
 from fairdash.metrics.base import Result
-from fairdash.metrics.gaps.parity import RATES_OF
 from fairdash.plan import Plan
 from fairdash.plan.wording import words
-
-_OF_THE_FAVOURABLE_RATE = ("stratified_difference", "stratum_difference", "stratified_odds_ratio")
 
 
 def rate_title(plan: Plan, rate: str) -> str | None:
@@ -76,53 +69,3 @@ def hardts_words(plan: Plan) -> str:
         f"{said.with_outcome if is_favourable else said.without_outcome} "
         f"(the {'true' if is_favourable else 'false'} positive rate)."
     )
-
-
-def turned_round(row: Result, *, is_ratio: bool = False) -> Result:
-    """A comparison with its two sides exchanged."""
-
-    def turn(figure: float | None) -> float | None:
-        if figure is None or (is_ratio and figure == 0):
-            return None
-        return 1 / figure if is_ratio else -figure
-
-    note = row.note or ("Nothing can be divided by a rate of 0." if turn(row.value) is None else None)
-    return replace(row, value=turn(row.value), low=turn(row.high), high=turn(row.low), note=note)
-
-
-def as_positive(plan: Plan, row: Result) -> Result:
-    """A comparison of favourable rates as one of the positive decision, of which every page speaks."""
-    if plan.positive_is == "favourable" or row.metric not in _OF_THE_FAVOURABLE_RATE:
-        return row
-    return turned_round(row, is_ratio=row.metric == "stratified_odds_ratio")
-
-
-def as_its_pair(audit: Audit, gap: Result) -> Result:
-    """A widest gap with the interval that its two groups' comparison has everywhere else.
-
-    The gap's own interval is wider, to allow for picking the pair. Beside it, the chance level says that.
-    """
-    # Of two groups, one against the rest is the widest pair.
-    if gap.form == "binarised" and gap.attribute and len(audit.grouping(gap.attribute).groups) == 2:
-        widest = audit.find(gap.metric, "max_pairwise", gap.attribute, scope=gap.scope)
-        if widest and widest.value is not None and gap.value is not None and math.isclose(widest.value, gap.value):
-            widest = as_its_pair(audit, widest)
-            return replace(gap, low=widest.low, high=widest.high)
-    pair = {gap.extra.get("highest"), gap.extra.get("lowest")}
-    rates = next((rates for measure, rates in RATES_OF.items() if measure == gap.metric), ())
-    # A gap that is the larger of two others is one of those comparisons again.
-    for measure in (measure for measure, own in RATES_OF.items() if set(own) < set(rates)):
-        part = audit.find(measure, gap.form, gap.attribute, scope=gap.scope)
-        if part and part.value is not None and part.value == gap.value:
-            part = as_its_pair(audit, part)
-            return replace(gap, low=part.low, high=part.high, extra={**part.extra, **gap.extra})
-    if None in pair or len(rates) != 1 or gap.attribute is None:
-        return gap
-    reference = audit.grouping(gap.attribute).reference
-    for metric in ("rate_difference", "gap_to_best"):
-        for row in audit.select(metric, rates[0], gap.attribute, gap.scope):
-            if {row.group, row.extra.get("compared_with", reference)} != pair or row.low is None or row.high is None:
-                continue
-            low, high = (row.low, row.high) if row.group == gap.extra["highest"] else (-row.high, -row.low)
-            return replace(gap, low=low, high=high)
-    return gap

@@ -5,16 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from fairdash.audit import Audit
-from fairdash.comparisons import Comparison, comparison_of
+from fairdash.comparisons import comparison_of
 from fairdash.comparisons.like_with_like import with_curved_controls
 from fairdash.data.summary import Grouping
 from fairdash.findings.finding import name_some
+from fairdash.findings.like_with_like.controls import overlap_words
+from fairdash.findings.sentences import statement
 from fairdash.formatting import format_value
 from fairdash.metrics.base import Result
-from fairdash.metrics.like_with_like.controls import POOR_OVERLAP
 from fairdash.metrics.like_with_like.regressions import ESTIMATED, PENALISED
 from fairdash.plan.wording import words
-from fairdash.views.group_figures import gap_words, number, people
+from fairdash.views.group_figures import number, people
 from fairdash.views.like_with_like.coefficients import lines_of
 
 
@@ -23,22 +24,10 @@ def cautions(audit: Audit, grouping: Grouping, rows: Sequence[Result]) -> list[s
     return [*_proxies(audit, grouping, rows), *_of_groups(audit, rows), *_of_controls(audit, grouping, rows[0].form)]
 
 
-def _higher_or_lower(found: Comparison) -> str:
-    assert found.gap is not None
-    gap, direction = (found.gap.negated(), "lower") if found.gap.value < 0 else (found.gap, "higher")
-    return f"{direction} by {gap_words(gap, found.quantity.gap_unit)}"
-
-
 def after_controls(audit: Audit, row: Result) -> str:
     """An `adjusted_difference` that has an interval, with its second fit where that reads otherwise."""
-    found = comparison_of(audit, row)
-    assert found is not None
-    curved = with_curved_controls(audit, row) if row.extra.get("reading_changes") else None
-    but = f"; but if numeric controls may curve, {_higher_or_lower(curved)}" if curved else ""
-    return (
-        f"Against “{found.second.group}”, with the controls held equal, {found.quantity.noun} for "
-        f"“{found.first.group}” is {_higher_or_lower(found)}{but}."
-    )
+    fits = [comparison_of(audit, row), with_curved_controls(audit, row) if row.extra.get("reading_changes") else None]
+    return " ".join(statement(audit, fit) for fit in fits if fit)
 
 
 def _named(audit: Audit, controls: Sequence[str]) -> str:
@@ -59,11 +48,8 @@ def _proxies(audit: Audit, grouping: Grouping, rows: Sequence[Result]) -> Iterat
 
 def _of_groups(audit: Audit, rows: Sequence[Result]) -> Iterator[str]:
     for row in rows:
-        if (unmatched := row.number("unmatched") or 0) >= POOR_OVERLAP:
-            yield (
-                f"Poor overlap. {format_value(unmatched, 'share')} of “{row.group}” have almost nobody to be compared "
-                "with. For them, the regression extrapolates."
-            )
+        if overlap := overlap_words(audit.plan, row):
+            yield f"Poor overlap. {overlap}. For them, the regression extrapolates."
         if row.extra.get("reading_changes"):
             yield f"The form of the model matters. {after_controls(audit, row)}"
     if unchecked := [f"“{row.group}”" for row in rows if number(row, "curved") is None]:

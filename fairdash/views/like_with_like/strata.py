@@ -13,7 +13,8 @@ from fairdash.comparisons.reading import ratio_from
 from fairdash.data.summary import Grouping
 from fairdash.formatting import format_value, join_words
 from fairdash.metrics.base import Result
-from fairdash.metrics.like_with_like.strata import FEWEST_COMPARED, MOST_STRATA_KEPT
+from fairdash.metrics.like_with_like.regressions import MOST_STRATA_KEPT
+from fairdash.metrics.like_with_like.strata import FEWEST_COMPARED
 from fairdash.metrics.sizes import LARGE_GAP
 from fairdash.plan.quantities import decision_quantity
 from fairdash.plan.wording import words
@@ -51,6 +52,12 @@ def _compared(row: Result) -> str:
     return f"{row.n or 0:,} of {people(decided)}" if decided and decided != row.n else people(row.n or 0)
 
 
+def _p_same_in_strata(audit: Audit, row: Result) -> float | None:
+    """Results of formats 1 and 2 hold it beside the odds ratio alone."""
+    odds = audit.find("stratified_odds_ratio", None, row.attribute, row.group)
+    return (row if "p_breslow_day" in row.extra else odds or row).number("p_breslow_day")
+
+
 def _answer(audit: Audit, grouping: Grouping, row: Result) -> str:
     """The figures and their limits. Whether they amount to a gap is for the findings to say."""
     decided = number(row, "decided")
@@ -63,7 +70,7 @@ def _answer(audit: Audit, grouping: Grouping, row: Result) -> str:
     ]
     if decided and (row.n or 0) < FEWEST_COMPARED * decided:
         sentences.append("Most of the group have nobody to be compared with, so this cannot speak for them.")
-    differs = number(audit.find("stratified_odds_ratio", None, grouping.name, row.group), "p_breslow_day")
+    differs = _p_same_in_strata(audit, row)
     if differs is not None and differs <= SIGNIFICANT:
         sentences += ["The gap differs between strata, so this average does not describe them all."]
         sentences += _extreme_strata(audit, row)
@@ -173,7 +180,7 @@ def _table(audit: Audit, grouping: Grouping, differences: Rows, odds: Rows) -> G
         pooled = number(row, "pooled")
         overall: Cell = "" if pooled is None else pooled if is_favourable else -pooled
         tested = row or odds[group]
-        tests = [p_cell(p) for p in (tested.p, number(tested, "p_holm"), number(ratio, "p_breslow_day"))]
+        tests = [p_cell(p) for p in (tested.p, number(tested, "p_holm"), _p_same_in_strata(audit, tested))]
         table.append([group, overall, _gap_cell(audit, row), _odds_cell(audit, ratio), *tests])
     columns = [Column("Group"), Column("Overall difference", "points"), Column("Like with like", "points")]
     columns += [

@@ -13,9 +13,10 @@ def add_score(study):
 
 @recipe(Step.RESULT)
 def cutoff(study):
+    """A high score is good in either direction, so an adverse decision falls on those below the cutoff."""
     study.drop_decision()
-    add_score(study)
-    study.plan["score"]["cutoff"] = 50
+    study.table["score"] = (50 + 10 * study.advantage).round(3)
+    study.plan["score"] = {"column": "score", "cutoff": 50, "positive_when": ">=" if study.sign > 0 else "<"}
 
 
 @recipe(Step.RESULT)
@@ -47,6 +48,13 @@ def stages(study):
 def outcome(study):
     study.table["paid"] = np.where(study.noisy(study.merit) > 0, "yes", "no")
     study.plan["outcome"] = {"column": "paid", "positive": ["yes" if study.sign > 0 else "no"]}
+
+
+@recipe(Step.COLUMNS)
+def numeric_outcome(study):
+    add_score(study)
+    study.table["worth"] = study.noisy(20 + study.sign * study.merit)
+    study.plan["outcome"] = {"column": "worth", "kind": "numeric"}
 
 
 @recipe(Step.COLUMNS)
