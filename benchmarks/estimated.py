@@ -56,7 +56,8 @@ def true_gap(people: pd.DataFrame, chance: pd.Series) -> float:
 
 
 def audits(people: pd.DataFrame, chance: pd.Series, plan: dict, only: list[str], runs: int) -> Iterator[Audit]:
-    rng = np.random.default_rng(1)
+    rng, supplied = np.random.default_rng(1), plan["attributes"]["race"].get("probabilities", {})
+    people = people[["surname", "zip", "subprime", *supplied.values()]]
     for _ in range(runs):
         drawn = rng.choice(len(people), AUDITED, replace=False)
         denied = (rng.random(AUDITED) < chance.to_numpy()[drawn]).astype(int)
@@ -87,7 +88,8 @@ def accuracy(everyone: pd.DataFrame, runs: int) -> Iterator[list[str]]:
         ("Group alone; half of it never applies", everyone[applies], by_group[applies], ESTIMATED, both[:1]),
     ]
     for name, people, chance, plan, forms in cases:
-        truth, found = true_gap(people, chance), list(audits(people, chance, plan, ["estimated_gap"], runs))
+        found = list(audits(people, chance, plan, ["estimated_gap"], runs if forms is METHODS else runs // 2))
+        truth = true_gap(people, chance)
         for form in forms:
             rows = [audit.find("estimated_gap", form, "race", "Black") for audit in found]
             yield [name, f"{100 * truth:.1f}", METHODS[form], *summary(rows, truth)]
@@ -127,14 +129,14 @@ def cost(rows: int, rng: np.random.Generator) -> list[str]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=300)
+    parser.add_argument("--runs", type=int, default=200, help="for the first two cases; the others have half as many")
     parser.add_argument("--rows", type=int, default=1_000_000, help="for the timing; 0 skips it")
     arguments = parser.parse_args()
     if runs := arguments.runs:
         everyone = population(np.random.default_rng(0))
-        rows = [*accuracy(everyone, runs), *like_with_like(everyone, runs)]
+        rows = [*accuracy(everyone, runs), *like_with_like(everyone, runs // 2)]
         show(["Decisions depend on", "True gap", "Method", "Bias", "Coverage", "Width"], rows)
-        print(never_selected(everyone, runs))
+        print(never_selected(everyone, runs // 2))
     if arguments.rows:
         timings = cost(arguments.rows, np.random.default_rng(0))
         show(["Rows", "Recorded groups", "From names and ZIP codes", "Ratio"], [timings])

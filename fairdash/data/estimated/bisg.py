@@ -10,7 +10,6 @@ from __future__ import annotations
 from dataclasses import replace
 
 import numpy as np
-import pyarrow.compute as pc
 
 from fairdash.arrays import BoolArray, FloatArray, IntArray
 from fairdash.data.columns.values import match_key, quote_some
@@ -38,7 +37,7 @@ def estimate_from_names(table: Table, plan: Plan, settings: EstimateFrom) -> Pro
 
     surnames, is_full = lookup_for("surname", settings.surname_table), holds_full_names(table, settings.surname)
     found = rows_in(table, plan, settings.surname, surnames, SURNAME_IN_FULL_NAME if is_full else READINGS["surname"])
-    others = pc.index(surnames.keys, _OTHER_SURNAMES).as_py()
+    others = surnames.positions.get(_OTHER_SURNAMES, -1)
     unlisted = surnames.values[others] if others >= 0 else surnames.values.mean(axis=0)
     values, is_informed = np.vstack([surnames.values, unlisted])[found], is_filled(table, plan, settings.surname)
     sources = [f"“{settings.surname}” (the surname{' at the end of each full name' * is_full}, by {surnames.source})"]

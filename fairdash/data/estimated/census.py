@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, cached_property
 from importlib import metadata
 from typing import Literal
 
@@ -49,6 +49,12 @@ class Lookup:
     source: str
     shares: FloatArray
     """Each group's share of the people counted."""
+
+    @cached_property
+    def positions(self) -> dict[str, int]:
+        """The row of each key that anybody has."""
+        usable = np.flatnonzero(self.values.any(axis=1))
+        return {key: row for key, row in zip(self.keys.take(usable).to_pylist(), usable.tolist(), strict=True) if key}
 
 
 @cache

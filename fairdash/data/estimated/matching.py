@@ -49,12 +49,10 @@ _ENOUGH_TO_TELL = 0.25
 def rows_in(table: Table, plan: Plan, column: str, lookup: Lookup, readings: Readings) -> IntArray:
     """Each row's place in the lookup, by the first way of reading it that finds one, or -1."""
     codes, texts = table.distinct_texts(column)
-    found, is_usable = np.full(len(texts), -1), np.append(lookup.values.any(axis=1), False)
+    found = np.full(len(texts), -1)
     for deletions in readings:
         missing = np.flatnonzero(found < 0)
-        keys = _keys(texts.take(missing), *deletions)
-        places = pc.index_in(keys, lookup.keys).fill_null(-1).to_numpy()
-        found[missing] = np.where(is_usable[places] & (pc.utf8_length(keys).to_numpy() > 0), places, -1)
+        found[missing] = [lookup.positions.get(key, -1) for key in _keys(texts.take(missing), *deletions).to_pylist()]
     return np.where(is_filled(table, plan, column), found[codes], -1)
 
 

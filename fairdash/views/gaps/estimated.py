@@ -67,6 +67,11 @@ def sweep_blocks(audit: Audit, name: str) -> list[Block]:
     return [chart] if curves else []
 
 
+def _recorded(audit: Audit, name: str) -> int:
+    bands = audit.detail(CALIBRATION, name)
+    return 0 if bands is None else int(bands.groupby("group")["n"].sum().max())
+
+
 def _checked(audit: Audit, name: str) -> list[Block]:
     blocks: list[Block] = []
     for of, what in (("decision", "the positive rate"), ("score", "the average score")):
@@ -79,7 +84,8 @@ def _checked(audit: Audit, name: str) -> list[Block]:
     if curves := _curves(audit, CALIBRATION, name, "predicted", "actual", points=True):
         blocks.append(
             Lines(
-                title=f"How well {words(audit.plan).column(name)} is estimated",
+                title=f"How well the probabilities of {words(audit.plan).column(name)} match the recorded groups",
+                sample=f"{_recorded(audit, name):,} people whose group was recorded",
                 caption="People whose group was recorded, in bands of probability. On the dashed line, a probability "
                 "is right on average.",
                 curves=[*curves, Curve("Right on average", [0, 1], [0, 1], dashed=True, style=NEUTRAL)],
