@@ -3,6 +3,7 @@ import streamlit as st
 from fairdash.data.samples import SAMPLES
 from pages._ui.preparing.panels import show_preparation
 from pages._ui.preparing.preview import show_preview
+from pages._ui.shell.case_controls import holding_words
 from pages._ui.shell.news import show_news
 from pages._ui.shell.session import go_to, pressed, uploader, workspace
 from pages._ui.text import literal
@@ -23,11 +24,8 @@ with left:
         space.open_file,
     )
 with right:
-    uploader("To resume, add the plan that you saved", "plan", lambda content, _: space.open_plan(content), type="toml")
-st.caption(
-    "The file stays in this computer's memory, and is never stored or sent elsewhere. "
-    "Refreshing or closing the tab forgets it, so save the plan on Attributes if you mean to come back."
-)
+    uploader("To resume, add the case or the plan that you saved", "plan", space.open_file, type=["fairdash", "toml"])
+st.caption(holding_words())
 
 show_news()
 if space.table is not None and not space.file_error:
@@ -47,7 +45,11 @@ if space.upload:
 st.subheader("Or try a sample")
 st.caption(
     "The samples are synthetic: nobody in them is real."
-    + (" Opening one replaces your file and set-up." if space.upload and not space.is_sample else "")
+    + (
+        " Opening one replaces your file and set-up, and Undo brings them back."
+        if space.upload and not space.is_sample
+        else ""
+    )
 )
 places = [place for _ in range(0, len(SAMPLES), 3) for place in st.columns(3)]
 for place, sample in zip(places, SAMPLES.values(), strict=False):

@@ -10,13 +10,14 @@ from functools import cached_property
 import numpy as np
 
 from fairdash.arrays import BoolArray, FloatArray, IntArray
+from fairdash.data.checking.totals import Total
 from fairdash.data.columns.values import Categories, TextColumn, categorise
 from fairdash.data.estimated.groups import estimate_attribute, with_membership
 from fairdash.data.preparing import prepare_table
 from fairdash.data.preparing.funnel import with_overall_decision
 from fairdash.data.preparing.steps import columns_by_role
 from fairdash.data.roles.attributes import CROSS, Attribute, intersect, read_attribute, with_shared_non_answers
-from fairdash.data.roles.design import Design, read_design
+from fairdash.data.roles.design import Design, one_row_each_if_alone, read_design
 from fairdash.data.roles.features import Features, read_categories, read_features
 from fairdash.data.roles.labels import Labels, apply_cutoff, read_scores
 from fairdash.data.rows import EVERY_FIGURE, LeftOut, audited_rows, count_people
@@ -54,6 +55,8 @@ class Dataset:
     excluded: tuple[LeftOut, ...]
     warnings: tuple[str, ...] = ()
     """Of rows that were left out for what they hold, and not by the auditor's choice."""
+    possible_totals: tuple[Total, ...] = ()
+    """Rows that add up the others, as round numbers can by chance. They are audited."""
     is_part: bool = False
     """Whether these are some of an audit's rows, such as a segment's."""
 
@@ -157,7 +160,8 @@ def prepare(table: Table, plan: Plan) -> Dataset:
         table.require(column, role)
     if not len(table):
         raise InputError("The file has no rows of data.")
-    rows, counts, labels, excluded, warnings = audited_rows(table, plan)
+    rows, counts, labels, excluded, warnings, possible_totals = audited_rows(table, plan)
+    rows, counts = one_row_each_if_alone(table, plan, rows, counts)
     attributes = {
         name: (estimate_attribute if plan.is_estimated(name) else read_attribute)(table, plan, name, rows, counts)
         for name in plan.protected
@@ -185,6 +189,7 @@ def prepare(table: Table, plan: Plan) -> Dataset:
         labels=labels,
         excluded=excluded,
         warnings=warnings,
+        possible_totals=possible_totals,
     )
 
 

@@ -9,10 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from fairdash.arrays import BoolArray, IntArray
-from fairdash.data.checking.statements import about
-from fairdash.data.checking.totals import find_totals
+from fairdash.data.checking.totals import Total, find_margins, find_totals
 from fairdash.data.columns.filters import Meeting, kind_of_range, rows_meeting, values_named
 from fairdash.data.columns.values import absent_values, quote_some, quoted, rows_holding, tally
+from fairdash.data.preparing.funnel import with_earlier_failures
 from fairdash.data.roles.counts import read_counts
 from fairdash.data.roles.labels import Labels, read_labels
 from fairdash.data.table import Table
@@ -38,18 +38,22 @@ class AuditedRows(NamedTuple):
     labels: dict[str, Labels]
     excluded: tuple[LeftOut, ...]
     warnings: tuple[str, ...]
+    possible_totals: tuple[Total, ...]
 
 
 @dataclass
 class _Unwanted:
     reasons: list[tuple[str, BoolArray]] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    possible_totals: list[Total] = field(default_factory=list)
 
 
 def audited_rows(table: Table, plan: Plan) -> AuditedRows:
     """The rows that the filter, the counts and the decision and outcome values keep."""
     roles = {role: spec for role in ("decision", "outcome") if (spec := getattr(plan, role)) and spec.kind != "numeric"}
     labels = {role: read_labels(table, plan, spec, role) for role, spec in roles.items()}
+    if "decision" in labels:
+        labels["decision"] = with_earlier_failures(labels["decision"], table, plan)
     meetings = {name: _filter_rows(table, plan, name) for name in plan.filter}
     within = np.logical_and.reduce([np.ones(len(table), dtype=bool), *(meeting.rows for meeting in meetings.values())])
     counts = read_counts(table, plan, within)
@@ -60,13 +64,15 @@ def audited_rows(table: Table, plan: Plan) -> AuditedRows:
     if counts.warning:
         unwanted.reasons.append(("A count is hidden", counts.withheld))
         unwanted.warnings.append(counts.warning)
+    if plan.weight and plan.weight in table.columns:
+        unwanted.reasons.append(("The weight is 0", table.numbers(plan.weight).values == 0))
     unwanted.reasons += [
         (f"The {role} is {quote_some(read.other_values, 'or')}, which is neither positive nor negative", read.other)
         for role, read in labels.items()
     ]
     rows, excluded = _leave_out(unwanted.reasons, counts.people, len(table))
     people = None if counts.people is None else counts.people[rows]
-    return AuditedRows(rows, people, labels, excluded, tuple(unwanted.warnings))
+    return AuditedRows(rows, people, labels, excluded, tuple(unwanted.warnings), tuple(unwanted.possible_totals))
 
 
 def count_people(chosen: BoolArray, counts: IntArray | None) -> int:
@@ -97,20 +103,24 @@ def _outside_the_filter(
 
 
 def _totals(table: Table, plan: Plan, people: IntArray, within: BoolArray, unwanted: _Unwanted) -> None:
+    counted = people * within
     for total in find_totals(table, plan, people, within):
-        rows = f"The rows where “{total.column}” is {quoted(total.value)}"
-        if total.is_certain:
-            unwanted.reasons.append((f"Counted again in the totals under {total.column}", total.rows))
-            warning = (
-                f"{rows} add up the others exactly, so they are left out as totals. If they are people of their own, "
-                f"list every value of “{total.column}” in a filter."
-            )
-        else:
-            warning = (
-                f"{rows} equal the sum of the others. If they are totals, everyone is counted twice: leave them out "
-                "with a filter."
-            )
-        unwanted.warnings.append(about(warning, total.column))
+        if not total.is_certain:
+            unwanted.possible_totals.append(total)
+            continue
+        counted = counted * ~total.rows
+        unwanted.reasons.append((f"Counted again in the totals under {total.column}", total.rows))
+        unwanted.warnings.append(
+            f"The rows where “{total.column}” is {quoted(total.value)} add up the others exactly, so they are left "
+            f"out as totals. If they are people of their own, list every value of “{total.column}” in a filter."
+        )
+    if (margins := find_margins(table, plan, counted)).any():
+        unwanted.reasons.append(("Counted again in the table's margins", margins))
+        unwanted.warnings.append(
+            f"Some rows, the first on {table.place(int(margins.argmax()))}, add up the others, so they are left out "
+            "as totals. If they are people of their own, list every group in a filter."
+        )
+    unwanted.possible_totals[:] = [total for total in unwanted.possible_totals if (total.rows & ~margins).any()]
 
 
 def _leave_out(

@@ -10,15 +10,19 @@ import numpy as np
 from pydantic import Field
 
 from fairdash.arrays import IntArray
+from fairdash.data.checking.asking import confirmations, open_questions
+from fairdash.data.checking.assumptions import assumed_of
 from fairdash.data.checking.questions import OpenQuestion
 from fairdash.data.checking.statements import about
+from fairdash.data.checking.uses import columns_in_use
 from fairdash.data.columns.filters import condition_words
-from fairdash.data.columns.values import quote_some, tally
+from fairdash.data.columns.values import quote_some
 from fairdash.data.dataset import Dataset, LeftOut
 from fairdash.data.history import FileUsed
 from fairdash.data.roles.attributes import Attribute
 from fairdash.data.roles.labels import Labels
 from fairdash.data.roles.survey import surveys_used
+from fairdash.data.suggesting import hmda
 from fairdash.formatting import format_value
 from fairdash.plan import AttributeSettings, LabelRole, ScoreRole
 from fairdash.plan.wording import words
@@ -77,25 +81,28 @@ def summarise(data: Dataset, warnings: list[str]) -> InputSummary:
         people=data.people,
         grouped=table.repeats is not None,
         set_up=tuple(read_back(data)),
-        groupings=tuple(_grouping(attribute, data.people) for attribute in data.groupings),
+        groupings=tuple(_grouping(data, attribute) for attribute in data.groupings),
         left_out=data.left_out,
         set_aside=dict(table.set_aside),
-        notes=(*map(about, table.notes), *_merges(data), *_ranges(data), *map(about, _missing_features(data))),
+        notes=(*map(about, table.notes), *_merges(data), *_assumed(data), *map(about, _missing_features(data))),
         warnings=tuple(warnings),
+        questions=open_questions(data),
         further_files=(*table.history.used, *surveys_used(data.plan)),
     )
 
 
-def _grouping(attribute: Attribute, people: int) -> Grouping:
+def _grouping(data: Dataset, attribute: Attribute) -> Grouping:
+    non_answers = [attribute.labels[code] for code in attribute.non_answers]
+    non_answers += hmda.groups_of_couples(data.table, attribute.parts or (attribute.name,), attribute.labels)
     return Grouping(
         name=attribute.name,
         groups=attribute.labels,
         sizes=tuple(attribute.sizes.tolist()),
         reference=attribute.labels[attribute.reference],
-        unknown=people - int(attribute.sizes.sum()),
+        unknown=data.people - int(attribute.sizes.sum()),
         numeric=attribute.numbers is not None,
         parts=attribute.parts,
-        non_answers=tuple(attribute.labels[code] for code in attribute.non_answers),
+        non_answers=tuple(dict.fromkeys(non_answers)),
     )
 
 
@@ -121,7 +128,7 @@ def read_back(data: Dataset) -> list[str]:
     ]
     if plan.strata:
         sentences.append(_strata_read_back(data))
-    return sentences
+    return [*sentences, *confirmations(data)]
 
 
 def _results_read_back(data: Dataset) -> Iterator[str]:
@@ -204,16 +211,8 @@ def _merges(data: Dataset) -> list[str]:
     ]
 
 
-def _ranges(data: Dataset) -> Iterator[str]:
-    for attribute in data.attributes:
-        if attribute.numbers is not None:
-            rows = data.table.numbers(attribute.name).is_text[data.rows] & (attribute.codes >= 0)
-            if rows.any():
-                texts = tally(data.table, attribute.name, data.rows[rows], data.design.take(rows).counts)
-                yield (
-                    f"In “{attribute.name}”, a range is put in the band that holds all of it: {texts}. Where one "
-                    "number is needed, its middle is used, or its only end."
-                )
+def _assumed(data: Dataset) -> list[str]:
+    return [f"In “{used.column.name}”: {note}" for used in columns_in_use(data) for note in assumed_of(data, used)]
 
 
 def _missing_features(data: Dataset) -> list[str]:

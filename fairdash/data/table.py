@@ -6,12 +6,14 @@ import difflib
 from collections import Counter
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple, TypeVar
 from weakref import WeakValueDictionary
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from fairdash.arrays import BoolArray, FloatArray, IntArray
 from fairdash.data.columns.cells import cell_texts, is_typed_number, trimmed
@@ -20,9 +22,10 @@ from fairdash.data.history import FileUsed, FurtherFile, History
 from fairdash.errors import InputError
 from fairdash.plan import FileSettings
 
-__all__ = ["Levels", "Numbers", "Table"]
+__all__ = ["Levels", "Numbers", "Source", "Table"]
 
 _STRAY_SHARE = 0.05
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -33,16 +36,25 @@ class Levels:
     labels: tuple[str, ...]
 
 
+class Source(NamedTuple):
+    """A column of another table, whose cells are a run of this one's."""
+
+    table: Table
+    column: str
+    rows: IntArray | slice = slice(None)
+
+
 @dataclass
 class _Reading:
     """What has been worked out about one column. Tables that share the column share this."""
 
     settings: FileSettings | None = None
     """Those of the column's own file, if it was joined."""
-    distinct: tuple[IntArray, pa.Array] | None = None
-    levels: Levels | None = None
-    written: WrittenNumbers | None = None
-    numbers: Numbers | None = None
+    sources: tuple[Source, ...] = ()
+    """Where its numbers and dates are read, each under the settings of its own file."""
+    value_labels: Mapping[str, str] = field(default_factory=dict)
+    """The label that stands in place of each code of a Stata or SPSS file."""
+    worked_out: dict[Hashable, Any] = field(default_factory=dict)
 
 
 @dataclass(eq=False)
@@ -123,7 +135,34 @@ class Table:
     def inherit(self, table: Table, names: Mapping[str, str], *, same_cells: bool) -> None:
         """Read columns as another table does; `names` gives ours for each of its own."""
         for theirs, ours in names.items():
-            self._readings[ours] = table._reading(theirs) if same_cells else _Reading(table.settings_of(theirs))
+            reading = table._reading(theirs)
+            afresh = _Reading(table.settings_of(theirs), value_labels=reading.value_labels)
+            self._readings[ours] = reading if same_cells else afresh
+
+    def read_from(self, column: str, sources: Sequence[Source]) -> None:
+        reading = self._reading(column)
+        reading.sources = tuple(sources)
+        reading.value_labels = {
+            code: label for table, name, _ in sources for code, label in table.value_labels(name).items()
+        }
+
+    def sources(self, column: str) -> tuple[Source, ...]:
+        """None for a column whose own cells are read."""
+        return self._reading(column).sources
+
+    def label_values(self, column: str, labels: Mapping[str, str]) -> None:
+        self._reading(column).value_labels = labels
+
+    def value_labels(self, column: str) -> Mapping[str, str]:
+        return self._reading(column).value_labels
+
+    def remembered(self, column: str, key: Hashable, work_out: Callable[[], T]) -> T:
+        """Something about a column's cells, worked out once."""
+        known = self._reading(column).worked_out
+        if key not in known:
+            known[key] = work_out()
+        found: T = known[key]
+        return found
 
     def settings_of(self, column: str) -> FileSettings:
         """The settings of the file from which a column came."""
@@ -180,70 +219,87 @@ class Table:
         return trimmed(cell_texts(self.texts(column)))
 
     def levels(self, column: str) -> Levels:
-        reading = self._reading(column)
-        if reading.levels is None:
-            codes, texts = self.distinct_texts(column)
-            reading.levels = Levels(codes, tuple(texts.to_numpy(zero_copy_only=False)))
-        return reading.levels
+        codes, texts = self.distinct_texts(column)
+        return self.remembered(column, "levels", lambda: Levels(codes, tuple(texts.to_numpy(zero_copy_only=False))))
 
-    def numbers(self, column: str) -> Numbers:
-        """Raises `InputError` for a cell, such as 1,234, that nothing in the file or its settings settles."""
-        reading = self._reading(column)
-        if reading.numbers is None:
-            if is_typed_number(self.frame[column]):
-                numbers = Numbers(_typed_values(self.frame[column]), np.zeros(len(self), bool))
-            else:
-                numbers = self._parse(column)
-            numbers.values.flags.writeable = numbers.is_text.flags.writeable = False
-            reading.numbers = numbers
-        return reading.numbers
+    def numbers(self, column: str, *, counts: bool = False) -> Numbers:
+        """Raises `InputError` for a cell, such as 1,234, that nothing settles. Among `counts` it is thousands."""
+        return self.remembered(column, ("numbers", counts), lambda: self._numbers(column, counts))
 
     def is_numeric(self, column: str) -> bool:
         """Whether the column is one of numbers, give or take a few stray cells. Never raises."""
         if is_typed_number(self.frame[column]):
             return bool(self.frame[column].notna().any())
-        written = self._written_numbers(column)
+        written = self.written_numbers(column)
         rows = np.bincount(self.distinct_texts(column)[0], self.repeats)
         return bool(rows[written.is_text].sum() < _STRAY_SHARE * rows[written.is_number].sum())
 
     def count_distinct_numbers(self, column: str) -> int:
         """How many of the column's different texts are numbers. Never raises."""
-        return int(self._written_numbers(column).is_number.sum())
+        return int(self.written_numbers(column).is_number.sum())
 
     def has_percentages(self, column: str) -> bool:
-        return not is_typed_number(self.frame[column]) and bool(self._written_numbers(column).is_percentage.any())
+        return not is_typed_number(self.frame[column]) and bool(self.written_numbers(column).is_percentage.any())
 
     def distinct_texts(self, column: str) -> tuple[IntArray, pa.Array]:
         """As `levels`, without the cost of a Python string for each."""
-        reading = self._reading(column)
-        if reading.distinct is None:
-            codes, texts = _factorise(self.frame[column])
-            tidy = trimmed(texts)
-            if not tidy.equals(texts) or self.frame[column].dtype != "str" or self.frame[column].hasnans:
-                merged = pc.dictionary_encode(tidy)
-                codes, texts = merged.indices.to_numpy()[codes], merged.dictionary
-            codes = codes.astype(np.int32, copy=False)
-            codes.flags.writeable = False
-            reading.distinct = codes, texts
-        return reading.distinct
+        return self.remembered(column, "distinct", lambda: _distinct_texts(self.frame[column]))
+
+    def written_numbers(self, column: str) -> WrittenNumbers:
+        """Of `distinct_texts`."""
+        return self.remembered(column, "written", lambda: WrittenNumbers(self.distinct_texts(column)[1]))
 
     def _reading(self, column: str) -> _Reading:
         return self._readings.setdefault(column, _Reading())
 
-    def _written_numbers(self, column: str) -> WrittenNumbers:
-        reading = self._reading(column)
-        if reading.written is None:
-            reading.written = WrittenNumbers(self.distinct_texts(column)[1])
-        return reading.written
+    def _numbers(self, column: str, counts: bool) -> Numbers:
+        if is_typed_number(self.frame[column]):
+            numbers = Numbers(_typed_values(self.frame[column]), np.zeros(len(self), bool))
+        else:
+            numbers = self._parse(column, counts)
+        numbers.values.flags.writeable = numbers.is_text.flags.writeable = False
+        return numbers
 
-    def _parse(self, column: str) -> Numbers:
+    def _parse(self, column: str, counts: bool) -> Numbers:
         codes, texts = self.distinct_texts(column)
-        written = self._written_numbers(column)
+        written = self.written_numbers(column)
 
         def describe(level: int) -> str:
             return f"“{texts[level].as_py()}” in “{column}”, {self.place(int(np.argmax(codes == level)))},"
 
-        return Numbers(written.values(self.settings_of(column), describe)[codes], written.is_text[codes])
+        if self.sources(column):
+            values = np.concatenate(self.in_each_file(column, lambda t, name: t.numbers(name, counts=counts).values))
+        else:
+            values = written.values(self.settings_of(column), describe, counts=counts)[codes]
+        if written.is_percentage.any() and (unsigned := ~written.is_percentage[codes] & (np.abs(values) > 1)).any():
+            raise InputError(
+                f"{describe(int(codes[unsigned.argmax()]))} has no percent sign, while other cells of that column have "
+                "one. Write the whole column in one way."
+            )
+        return Numbers(values, written.is_text[codes])
+
+    def in_each_file(self, column: str, read: Callable[[Table, str], NDArray[Any]]) -> list[NDArray[Any]]:
+        """Something of each row, read in each of the column's sources. A fault names its file."""
+        parts, sources = [], self.sources(column)
+        for table, name, rows in sources:
+            try:
+                parts.append(read(table, name)[rows])
+            except InputError as error:
+                if len(sources) > 1:
+                    error.args = (f"In the file “{table.name}”: {error}",)
+                raise
+        return parts
+
+
+def _distinct_texts(cells: pd.Series) -> tuple[IntArray, pa.Array]:
+    codes, texts = _factorise(cells)
+    tidy = trimmed(texts)
+    if not tidy.equals(texts) or cells.dtype != "str" or cells.hasnans:
+        merged = pc.dictionary_encode(tidy)
+        codes, texts = merged.indices.to_numpy()[codes], merged.dictionary
+    codes = codes.astype(np.int32, copy=False)
+    codes.flags.writeable = False
+    return codes, texts
 
 
 def _factorise(column: pd.Series) -> tuple[IntArray, pa.Array]:

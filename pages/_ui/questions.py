@@ -4,6 +4,7 @@ import streamlit as st
 
 from fairdash.audit import Audit
 from fairdash.data.checking.questions import Answer, OpenQuestion
+from fairdash.data.suggesting import hmda
 from fairdash.data.summary import InputSummary
 from fairdash.errors import InputError
 from pages._ui.shell.session import pressed, workspace
@@ -35,6 +36,14 @@ def _show_question(question: OpenQuestion) -> None:
         ]
     if chosen:
         give(chosen[0])
+
+
+def show_offers() -> None:
+    """Set-ups that are usual for a file of this layout."""
+    space = workspace()
+    keys = hmda.against_non_hispanic_white(space.table, space.draft) if space.table is not None else {}
+    if keys and pressed("Compare with non-Hispanic White applicants", help="Adds race and ethnicity as one attribute."):
+        give(Answer("", keys))
 
 
 def give(answer: Answer) -> None:

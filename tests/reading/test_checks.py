@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 from fairdash import Plan
+from fairdash.data.checking.asking import open_questions
 from fairdash.data.checking.checks import check_data
 from fairdash.data.dataset import prepare
 from fairdash.data.reading import table_from_frame
@@ -34,7 +35,8 @@ def people(seed=0):
 
 
 def warnings(frame, **keys):
-    return check_data(prepare(table_from_frame(frame), Plan(**PLAN | keys)))
+    data = prepare(table_from_frame(frame), Plan(**PLAN | keys))
+    return [*check_data(data), *(question.text for question in open_questions(data))]
 
 
 def changed(column, rows, value):
@@ -64,17 +66,13 @@ CASES = {
         {},
         "The score is missing for 100 people (5.0%). It is so for 10.0% of “Male”",
     ),
-    "age 8888": (changed("age", 7, 8888), {}, "“age” is “8888” for 7 people"),
-    "score -1": (changed("score", 3, -999), {"outcome": None}, "“score” is “-999” for 3 people"),
-    "income -1": (changed("income", 1, -1), {}, "“income” is “-1” for 1 person"),
+    "age 8888": (changed("age", 7, 8888), {}, "“age” use a code for no value? It holds “8888” (7)"),
+    "score -1": (changed("score", 3, -999), {"outcome": None}, "“score” use a code for no value? It holds “-999” (3)"),
+    "income -1": (changed("income", 1, -1), {}, "“income” use a code for no value? It holds “-1” (1)"),
     "no answer as a group": (changed("sex", 9, "Not provided"), {}, "leading finding: “Not provided” (9)"),
     "a group of totals": (changed("job", 9, "All"), {"strata": ["job"]}, "counted twice"),
-    "initials": (changed("sex", 9, "F"), {}, "“Female” and “F” count as different"),
-    "a stray full stop": (
-        changed("approved", 1, "yes."),
-        {"decision": DECISION["decision"] | {"negative": ["no", "yes."]}},
-        "“yes” and “yes.” count as different",
-    ),
+    "initials": (changed("sex", 9, "F"), {}, "different groups: “Female” (995) and “F” (9)"),
+    "a stray full stop": (changed("approved", 1, "yes."), DECISION, "Besides “no”, it holds “yes.” (1)"),
     "reversed score": (
         people(),
         {"score": {"column": "score", "positive_when": "<"}},
@@ -85,22 +83,18 @@ CASES = {
         {"score": None, "decision": {"column": "approved", "positive": ["no"]}},
         "decision runs against the outcome",
     ),
-    "cutoff out of reach": (
-        people().assign(score=lambda f: f.score.map("{:.1%}".format)),
-        {"score": {"column": "score", "cutoff": 50}},
-        "Nobody has a positive decision. Check the cutoff: a score written as 45% is read as 0.45",
-    ),
+    "cutoff out of reach": (people(), {"score": {"column": "score", "cutoff": 50}}, "Nobody has a positive decision"),
     "copy of the score": (people().assign(income=lambda f: 900 - 600 * f.score), {}, "“income” alone gives the score"),
     "copy of the decision": (people().assign(job=lambda f: f.approved), {}, "“job” alone gives the decision"),
     "coded decision": (people().assign(income=lambda f: (f.score < 0.5) * 2), {}, "“income” alone gives the decision"),
-    "text among numbers": (changed("income", 2, "ca. 40"), {}, "text in 2 rows, such as “ca. 40” on row 1"),
+    "text among numbers": (changed("income", 2, "ca. 40"), {}, "taken as no value: “ca. 40” (2)"),
     "an identifier": (people().assign(job=lambda f: "id" + f.index.astype(str)), {}, "2,000 categories"),
     "hundreds of groups": (people().assign(sex=lambda f: "g" + (f.index % 200).astype(str)), {}, "has 200 groups"),
 }
 
 
 @pytest.mark.parametrize("case", CASES)
-def test_each_fault_draws_its_own_warning_and_no_other(case):
+def test_each_fault_draws_its_own_warning_or_question_and_no_other(case):
     frame, keys, expected = CASES[case]
     (warning,) = warnings(frame, **keys)
     assert expected in warning

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from fairdash import InputError, Plan
+from fairdash.data.checking.asking import open_questions
 from fairdash.data.checking.checks import check_data
 from fairdash.data.columns.non_answers import looks_like_no_answer, non_answers_among
 from fairdash.data.dataset import prepare
@@ -30,7 +31,7 @@ def rates(data):
 
 
 def said(data):
-    return " ".join(check_data(data))
+    return " ".join([*check_data(data), *(question.text for question in open_questions(data))])
 
 
 NO_ANSWERS = """Declined|Decline to state|Declined to self-identify|Refused|Prefer not to say|I do not wish to answer
@@ -101,15 +102,14 @@ def test_minus_one_beside_one_alone_is_a_decision():
     assert rates(data_of(frame, decision={"column": "result", "positive": [1]})) == {"A": 0.25, "B": 1}
 
 
-def test_a_misspelt_value_is_named_and_so_is_what_counts_as_negative():
+def test_a_misspelt_value_is_named():
     frame = rows(("A", "Hired", 4), ("A", "Promoted", 3), ("B", "Rejected", 6), ("Anon", "Hired", 1))
     keys = {
         "decision": {"column": "result", "positive": ["Hired", "Promotd"]},
         "attributes": {"group": {"unknown": "Annon"}},
     }
     warnings = said(data_of(frame, **keys))
-    assert "lists “Promotd”, which no row of “result” holds. Did you mean “Promoted”?" in warnings
-    assert "negative decision without being listed: “Rejected” (6) and “Promoted” (3)" in warnings
+    assert "lists “Promotd”, which no row holds. The column has “Promoted” (3)" in warnings
     assert "lists “Annon” for “group”, which no row holds. Did you mean “Anon”?" in warnings
 
 
@@ -143,7 +143,7 @@ def test_age_ranges_are_banded():
     assert rates(data_of(frame, attributes={"group": {"bands": [35]}})) == {"under 35": 0.5, "35 and over": 0.25}
 
 
-def test_quartiles_are_read_back_and_scattered_codes_draw_a_warning():
+def test_quartiles_are_read_back_and_scattered_codes_raise_a_question():
     ages, codes = (rows(*[(str(20 + step * n), str(n % 2), 6) for n in range(30)]) for step in (1, 16))
     assert "cut at its quartiles" in read_back(data_of(ages))[-1]
     assert said(data_of(ages)) == ""
@@ -167,13 +167,13 @@ def test_rows_that_add_up_the_others_are_totals_in_any_language(label):
     assert data_of(offices(label), count="n", filter={"office": ["East", "West", label]}).people == 372
 
 
-def test_a_total_row_of_a_count_table_is_left_out_but_round_numbers_only_draw_a_warning():
+def test_a_total_row_of_a_count_table_is_left_out_but_round_numbers_only_raise_a_question():
     keys = {"decision": {"counts": {"positive": "offers", "total": "applied"}}}
     exact = pd.DataFrame({"group": ["A", "B", "Razem"], "applied": [131, 87, 218], "offers": [40, 12, 52]})
     assert data_of(exact, **keys).attributes[0].labels == ("A", "B")
     by_chance = data_of(exact.assign(applied=[100, 100, 200], offers=[30, 20, 50]), **keys)
     assert by_chance.people == 400
-    assert "“Razem” equal the sum of the others" in said(by_chance)
+    assert "“Razem” (200), which equals the sum" in said(by_chance)
 
 
 def scored(scores, cutoff=0.5):
@@ -189,9 +189,8 @@ def test_one_mistyped_score_is_named_but_a_long_tail_is_not():
     assert said(scored(random.lognormal(0, 0.8, 5000))) == ""
 
 
-def test_a_score_that_misses_the_cutoff_by_a_rounding_error_is_named():
-    assert "is 0.7999999999999999 or as near to the cutoff for 2 people" in said(scored([0.7 + 0.1, 0.9] * 2, 0.8))
-    assert said(scored([0.79, 0.8] * 2, 0.8)) == ""
+def test_a_score_that_misses_the_cutoff_by_a_rounding_error_meets_it():
+    assert scored([0.7 + 0.1, 0.7999999, 0.8, 0.1], 0.8).decision.tolist() == [1, 0, 1, 0]
 
 
 def test_scores_that_cannot_be_used_are_shown():
@@ -202,7 +201,7 @@ def test_scores_that_cannot_be_used_are_shown():
 
 def test_one_word_in_two_encodings_looks_alike():
     frame = rows(("Métis", "1", 2), ("Métis".encode().decode("cp1252"), "0", 2), ("Inuit", "1", 2))
-    assert "“MÃ©tis” and “Métis” count as different values" in said(data_of(frame))
+    assert "different groups: “MÃ©tis” (2) and “Métis” (2)" in said(data_of(frame))
 
 
 def test_the_read_back_claims_only_the_comparisons_that_are_made():

@@ -11,7 +11,7 @@ from fairdash import Audit, InputError, Plan, run_audit
 from fairdash.data.checking.checks import check_data
 from fairdash.data.dataset import prepare
 from fairdash.data.preparing import prepare_table
-from fairdash.data.preparing.trying import effect_of_filter, tried, what_becomes_what
+from fairdash.data.preparing.trying import tried, what_becomes_what
 from fairdash.data.reading import read_table
 from fairdash.engine.workspace import Upload
 from fairdash.export.verification.verify import verify_upload
@@ -251,9 +251,6 @@ def test_a_preview_shows_every_result_of_a_derived_column_and_what_a_filter_keep
     table = table_of("id,n\n" + "".join(f"{row},{row // 2}\n" for row in range(60)) + "60,99\n61,soon\n")
     after = tried(table, {"columns": {"band": {"from": "n", "bands": [50]}}}, {})
     assert set(what_becomes_what(table, after, ["n"], "band")["→ band"]) == {"under 50", "50 and over", ""}
-    assert effect_of_filter(table, {}, "n", {"to": 4}) == (
-        "This keeps 10 of 62 rows. Left out for holding no number: “soon” (1)."
-    )
 
 
 def test_verifying_compares_each_further_file_and_opens_no_path(tmp_path):

@@ -13,12 +13,12 @@ from fairdash.arrays import FloatArray, IntArray
 from fairdash.data.beyond_memory.backends import Engine
 from fairdash.data.beyond_memory.counting import UNREAD_ROLES
 from fairdash.data.beyond_memory.group_by import Binning, group_by
-from fairdash.data.columns.bands import read_spans
+from fairdash.data.columns.column import MOST_NUMBERS_READ_AS_CODES, read_column
 from fairdash.data.columns.values import match_key
 from fairdash.data.dataset import audited_rows
 from fairdash.data.preparing.funnel import EVERY_STAGE, with_overall_column
 from fairdash.data.preparing.steps import columns_by_role
-from fairdash.data.roles.attributes import MOST_NUMBERS_READ_AS_CODES, is_numeric_attribute, read_numbers
+from fairdash.data.roles.attributes import is_numeric_attribute
 from fairdash.data.table import Table
 from fairdash.plan import AttributeSettings, Plan, ScoreRole
 from fairdash.progress import Progress, ignore_progress
@@ -78,7 +78,7 @@ def _missing_numbers(engine: Engine, plan: Plan, name: str) -> list[float]:
 
 
 def _distinct_numbers(sample: Table, plan: Plan, name: str) -> FloatArray:
-    numbers = read_numbers(sample, name, None, _missing_marks(plan, name))
+    numbers = read_column(sample, plan, name).numbers()
     return np.unique(numbers[~np.isnan(numbers)])
 
 
@@ -118,7 +118,7 @@ def _close_in_on_quantiles(
             for frame in (grouped.lowest, grouped.highest)
         ]
         rows, counts = _audited_rows(tables[0], plan)
-        lowest, highest = (read_spans(table, name, _missing_marks(plan, name)).typical for table in tables)
+        lowest, highest = (read_column(table, plan, name).numbers() for table in tables)
         if np.isnan(lowest[rows]).all():
             return [first_guess[:1] * 2]
         lows, highs = (_quantile_neighbours(numbers[rows], counts, shares) for numbers in (lowest, highest))

@@ -9,12 +9,15 @@ import numpy as np
 
 from fairdash.arrays import BoolArray
 from fairdash.data.checking.statements import about
+from fairdash.data.checking.uses import ColumnInUse, columns_in_use
+from fairdash.data.columns.column import unknown_marks
 from fairdash.data.columns.dates import holds_dates
 from fairdash.data.columns.non_answers import non_answers_among, strangers_among
 from fairdash.data.columns.values import absent_values, quote_some, rows_holding, tally
 from fairdash.data.dataset import Dataset
-from fairdash.data.roles.attributes import MANY_GROUPS, Attribute, unknown_marks
+from fairdash.data.roles.attributes import MANY_GROUPS, Attribute
 from fairdash.data.roles.labels import Labels
+from fairdash.data.suggesting import hmda
 from fairdash.plan import AttributeSettings, LabelRole
 
 
@@ -30,7 +33,39 @@ def assumptions(data: Dataset) -> Iterator[str]:
     for attribute in data.attributes:
         if attribute.membership is None and attribute.name in data.table.columns:
             yield from _of_groups(data, attribute)
+    for used in columns_in_use(data):
+        if used.read_as in ("number", "date") and {"control", "feature", "segment"} & set(used.purposes):
+            yield from _of_values(data, used)
     yield from _misspelt_marks(data)
+
+
+def assumed_of(data: Dataset, used: ColumnInUse) -> Iterator[str]:
+    """How cells that have only one plausible reading were read."""
+    column, name, table = used.column, used.column.name, data.table
+
+    def cells(rows: BoolArray) -> str:
+        return tally(table, name, data.rows[rows], None if data.counts is None else data.counts[rows], most=3)
+
+    if used.read_as == "category" and column.kind == "code":
+        yield "Numbers that are padded with zeros are codes, and each is a category."
+    if used.read_as == "date" and {"control", "feature"} & set(used.purposes):
+        yield "A date counts as a number of years."
+    if used.read_as != "number" or name in table.coarsened:
+        return
+    spans = column.spans
+    if (ranges := spans.is_range[data.rows]).any():
+        yield (
+            f"A range goes in the band that holds all of it: {cells(ranges)}. Where one number is needed, its middle "
+            "is used, or its only end."
+        )
+    if (
+        words := (table.numbers(name).is_text & np.isnan(spans.low) & ~spans.is_text & ~column.marked)[data.rows]
+    ).any():
+        yield f"These are read as no value: {cells(words)}."
+    if column.is_in_per_cent:
+        yield "45% is read as 0.45, and so is a cutoff, band edge or range written as 45."
+    if unit := hmda.unit_of(table, name):
+        yield f"Amounts are in {unit}."
 
 
 _HOW_TO_VOUCH = "say so where its groups are edited (“answers” in a plan file)"
@@ -57,23 +92,24 @@ def _unstated(data: Dataset, column: str, rows: BoolArray, marks: Sequence[str])
 def _of_labels(data: Dataset, role: str, spec: LabelRole, labels: Labels) -> Iterator[str]:
     column = spec.column
     if labels.absent:
-        held = data.table.levels(column).labels
-        yield about(
-            f"The {role} lists {quote_some(labels.absent)}, which no row of “{column}” holds."
-            + _suggestion(labels.absent, held)
-        )
+        yield about(f"The {role} lists {quote_some(labels.absent)}, which no row of “{column}” holds.")
     if (unstated := _unstated(data, column, labels.empty[data.rows], data.plan.missing.get(column, ()))).any():
         advice = f"If it is a real {role}, list it as positive or negative."
         yield _showing(data, column, unstated, f"is taken as no {role}", advice)
-    if labels.binary is None or spec.multiclass or labels.unlisted is None:
+    if labels.binary is None or spec.multiclass or labels.unlisted != 1:
         return
-    side, values = ("positive", labels.positive) if labels.unlisted else ("negative", labels.negative)
-    rows = _unstated(data, column, labels.binary[data.rows] == labels.unlisted, ())
+    rows = _unstated(data, column, labels.binary[data.rows] == 1, ())
     # A single such value is named in the read-back, and dates all say the same thing.
-    are_several = len(set(map(str.casefold, values)) - {""}) > 1
+    are_several = len(set(map(str.casefold, labels.positive)) - {""}) > 1
     if are_several and rows.any() and not holds_dates(data.table, column):
-        advice = f"List the {side} values to confirm it; any that you leave off the list are left out of the audit."
-        yield _showing(data, column, rows, f"counts as a {side} {role} without being listed", advice)
+        advice = "List the positive values to confirm it; any that you leave off the list are left out of the audit."
+        yield _showing(data, column, rows, f"counts as a positive {role} without being listed", advice)
+
+
+def _of_values(data: Dataset, used: ColumnInUse) -> Iterator[str]:
+    column = used.column
+    if (words := (column.dates if used.read_as == "date" else column.spans).is_text[data.rows]).any():
+        yield _showing(data, column.name, words, f"is not a {used.read_as}, and is taken as no value", _HOW_TO_CONFIRM)
 
 
 def _of_groups(data: Dataset, attribute: Attribute) -> Iterator[str]:

@@ -3,37 +3,30 @@
 from __future__ import annotations
 
 import math
-import re
-import unicodedata
 from collections.abc import Iterator
-from contextlib import suppress
 
 import numpy as np
 
 from fairdash.arrays import BoolArray, FloatArray, IntArray
 from fairdash.data.checking.assumptions import assumptions
+from fairdash.data.checking.directions_in_doubt import STANDARD_ERRORS
 from fairdash.data.checking.statements import about
-from fairdash.data.checking.totals import TOTAL_WORDS
 from fairdash.data.columns.odd_numbers import odd_numbers
-from fairdash.data.columns.values import match_key, people_by_code, quote_some, rows_holding
+from fairdash.data.columns.values import people_by_code, rows_holding
 from fairdash.data.dataset import Dataset
 from fairdash.data.roles.attributes import MANY_GROUPS, Attribute
-from fairdash.data.roles.labels import BLANK_HINT
 from fairdash.formatting import format_value, plural
 
 MANY_MISSING = 0.1
 UNEVEN_GAP = 0.05
 COPY_CORRELATION = 0.99
-STANDARD_ERRORS = 3.0
-"""A difference within this many is put down to chance, so that sound files draw no warning."""
-
 _FEWEST_FOR_A_COPY = 30
 
 
 def check_data(data: Dataset) -> list[str]:
     """Plain sentences, the gravest kinds first."""
-    warnings = [*data.table.history.warnings, *data.warnings, *_wrong_directions(data), *_one_sided_decision(data)]
-    warnings += [*assumptions(data), *odd_numbers(data), *_lookalike_labels(data), *_named_totals(data)]
+    warnings = [*data.table.history.warnings, *data.warnings, *_one_sided_decision(data)]
+    warnings += [*assumptions(data), *odd_numbers(data)]
     warnings += [*_blank_strata(data), *_unmatched(data)]
     for attribute in data.attributes:
         warnings += [*_odd_groups(data, attribute), *_unknown_attribute(data, attribute)]
@@ -58,77 +51,11 @@ def _clearly_differ(hits: int, people: int, other_hits: int, others: int) -> boo
     return gap >= UNEVEN_GAP and gap > STANDARD_ERRORS * math.sqrt(pooled * (1 - pooled) * (1 / people + 1 / others))
 
 
-def _means_by_label(data: Dataset, values: FloatArray, labels: IntArray) -> tuple[float, float] | None:
-    """The mean among negatives and among positives, if they clearly differ."""
-    codes, values = np.where(np.isnan(values), -1, labels) + 1, np.nan_to_num(values)
-    scale = float(np.abs(values).max()) or 1.0
-    weighted = values / scale if data.counts is None else values / scale * data.counts
-    people = people_by_code(codes - 1, 2, data.counts)
-    if not people.all():
-        return None
-    sums, squares = (np.bincount(codes, terms, 3)[1:] for terms in (weighted, weighted * (values / scale)))
-    means, variance = sums / people, squares.sum() / people.sum() - (sums.sum() / people.sum()) ** 2
-    if variance < 1e-12 or (means[1] - means[0]) ** 2 <= STANDARD_ERRORS**2 * variance * (1 / people).sum():
-        return None
-    return float(means[0] * scale), float(means[1] * scale)
-
-
-def _wrong_directions(data: Dataset) -> Iterator[str]:
-    plan, score = data.plan, data.exact_score
-    if plan.score and score is not None:
-        high_is_positive = plan.score.positive_when in (">=", ">")
-        for role, labels in (("outcome", data.outcome), ("decision", data.decision if plan.decision else None)):
-            means = None if labels is None else _means_by_label(data, score, labels)
-            if means and (means[1] > means[0]) != high_is_positive:
-                yield about(
-                    f"The score runs against the {role}: “{plan.score.column}” averages {format_value(means[1])} for "
-                    f"people with a positive {role} and {format_value(means[0])} for the others, yet a "
-                    f"{'high' if high_is_positive else 'low'} score is set as positive. Check the score's direction "
-                    f"and which {role} is positive."
-                )
-    if (plan.decision or score is None) and data.decision is not None and data.outcome is not None:
-        means = _means_by_label(data, np.where(data.outcome < 0, np.nan, data.outcome), data.decision)
-        if means and means[1] < means[0]:
-            yield about(
-                f"The decision runs against the outcome: {_share(means[1])} of people with a positive decision have "
-                f"the positive outcome, and {_share(means[0])} of the others. Check which values are positive."
-            )
-
-
 def _one_sided_decision(data: Dataset) -> Iterator[str]:
     if data.decision is None or ((data.decision == 0).any() and (data.decision == 1).any()):
         return
-    advice = "Check which values are positive." + (BLANK_HINT if (data.decision < 0).any() else "")
-    if data.plan.score and not data.plan.decision:
-        percentages = data.table.has_percentages(data.plan.score.column)
-        advice = "Check the cutoff" + (": a score written as 45% is read as 0.45." if percentages else ".")
+    advice = "Check which values are positive." if data.plan.decision else "Check the cutoff."
     yield about(f"{'Everyone' if (data.decision == 1).any() else 'Nobody'} has a positive decision. {advice}")
-
-
-def _lookalike_labels(data: Dataset) -> Iterator[str]:
-    columns = {attribute.name: attribute.labels for attribute in data.attributes if attribute.numbers is None}
-    columns |= {getattr(data.plan, role).column: read.positive + read.negative for role, read in data.labels.items()}
-    for name, labels in columns.items():
-        by_letters: dict[str, dict[str, str]] = {}
-        for label in labels:
-            if not any(map(str.isdigit, letters := _letters(label))):
-                by_letters.setdefault(letters, {})[match_key(label)] = label
-        for word, initial in (("female", "f"), ("male", "m")):
-            if word in by_letters:
-                by_letters[word] |= by_letters.pop(initial, {})
-        if alike := next((list(spellings.values()) for spellings in by_letters.values() if len(spellings) > 1), None):
-            yield about(
-                f"In “{name}”, {quote_some(alike)} count as different values. If they are one, merge or correct them.",
-                name,
-            )
-
-
-def _letters(label: str) -> str:
-    """Without punctuation and accents, and with any UTF-8 that was read as Windows-1252 put right."""
-    with suppress(UnicodeError):
-        label = label.encode("cp1252").decode()
-    plain = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", match_key(label)))
-    return re.sub(r"[\s._,;'\"/]|(?<=\w)-(?=\w)", "", plain)
 
 
 def _odd_groups(data: Dataset, attribute: Attribute) -> Iterator[str]:
@@ -140,24 +67,6 @@ def _odd_groups(data: Dataset, attribute: Attribute) -> Iterator[str]:
             + (f", {small:,} of them with fewer than {data.plan.min_group_size:,} people" if small else "")
             + ". Among so many, chance alone makes the widest gap large. Consider merging them."
         )
-
-
-def _named_totals(data: Dataset) -> Iterator[str]:
-    """Those that the arithmetic did not prove: rounded, partial, or among rows of single people."""
-    plan, table = data.plan, data.table
-    named = [*plan.protected, *plan.strata, *(plan.segments.by if plan.segments else ())]
-    is_of_counts = data.counts is not None and table.repeats is None
-    for name in table.columns:
-        if (name not in named and not is_of_counts) or table.is_numeric(name):
-            continue
-        levels = table.levels(name)
-        audited = [levels.labels[code] for code in np.flatnonzero(np.bincount(levels.codes[data.rows]))]
-        if len(audited) > 1 and (totals := [label for label in audited if label.casefold() in TOTAL_WORDS]):
-            yield about(
-                f"“{name}” has the value {quote_some(totals)}. If its rows add up the others, people are counted "
-                "twice: leave them out with a filter.",
-                name,
-            )
 
 
 def _blank_strata(data: Dataset) -> Iterator[str]:
@@ -289,13 +198,6 @@ def _fixes(codes: IntArray, levels: int, decision: IntArray) -> bool:
 
 
 def _odd_features(data: Dataset) -> Iterator[str]:
-    for name in data.features.numeric_names:
-        if (is_text := data.table.numbers(name).is_text).any() and name not in data.plan.missing:
-            row = int(is_text.argmax())
-            yield (
-                f"The feature “{name}” holds text in {plural(int(is_text.sum()), 'row')}, such as "
-                f"“{data.table.frame[name].iloc[row]}” on {data.table.place(row)}. Text counts as a missing number."
-            )
     for name, levels in zip(data.features.categorical_names, data.features.levels, strict=True):
         if len(levels) > max(MANY_GROUPS, len(data) / 2):
             yield about(

@@ -106,6 +106,16 @@ def in_a_plan(key: str, values: Sequence[str]) -> str:
     return f"{name} = {json.dumps(list(values), ensure_ascii=False)}"
 
 
+def in_list(plan: Plan, key: str, index: int, **settings: Any) -> dict[str, Any]:
+    """The keys that change some settings of one entry in a list, such as a stage."""
+    entries = plan.to_dict()[key]
+    return {key: [entry | settings if place == index else entry for place, entry in enumerate(entries)]}
+
+
+def in_section(key: str, **settings: Any) -> dict[str, Any]:
+    return {key: settings}
+
+
 def why_no_figures(questions: Sequence[OpenQuestion]) -> str | None:
     stopping = next((each for each in questions if each.stops_figures), None)
     return stopping and f"No figure would mean anything until this is answered: {stopping.question}"

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from fairdash.arrays import IntArray
+from fairdash.data.columns.values import tally
 from fairdash.data.dataset import Dataset, columns_by_role
 from fairdash.data.roles.design import FEWEST_CLUSTERS, combinations, same_rows
 from fairdash.formatting import plural
@@ -26,6 +27,8 @@ _FEWEST_REPEATS = 0.02
 _FEWEST_COPIES_OF_CATEGORIES = 0.25
 # Columns go together, so real people are alike far more often than independent columns would make them.
 _CHANCE_COPIES_IN_FILE = 1e-3
+_CHANCE_COPIES_IN_DESIGN = 0.2
+_MOST_COPIES = 0.75
 _ROWS_SAMPLED = 20_000
 
 
@@ -33,7 +36,7 @@ _ROWS_SAMPLED = 20_000
 class Repeats:
     cluster: str
     """The setting that allows for them."""
-    warning: str
+    evidence: str
 
 
 def find_repeats(data: Dataset) -> Repeats | None:
@@ -54,9 +57,8 @@ def _repeating_identifier(data: Dataset) -> Repeats | None:
         if names_people and distinct >= FEWEST_CLUSTERS and rows - distinct > _FEWEST_REPEATS * rows:
             return Repeats(
                 column,
-                f"“{column}” repeats: {plural(rows, 'row')} hold only {distinct:,} different values. If rows that "
-                f"share one belong to one person, pair or place, set “{column}” as the cluster. Until then every row "
-                "counts as a separate person, and a gap can look surer, or less sure, than it is.",
+                f"{plural(rows, 'row')} hold only {distinct:,} different values of “{column}”, such as "
+                f"{tally(data.table, column, data.rows, most=1).partition(' and ')[0]}.",
             )
     return None
 
@@ -72,22 +74,21 @@ def _exact_copies(data: Dataset) -> Repeats | None:
     columns = [_codes(column) for _, column in cells.items()]
     sizes, times = [np.bincount(codes) for codes in columns], np.bincount(combinations(columns))
     chance_alike = np.prod([((each / len(cells)) ** 2).sum() for each in sizes])
-    # The same number of times, as when a join has multiplied them.
+    # The same number of times, as when a join has multiplied them. A balanced design of a few columns does that too.
     every_row_is_copied = len(times) >= _FEWEST_VALUES and times.min() == times.max()
+    every_row_is_copied &= chance_alike * len(times) < _CHANCE_COPIES_IN_DESIGN
     is_detailed = chance_alike * len(cells) < _CHANCE_COPIES_IN_FILE or every_row_is_copied
     if not is_detailed or times.max() == 1:
         return None
-    distinct = int(same_rows(data.table, data.rows).max()) + 1
+    times = np.bincount(same_rows(data.table, data.rows))
+    distinct, copies = len(times), np.bincount(times, times - 1)
     has_own_numbers = max(map(len, sizes)) > len(cells) / 2
-    fewest = _FEWEST_REPEATS if has_own_numbers else _FEWEST_COPIES_OF_CATEGORIES
+    # People who are alike by chance come in twos, threes and dozens. Rows that were entered again come in twos.
+    are_copied_alike = copies.max() >= _MOST_COPIES * copies.sum()
+    fewest = _FEWEST_REPEATS if has_own_numbers and are_copied_alike else _FEWEST_COPIES_OF_CATEGORIES
     if len(data) - distinct <= fewest * len(data) or distinct < FEWEST_CLUSTERS:
         return None
-    return Repeats(
-        WHOLE_ROW,
-        f"{len(data) - distinct:,} of the {len(data):,} rows are exact copies of another. If they repeat the same "
-        f"people, set the cluster to “{WHOLE_ROW}”, which counts copies once. Until then a gap can look surer "
-        "than it is.",
-    )
+    return Repeats(WHOLE_ROW, f"{len(data) - distinct:,} of the {len(data):,} rows are exact copies of another.")
 
 
 def _codes(column: pd.Series) -> IntArray:

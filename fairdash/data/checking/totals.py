@@ -8,13 +8,15 @@ import numpy as np
 import pandas as pd
 
 from fairdash.arrays import BoolArray, IntArray
-from fairdash.data.columns.values import match_key
+from fairdash.data.columns.values import match_key, rows_holding
 from fairdash.data.table import Table
 from fairdash.plan import Plan
 from fairdash.plan.preparation import Condition
 
 TOTAL_WORDS = frozenset({"total", "totals", "all", "overall", "grand total", "subtotal", "sum"})
 _SUMS_BEYOND_CHANCE = 4
+_NEARLY = 0.15
+"""A published total may be rounded, or hold people who are in none of its parts."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +47,37 @@ def find_totals(table: Table, plan: Plan, people: IntArray, within: BoolArray) -
     return found
 
 
+def find_margins(table: Table, plan: Plan, people: IntArray) -> BoolArray:
+    """The margins of a cross table: rows that say "Total", or nothing, under some columns, and add up the rest."""
+    by = [*plan.protected, *plan.strata, *(plan.segments.by if plan.segments else ())]
+    by = [name for name in dict.fromkeys(by) if name in table.columns]
+    results = [role.column for role in (plan.decision, plan.score, plan.outcome) if role]
+    margins = np.zeros(len(table), bool)
+    if not (free := [name for name in by if not isinstance(plan.filter.get(name), tuple)]):
+        return margins
+    named, blank = (
+        np.column_stack([rows_holding(table, name, words) for name in free]) for words in (sorted(TOTAL_WORDS), [""])
+    )
+    summed = named | blank
+    inner = people * ~summed.any(axis=1)
+    for pattern in np.unique(summed[summed.any(axis=1) & (people > 0)], axis=0):
+        rows, over = (summed == pattern).all(axis=1), set(np.compress(pattern, free))
+        cells = _cells(table, [name for name in (*by, *results) if name not in over])
+        sums, parts = np.bincount(cells, people * rows), np.bincount(cells, inner)
+        if named[rows].any(axis=1).all():
+            adds_up = abs(sums.sum() - parts[sums > 0].sum()) <= _NEARLY * sums.sum()
+        else:
+            adds_up = np.array_equal(sums, parts) and len(np.unique(sums[sums > 0])) >= 2 and len(by) > 1
+        margins |= rows & adds_up
+    return margins
+
+
+def _cells(table: Table, columns: list[str]) -> IntArray:
+    """A code for each combination of the columns' values."""
+    keys = [table.distinct_texts(name)[0] for name in columns] or np.zeros(len(table))
+    return pd.Series(np.zeros(len(table))).groupby(keys).ngroup().to_numpy()
+
+
 def _total_in(table: Table, plan: Plan, name: str, roles: list[str], people: IntArray) -> Total | None:
     codes = table.distinct_texts(name)[0]
     sizes = np.bincount(codes, people)
@@ -52,7 +85,7 @@ def _total_in(table: Table, plan: Plan, name: str, roles: list[str], people: Int
     if parts < 2 or 2 * sizes.max() != sizes.sum():
         return None
     rows = codes == sizes.argmax()
-    cells = pd.Series(people).groupby([table.distinct_texts(role)[0] for role in roles] or np.zeros(len(rows))).ngroup()
+    cells = _cells(table, roles)
     sums = np.bincount(cells, people * rows)
     if not np.array_equal(sums, np.bincount(cells, people * ~rows)):
         return None

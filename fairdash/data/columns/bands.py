@@ -10,9 +10,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from fairdash.arrays import BoolArray, FloatArray, IntArray
-from fairdash.data.capacity import LARGEST_NUMBER
-from fairdash.data.columns.values import rows_holding
-from fairdash.data.table import Table
 
 _NUMBER = r"[$£€]?(\d{1,3}(?:,\d{3})+|\d+(?:\.\d+)?)(?: ?(?:years?|yrs?)(?: old)?)?( ?%)?"
 _UPWARDS = "over|above|older|more|up|higher|greater"
@@ -58,7 +55,7 @@ class Spans:
     low: FloatArray
     high: FloatArray
     is_text: BoolArray
-    """Cells that hold something else, and are not marked as missing."""
+    """Cells that hold something else, and are neither marked as missing nor plainly no answer."""
 
     @property
     def is_range(self) -> BoolArray:
@@ -75,28 +72,15 @@ class Spans:
         )
         return np.where(low == high, low, low / 2 + high / 2)
 
+    def take(self, rows: IntArray) -> Spans:
+        low = self.low[rows]
+        return Spans(low, low if self.low is self.high else self.high[rows], self.is_text[rows])
+
     def bands(self, edges: Sequence[float]) -> IntArray:
         """Each row's band, or -1 where it has no number or its range lies across an edge."""
         lowest = np.searchsorted(edges, self.low, side="right")
         highest = lowest if self.low is self.high else np.searchsorted(edges, self.high, side="right")
         return np.where(np.isnan(self.low) | (lowest != highest), -1, lowest).astype(np.int32)
-
-
-def read_spans(table: Table, name: str, missing: Sequence[str], rows: IntArray | None = None) -> Spans:
-    chosen = slice(None) if rows is None else rows
-    numbers = table.numbers(name)
-    marked = rows_holding(table, name, missing)[chosen]
-    values, is_text = numbers.values[chosen], numbers.is_text[chosen] & ~marked
-    values = np.where(marked | (np.abs(values) > LARGEST_NUMBER), np.nan, values)
-    if not is_text.any():
-        return Spans(values, values, is_text)
-    levels = table.levels(name)
-    codes, ends = levels.codes[chosen], np.full((len(levels.labels), 2), np.nan)
-    whole = bool(np.all(np.isnan(values) | (values == np.floor(values))))
-    for code in np.unique(codes[is_text]).tolist():
-        ends[code] = written_range(levels.labels[code], whole=whole) or np.nan
-    low, high = (np.where(is_text, ends[codes, side], values) for side in (0, 1))
-    return Spans(low, high, is_text & np.isnan(low))
 
 
 def band_labels(edges: Sequence[float]) -> tuple[str, ...]:

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-import datetime
 from dataclasses import dataclass
+from typing import Any, cast
 
 import numpy as np
 
 from fairdash.arrays import BoolArray
-from fairdash.data.columns.dates import held_instead, read_dates
+from fairdash.data.columns.column import read_column
+from fairdash.data.columns.dates import held_instead
 from fairdash.data.columns.values import quote_some, rows_holding
 from fairdash.data.table import Table
 from fairdash.errors import InputError
@@ -20,7 +21,7 @@ from fairdash.plan.preparation import Condition, RowFilter
 class Meeting:
     rows: BoolArray
     unreadable: BoolArray
-    """Rows that a range cannot place, because they hold no number or no date. They do not meet it."""
+    """Rows with no number or date, or with a range of their own that lies across an end. They do not meet it."""
 
 
 def rows_meeting(table: Table, plan: Plan, column: str, condition: RowFilter) -> Meeting:
@@ -30,16 +31,25 @@ def rows_meeting(table: Table, plan: Plan, column: str, condition: RowFilter) ->
     allowed = ~rows_holding(table, column, condition.exclude)
     if not condition.bounds:
         return Meeting(allowed, nobody)
-    values = read_dates(table, plan, column).values if condition.is_of_dates else table.numbers(column).values
-    if np.isnan(values).all():
+    cells = read_column(table, plan, column)
+    bounds: list[Any]
+    if condition.is_of_dates:
+        least = most = cells.dates.values
+        bounds = [np.datetime64(bound) for bound in condition.bounds]
+    else:
+        # An infinite number has no place in a mean, but lies on a definite side of a bound.
+        numbers = np.where(cells.marked, np.nan, table.numbers(column).values)
+        least, most = (np.where(np.isnan(end), numbers, end) for end in (cells.spans.low, cells.spans.high))
+        bounds = cells.on_its_scale(cast("list[float]", condition.bounds))
+    if np.isnan(least).all():
         fault = f"“{column}” is given a range of {kind_of_range(condition)}s, but has none."
         raise InputError(f"{fault} {held_instead(table, column)}")
-    unreadable = np.isnan(values) | rows_holding(table, column, plan.missing.get(column, ()))
-    inside = ~unreadable
-    for bound, compare in ((condition.low, np.greater_equal), (condition.high, np.less_equal)):
-        if bound is not None:
-            inside &= compare(values, np.datetime64(bound) if isinstance(bound, datetime.date) else bound)
-    return Meeting(allowed & inside, allowed & unreadable)
+    inside, outside = ~np.isnan(least), nobody
+    if condition.low is not None:
+        inside, outside = inside & (least >= bounds[0]), outside | (most < bounds[0])
+    if condition.high is not None:
+        inside, outside = inside & (most <= bounds[-1]), outside | (least > bounds[-1])
+    return Meeting(allowed & inside, allowed & ~inside & ~outside)
 
 
 def kind_of_range(condition: RowFilter) -> str:

@@ -20,6 +20,7 @@ MISSING_MARKS = frozenset(
 """What stands for "no value" in a column of numbers, in lower case. Among groups, "None" and "NA" are names."""
 
 _CURRENCY = r"(?:(?:US|CA|AU|NZ|HK|[ACRS])?\p{Sc}|USD|EUR|GBP|CHF|CAD|AUD|JPY|INR|SEK|NOK|DKK|PLN|kr\.?|zł)"
+_SAME_CURRENCY = {"US$": "$", "USD": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "INR": "₹", "PLN": "zł", "kr.": "kr"}
 _PLAIN = r"(?i)^[+-]?(?:(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?|inf|infinity)$"
 _READS_BOTH_WAYS = r"^[+-]?[1-9]\d{0,2}[.,]\d{3}$"
 _WRITTEN = r"(?i)^[+-]?(?:(?:(?:\d+|[1-9]\d{{0,2}}(?:{groups}))(?:{mark}\d*)?|{mark}\d+)(?:e[+-]?\d+)?|inf|infinity)$"
@@ -78,18 +79,34 @@ class WrittenNumbers:
         self.is_number = self._with_point | self._with_comma
         self.is_percentage &= self.is_number
         self.is_text = ~self.is_number
-        marks = pa.array(sorted(MISSING_MARKS), self._texts.type)
-        self.is_text[self.is_text] = ~_mask(pc.is_in(pc.utf8_lower(self._texts.filter(self.is_text)), marks))
+        self.is_text[self.is_text] = ~is_missing_mark(self._texts.filter(self.is_text))
+
+    def currencies(self) -> dict[str, BoolArray]:
+        """Each currency that a number is written in, with its texts."""
+        if self._bare is self._texts:
+            return {}
+        signs = pc.dictionary_encode(pc.struct_field(pc.extract_regex(self._texts, f"(?P<sign>{_CURRENCY})"), 0))
+        codes, found = signs.indices.fill_null(-1).to_numpy(), dict[str, BoolArray]()
+        for code, sign in enumerate(signs.dictionary.to_pylist()):
+            if (texts := (codes == code) & self.is_number).any():
+                currency = _SAME_CURRENCY.get(sign, sign)
+                found[currency] = texts | found.get(currency, False)
+        return found
 
     def decimal_mark(self) -> Literal[".", ","] | None:
         """The mark that these texts prove, if they prove one and not the other."""
         point, comma = self._proves(".").any(), self._proves(",").any()
         return None if point == comma else "." if point else ","
 
-    def values(self, settings: FileSettings, describe: Callable[[int], str]) -> FloatArray:
-        """The numbers, 45% being 0.45. `describe` names the cell of a text that can be read in two ways."""
+    def values(self, settings: FileSettings, describe: Callable[[int], str], *, counts: bool = False) -> FloatArray:
+        """The numbers, 45% being 0.45. `describe` names the cell of a text that can be read in two ways.
+
+        Among `counts` of people, such a text has only one reading.
+        """
         as_comma = self._proves(",")
-        if self._both_ways.any() and self._settle_mark(settings, describe) == ",":
+        if counts:
+            as_comma |= self._both_ways & _mask(pc.match_substring(self._bare, "."))
+        elif self._both_ways.any() and self._settle_mark(settings, describe) == ",":
             as_comma |= self._both_ways
         digits = pc.if_else(self.is_number, self._bare, None)
         if as_comma.any():
@@ -100,17 +117,18 @@ class WrittenNumbers:
         if self.is_percentage.any():
             # Moving the point in the text keeps 7% exactly equal to a cut-off typed as 0.07.
             digits = pc.if_else(self.is_percentage, pc.replace_substring_regex(digits, r"([\d.])$", r"\1e-2"), digits)
-        values = pc.cast(digits, pa.float64()).to_numpy(zero_copy_only=False)
-        if self.is_percentage.any() and (unsigned := ~self.is_percentage & (np.abs(values) > 1)).any():
-            raise InputError(
-                f"{describe(int(unsigned.argmax()))} has no percent sign, while other cells of that column have one. "
-                "Write the whole column in one way."
-            )
-        return values
+        return pc.cast(digits, pa.float64()).to_numpy(zero_copy_only=False)
 
     def _proves(self, mark: str) -> BoolArray:
         this, other = (self._with_point, self._with_comma) if mark == "." else (self._with_comma, self._with_point)
         return this & ~other & ~self._both_ways
+
+    def _mark_of_money(self) -> str | None:
+        """Money is not written to three decimals, but for a unit price such as $1.125."""
+        has_comma = _mask(pc.match_substring(self._bare, ","))[self._both_ways]
+        if (currencies := set(self.currencies())) and has_comma.all():
+            return "."
+        return "," if currencies - {"$", "£"} and not has_comma.any() else None
 
     def _settle_mark(self, settings: FileSettings, describe: Callable[[int], str]) -> str:
         proven = [mark for mark in ".," if self._proves(mark).any()]
@@ -118,6 +136,8 @@ class WrittenNumbers:
         if len(marks) == 1:
             return str(marks.pop())
         doubtful = self._both_ways
+        if not marks and (mark := self._mark_of_money()):
+            return mark
         if not marks and settings.delimiter != ";":
             # Where commas are decimal marks, spreadsheets separate cells with semicolons.
             doubtful = doubtful & _mask(pc.match_substring(self._bare, ","))
@@ -133,6 +153,21 @@ class WrittenNumbers:
                 f"needs “{odd}” as its decimal mark. Correct that cell, or the file setting “decimal”."
             )
         raise InputError(f'{doubt}. Choose the decimal mark with the file setting “decimal”: "." or ",".')
+
+
+def is_missing_mark(texts: pa.Array) -> BoolArray:
+    return _mask(pc.is_in(pc.utf8_lower(texts), pa.array(sorted(MISSING_MARKS), texts.type)))
+
+
+def typed_number(text: str) -> float | None:
+    """A head count or a share as a person types it in a form; None for anything else.
+
+    >>> [typed_number(text) for text in ("60,000", "60%", "0.6", "12,5", "many")]
+    [60000.0, 0.6, 0.6, 12.5, None]
+    """
+    written = WrittenNumbers([text.strip()])
+    value = float(written.values(FileSettings(decimal="."), str)[0])
+    return value if np.isfinite(value) else None
 
 
 def _mask(flags: pa.Array) -> BoolArray:

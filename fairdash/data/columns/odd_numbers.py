@@ -1,21 +1,18 @@
-"""Warnings about numbers: codes for no answer, a few values that drive a figure, and near misses of a cutoff."""
+"""Values that stand apart from their column: codes for no value, a second scale, and a few that drive a figure."""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
 import numpy as np
 
 from fairdash.arrays import BoolArray, FloatArray, IntArray
 from fairdash.data.checking.statements import about
+from fairdash.data.columns.dates import DateArray
 from fairdash.data.columns.non_answers import SENTINEL
-from fairdash.data.columns.values import quote_some, tally
+from fairdash.data.columns.values import tally
 from fairdash.data.dataset import Dataset
-from fairdash.data.roles.attributes import Attribute
-from fairdash.data.roles.labels import apply_cutoff
-from fairdash.formatting import format_value, plural
-from fairdash.plan import AttributeSettings
+from fairdash.formatting import format_value
 
 DRIVING_SHARE = 0.25
 """Of a column's variance, due to its few outlying values."""
@@ -23,36 +20,49 @@ OUTLYING_WIDTHS = 5
 """How far out those lie, in widths of the range that holds all the others."""
 _FEW_ROWS, _FEW_SHARE = 3, 0.005
 _FEWEST_TO_JUDGE = 30
-_ROUNDING_ERROR = 1e-12
-_NAME_OF_CODES = re.compile(r"(?i)countr|nation|citizen|code|zip|ethnic|race|religio|language|region|origin|birthplace")
+_EMPTY_RATIO, _TIMES_APART = 4, 10
+_FEWEST_ON_A_SCALE, _SHARE_ON_A_SCALE = 5, 0.02
+_YEARS_APART = np.timedelta64(3653, "D")
+_ENDS_OF_A_YEAR = ("-01-01", "-12-30", "-12-31")
 
 
 def odd_numbers(data: Dataset) -> Iterator[str]:
     audited = {attribute.name: attribute.numbers for attribute in data.attributes}
     if data.plan.score:
         audited[data.plan.score.column] = data.score
-    features = {}
-    if data.table.repeats is None:
-        features = dict(zip(data.features.numeric_names, data.features.numeric.T, strict=True))
-    for name, numbers in (audited | features).items():
-        if numbers is None or name in data.table.coarsened:
-            continue
-        if codes := _outlying_codes(numbers):
-            people = data.people_in(np.isin(numbers, codes))
-            yield about(
-                f"“{name}” is {quote_some(f'{code:.15g}' for code in codes)} for {plural(people, 'person', 'people')}, "
-                "far from its other values. If that is a code for no answer, mark it as unknown or missing: it is "
-                "now read as a real number.",
-                people=people,
-            )
-        elif name in audited:
+    for name, numbers in audited.items():
+        # A question is asked about a code instead.
+        if numbers is not None and name not in data.table.coarsened and not outlying_codes(numbers):
             yield from driving_values(data, name, numbers)
-    yield from _near_misses(data)
-    for attribute in data.attributes:
-        yield from _codes_in_quartiles(data, attribute)
 
 
-def _outlying_codes(numbers: FloatArray) -> list[float]:
+def placeholder_days(days: DateArray) -> DateArray:
+    """Days such as 1900-01-01 and 9999-12-31: the end of a year, ten years or more beyond all the others."""
+    rest, found = np.unique(days[~np.isnat(days)]), list[np.datetime64]()
+    while len(rest) > 2 and rest[1] - rest[0] >= _YEARS_APART and str(rest[0]).endswith(_ENDS_OF_A_YEAR):
+        found, rest = [*found, rest[0]], rest[1:]
+    while len(rest) > 1 and rest[-1] - rest[-2] >= _YEARS_APART and str(rest[-1]).endswith(_ENDS_OF_A_YEAR):
+        found, rest = [*found, rest[-1]], rest[:-1]
+    return np.array(found, "datetime64[D]")
+
+
+def where_scales_part(numbers: FloatArray) -> float | None:
+    """The least of the larger amounts, where amounts fall into two crowds with a wide and empty stretch between."""
+    amounts = np.sort(numbers[numbers > 0])
+    fewest = max(_FEWEST_ON_A_SCALE, int(_SHARE_ON_A_SCALE * len(amounts)))
+    if len(amounts) < max(_FEWEST_TO_JUDGE, 2 * fewest) or (numbers < 0).any() or amounts[-1] <= 1:
+        return None
+    inner = amounts[fewest - 1 : len(amounts) - fewest + 1]
+    steps = inner[1:] / inner[:-1]
+    parting = int(steps.argmax()) + fewest
+    small, large = amounts[:parting], amounts[parting:]
+    # One value that many share, such as a flat fee or a code, is no scale.
+    are_crowds = small[0] < small[-1] and large[0] < large[-1]
+    is_apart = steps.max() >= _EMPTY_RATIO and np.median(large) >= _TIMES_APART * np.median(small)
+    return float(large[0]) if are_crowds and is_apart else None
+
+
+def outlying_codes(numbers: FloatArray) -> list[float]:
     """Numbers such as 8888 or -1 at either end of a column, set well apart from the rest."""
     numbers = np.ascontiguousarray(numbers)
     rest, found = numbers[~np.isnan(numbers)], list[float]()
@@ -103,35 +113,3 @@ def _outliers(numbers: FloatArray, counts: IntArray | None) -> tuple[BoolArray, 
     rows = np.zeros(len(numbers), dtype=bool)
     rows[known] = far
     return (rows, share) if share >= DRIVING_SHARE else None
-
-
-def _near_misses(data: Dataset) -> Iterator[str]:
-    role = data.plan.score
-    if role is None or role.cutoff is None or data.score is None:
-        return
-    close = np.abs(data.score - role.cutoff) <= _ROUNDING_ERROR * abs(role.cutoff)
-    close[close] = apply_cutoff(data.score[close], role) != apply_cutoff(np.array(role.cutoff), role)
-    if people := data.people_in(close):
-        yield about(
-            f"“{role.column}” is {float(data.score[close][0])!r} or as near to the cutoff for "
-            f"{plural(people, 'person', 'people')}. A spreadsheet shows that as {role.cutoff:.15g}, but they get the "
-            "opposite decision from a person with exactly that score. If the system rounded, move the cutoff slightly.",
-            people=people,
-        )
-
-
-def _codes_in_quartiles(data: Dataset, attribute: Attribute) -> Iterator[str]:
-    name, settings = attribute.name, data.plan.attributes.get(attribute.name, AttributeSettings())
-    if attribute.numbers is None or settings.kind or settings.bands or name in data.table.coarsened:
-        return
-    numbers = attribute.numbers[~np.isnan(attribute.numbers)]
-    if (numbers != np.floor(numbers)).any():
-        return
-    distinct = np.unique(numbers)
-    # Ages and years run without gaps. Codes are scattered, and each is still shared by many.
-    is_scattered = np.median(np.diff(distinct)) > 1 and data.people >= 5 * len(distinct)
-    if is_scattered or _NAME_OF_CODES.search(name):
-        yield about(
-            f"“{name}” is cut into quartiles, but its {len(distinct):,} whole numbers look like codes. If they are, "
-            "treat it as categories: a band of codes is not a group of people."
-        )

@@ -43,16 +43,22 @@ class TextColumn:
     labels: tuple[str, ...]
     keys: tuple[str, ...]
     decimal: str | None
+    value_labels: Mapping[str, str]
 
     @classmethod
     def read(cls, table: Table, name: str, rows: IntArray | None = None) -> TextColumn:
         levels, decimal = table.levels(name), table.settings_of(name).decimal
         keys = tuple(match_key(label, decimal) for label in levels.labels)
         codes = levels.codes if rows is None or len(rows) == len(table) else levels.codes[rows]
-        return cls(codes, levels.labels, keys, decimal)
+        return cls(codes, levels.labels, keys, decimal, table.value_labels(name))
+
+    def key(self, value: str) -> str:
+        """Of a value in the plan. Where labels stand in place of a file's codes, a code means its label."""
+        key = match_key(value, self.decimal)
+        return match_key(self.value_labels[key], self.decimal) if key in self.value_labels else key
 
     def labels_among(self, values: Iterable[str]) -> BoolArray:
-        wanted = {match_key(value, self.decimal) for value in values}
+        wanted = set(map(self.key, values))
         return np.array([key in wanted for key in self.keys], dtype=bool)
 
     def rows_among(self, values: Iterable[str]) -> BoolArray:
@@ -86,8 +92,8 @@ def categorise(
     names: Mapping[str, str] | None = None,
 ) -> Categories:
     """Merge the spellings of each value, and give values the auditor's names; two with one name become one."""
-    renamed = {match_key(value, column.decimal): name for value, name in (names or {}).items()}
-    unknown_keys = {"", *(match_key(value, column.decimal) for value in unknown)}
+    renamed = {column.key(value): name for value, name in (names or {}).items()}
+    unknown_keys = {"", *map(column.key, unknown)}
     sizes = column.sizes(counts)
     members: dict[str, list[int]] = {}
 

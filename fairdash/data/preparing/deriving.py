@@ -9,10 +9,11 @@ import numpy as np
 import pandas as pd
 
 from fairdash.arrays import BoolArray, FloatArray, IntArray
-from fairdash.data.columns.bands import Spans, band_labels, read_spans
+from fairdash.data.columns.bands import Spans, band_labels
+from fairdash.data.columns.column import read_column
 from fairdash.data.columns.dates import Dates, held_instead, read_dates, whole_years
 from fairdash.data.columns.filters import condition_words, kind_of_range, rows_meeting, values_named
-from fairdash.data.columns.values import absent_values, match_key, quote_some, rows_holding, tally
+from fairdash.data.columns.values import TextColumn, absent_values, match_key, quote_some, rows_holding, tally
 from fairdash.data.table import Table
 from fairdash.errors import InputError
 from fairdash.formatting import join_words
@@ -42,6 +43,7 @@ def derive(table: Table, plan: Plan, name: str, column: DerivedColumn) -> Table:
     )
     derived.inherit(table, {kept: kept for kept in table.columns if kept != name}, same_cells=True)
     derived.inherit(table, {column.source: name} if column.source else {}, same_cells=False)
+    derived.label_values(name, {})
     return derived
 
 
@@ -57,10 +59,11 @@ class _Maker:
 
     def bands(self, column: DerivedColumn) -> tuple[pd.Series, str]:
         assert column.source is not None
-        spans = read_spans(self.table, column.source, self.plan.missing.get(column.source, ()))
+        source = read_column(self.table, self.plan, column.source)
+        spans = source.spans
         if np.isnan(spans.low).all():
             raise InputError(f"“{column.source}” holds no numbers, so “{self.name}” cannot put it in bands.")
-        codes = spans.bands(column.bands)
+        codes = spans.bands(source.on_its_scale(column.bands))
         self._left_empty(column.source, self._unexplained(column.source, np.isnan(spans.low)), "is not a number")
         self._left_empty(column.source, spans.is_range & (codes < 0), "lies across the edge of a band")
         return _labelled(codes, band_labels(column.bands)), f"“{column.source}” {_in_bands(column)}"
@@ -110,7 +113,8 @@ class _Maker:
     def _answers(self, source: str, column: DerivedColumn) -> tuple[IntArray, list[str], str]:
         levels, decimal = self.table.levels(source), self.table.settings_of(source).decimal
         marks = self.plan.missing.get(source, ())
-        names = {match_key(code, decimal): name for code, name in column.names.items()}
+        key_of = TextColumn.read(self.table, source).key
+        names = {key_of(code): name for code, name in column.names.items()}
         no_answer = {"", *(match_key(mark, decimal) for mark in marks)}
         split = [label.split(column.separator) if column.separator else [label] for label in levels.labels]
         spelling: dict[str, str] = {}
@@ -123,7 +127,7 @@ class _Maker:
             answers = sorted({names.get(key, spelling[key]) for key in keys} - {""}, key=str.casefold)
             has_several = len(answers) > 1 and column.several is not None
             labels.append(str(column.several) if has_several else " + ".join(answers))
-        if unused := [code for code in column.names if match_key(code, decimal) not in spelling]:
+        if unused := [code for code in column.names if key_of(code) not in spelling]:
             self.notes.append(f"“{self.name}” names {quote_some(unused)}, which no row of “{source}” holds.")
         how = f"the value of “{source}”"
         if column.separator:
@@ -148,11 +152,8 @@ class _Maker:
 
     def _unexplained(self, source: str, rows: BoolArray) -> BoolArray:
         """Those that are neither blank nor listed as missing."""
-        if not rows.any():
-            return rows
-        codes, texts = self.table.distinct_texts(source)
-        is_blank = codes == texts.index("").as_py()
-        return rows & ~is_blank & ~rows_holding(self.table, source, self.plan.missing.get(source, ()))
+        column = read_column(self.table, self.plan, source)
+        return rows & ~column.is_blank & ~column.marked if rows.any() else rows
 
     def _left_empty(self, source: str, rows: BoolArray, why: str) -> None:
         if rows.any():

@@ -26,8 +26,16 @@ def further_table(first: Table, plan: Plan, entry: Stack | Join) -> Table:
             held = FurtherFile(content, read_table(content, upload_name(entry.file), entry.read))
         except InputError as error:
             raise InputError(f"“{entry.file}” cannot be read. {error}") from None
+        if isinstance(entry, Stack):
+            _share_decimal_mark(first, held.table)
         first.further_files[entry.file, entry.read] = held
     return held.table
+
+
+def _share_decimal_mark(first: Table, stacked: Table) -> None:
+    """A file that shows no mark of its own takes the first file's, if the two were saved in the same way."""
+    if stacked.detected.decimal is None and stacked.detected.delimiter == first.detected.delimiter:
+        stacked.detected = stacked.detected.model_copy(update={"decimal": first.detected.decimal})
 
 
 def release_unused(first: Table, plan: Plan) -> None:

@@ -12,6 +12,8 @@ import pyarrow.compute as pc
 from fairdash.arrays import BoolArray, IntArray
 from fairdash.data.capacity import check_shape
 from fairdash.data.columns.cells import cell_texts
+from fairdash.data.columns.dates import dates_in, holds_dates
+from fairdash.data.columns.numbers import is_missing_mark
 from fairdash.data.columns.values import quote_some, rows_holding
 from fairdash.data.history import FileUsed
 from fairdash.data.table import Table
@@ -19,14 +21,18 @@ from fairdash.errors import InputError
 from fairdash.formatting import plural
 from fairdash.plan.preparation import Join
 
-_NO_IDENTIFIER = ("", "NA", "N/A", "#N/A", "NaN", "NULL", "null")
+_ROWS_GLANCED_AT = 1_000
+_MOST_MATCH = 0.9
 
 
-def join_file(table: Table, join: Join, other: Table, marks: Sequence[Sequence[str]]) -> Table:
+def join_file(table: Table, join: Join, other: Table, marks: Sequence[Sequence[str]], date_order: str | None) -> Table:
     """Every row of the table, once, with the further file's columns beside it."""
     ours = [_key_column(table, name) for name in join.on]
     theirs = [_key_column(other, name) for name in join.on_in_file or join.on]
-    our_keys, their_keys, respelt = _shared_keys(table, ours, other, theirs, marks)
+    our_keys, their_keys, respelt = _shared_keys(
+        [_comparable(table, our, other, their, date_order) for our, their in zip(ours, theirs, strict=True)],
+        [rows_holding(table, name, listed) for name, listed in zip(ours, marks, strict=True)],
+    )
     # The last place stands for the key -1, which matches nothing.
     first_row = np.full(max(our_keys.max(), their_keys.max()) + 2, -1)
     first_row[their_keys[::-1]] = np.arange(len(other))[::-1]
@@ -76,19 +82,42 @@ def _key_column(table: Table, name: str) -> str:
     return found
 
 
+def _comparable(table: Table, ours: str, other: Table, theirs: str, order: str | None) -> tuple[pa.Array, pa.Array]:
+    """The texts of a key in each file. Days that the two write in different ways are written in one."""
+    texts = table.trimmed_texts(ours), other.trimmed_texts(theirs)
+    if not all(holds_dates(_first_rows(*side), side[1]) for side in ((table, ours), (other, theirs))):
+        return texts
+    has_times = any(pc.any(pc.match_substring_regex(side, r"[1-9]\d?:\d\d|:[1-5]\d|:0[1-9]")).as_py() for side in texts)
+    orders = {side.settings_of(name).date_order for side, name in ((table, ours), (other, theirs))}
+    is_written_alike = len(orders) == 1 and pc.mean(pc.is_in(texts[0], texts[1])).as_py() > _MOST_MATCH
+    if has_times or is_written_alike:
+        return texts
+    our_days, their_days = (dates_in(side, name, (), order).values for side, name in ((table, ours), (other, theirs)))
+    return (
+        pc.coalesce(pa.array(our_days).cast(pa.large_string()), texts[0]),
+        pc.coalesce(pa.array(their_days).cast(pa.large_string()), texts[1]),
+    )
+
+
+def _first_rows(table: Table, name: str) -> Table:
+    """Enough to tell dates from identifiers, which are slow to sort into distinct texts."""
+    return Table(table.frame[[name]].head(_ROWS_GLANCED_AT), table.name)
+
+
 def _shared_keys(
-    table: Table, ours: Sequence[str], other: Table, theirs: Sequence[str], marks: Sequence[Sequence[str]]
+    texts: Sequence[tuple[pa.Array, pa.Array]], no_value: Sequence[BoolArray]
 ) -> tuple[IntArray, IntArray, int]:
     """A code for each row of each table, equal where they match and -1 where a row can match nothing."""
-    keys, respelt = np.zeros(len(table) + len(other), np.int64), 0
-    for position, (our_name, their_name) in enumerate(zip(ours, theirs, strict=True)):
-        codes, loosely = _shared_codes(table.trimmed_texts(our_name), other.trimmed_texts(their_name))
-        codes[: len(table)][rows_holding(table, our_name, marks[position])] = -1
+    our_rows, their_rows = map(len, texts[0])
+    keys, respelt = np.zeros(our_rows + their_rows, np.int64), 0
+    for position, (pair, lacking) in enumerate(zip(texts, no_value, strict=True)):
+        codes, loosely = _shared_codes(*pair)
+        codes[:our_rows][lacking] = -1
         respelt += loosely
         absent = (keys < 0) | (codes < 0)
-        keys = codes if position == 0 else pd.factorize(keys * (len(other) + 1) + codes)[0]
+        keys = codes if position == 0 else pd.factorize(keys * (their_rows + 1) + codes)[0]
         keys[absent] = -1
-    return keys[: len(table)], keys[len(table) :], respelt
+    return keys[:our_rows], keys[our_rows:], respelt
 
 
 def _shared_codes(ours: pa.Array, theirs: pa.Array) -> tuple[IntArray, int]:
@@ -106,7 +135,7 @@ def _shared_codes(ours: pa.Array, theirs: pa.Array) -> tuple[IntArray, int]:
     found = pd.Index(spare_forms[is_sole_spare]).get_indexer(lonely_forms)
     paired = is_sole_lonely & (found >= 0)
     code_of[lonely[paired]] = spare[is_sole_spare][found[paired]]
-    code_of[pc.is_in(texts, pa.array(_NO_IDENTIFIER, texts.type)).to_numpy(zero_copy_only=False)] = -1
+    code_of[is_missing_mark(texts)] = -1
     return code_of[np.concatenate([our_codes, their_codes])], int(paired.sum())
 
 

@@ -14,7 +14,7 @@ from fairdash.data.capacity import check_shape
 from fairdash.data.checking.statements import about
 from fairdash.data.columns.values import quote_some
 from fairdash.data.history import FileUsed
-from fairdash.data.table import Table
+from fairdash.data.table import Source, Table
 from fairdash.errors import InputError
 from fairdash.formatting import plural
 from fairdash.plan.preparation import Stack
@@ -47,6 +47,8 @@ def stack_files(first: Table, stacks: Sequence[Stack], others: Sequence[Table]) 
     stacked = first.followed_by(frame, steps=[step], warnings=warnings, further=further)
     stacked.history = replace(stacked.history, stacked=tuple(tables))
     stacked.lines = np.concatenate([np.arange(1, len(t) + 1) if t.lines is None else t.lines for t in tables])
+    for name in first.columns:
+        stacked.read_from(name, [Source(table, table.column_like(name) or name) for table in tables])
     if len({table.detected.decimal for table in tables} - {None}) > 1:
         stacked.detected = first.detected.model_copy(update={"decimal": None})
     return stacked

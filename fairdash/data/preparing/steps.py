@@ -11,12 +11,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from fairdash.data.columns.column import unknown_marks
 from fairdash.data.preparing.deriving import derive
 from fairdash.data.preparing.funnel import with_overall_column
 from fairdash.data.preparing.further import further_table, release_unused
 from fairdash.data.preparing.joining import join_file
 from fairdash.data.preparing.stacking import stack_files
-from fairdash.data.table import Table
+from fairdash.data.table import Source, Table
 from fairdash.errors import InputError
 from fairdash.plan import Plan
 from fairdash.plan.model import with_uploads
@@ -87,13 +88,14 @@ def with_columns(first: Table, plan: Plan) -> Table:
     for join in plan.join:
         file = further_table(first, plan, join)
         marks = tuple(plan.missing.get(name, ()) for name in join.on)
-        table = table.made((join, file, marks), partial(join_file, table, join, file, marks))
+        order = plan.file.date_order
+        table = table.made((join, file, marks, order), partial(join_file, table, join, file, marks, order))
     sources = [name for column in plan.columns.values() for name in column.sources()]
     named = [*sources, *(name for name, _ in columns_by_role(plan))]
     if spellings := _other_spellings(table, [name for name in named if name not in plan.columns]):
         table = table.made(spellings, partial(_respell, table, dict(spellings)))
     for name, column in plan.columns.items():
-        marks = tuple(plan.missing.get(source, ()) for source in column.sources())
+        marks = tuple(unknown_marks(plan, source) for source in column.sources())
         key = (name, repr(column), marks, plan.file.date_order)
         table = table.made(key, partial(derive, table, plan, name, column))
     return with_overall_column(table, plan)
@@ -122,6 +124,8 @@ def _unfold(table: Table, counts: CountColumns) -> Table:
     frame[counts.positive] = pd.array(np.tile(["1", "0"], len(table)), dtype="str")
     unfolded = table.followed_by(frame)
     unfolded.inherit(table, {name: name for name in table.columns}, same_cells=False)
+    for name in set(table.columns) - {counts.positive}:
+        unfolded.read_from(name, [Source(table, name, rows)])
     unfolded.lines = None if table.lines is None else table.lines[rows]
     unfolded.history = replace(unfolded.history, origins=rows)
     return unfolded

@@ -10,16 +10,14 @@ import numpy as np
 import pandas as pd
 
 from fairdash.data.columns.dates import DateOrderError, read_dates
-from fairdash.data.columns.filters import kind_of_range, rows_meeting
 from fairdash.data.columns.non_answers import non_answers_among, strangers_among
-from fairdash.data.columns.values import tally
 from fairdash.data.preparing.further import further_table
 from fairdash.data.preparing.steps import preparing_plan, with_columns
 from fairdash.data.reading.preview import first_rows
 from fairdash.data.suggesting.choices import distinct_values
 from fairdash.data.table import Table
 from fairdash.errors import InputError
-from fairdash.formatting import format_value, plural
+from fairdash.formatting import format_value
 from fairdash.plan import FileSettings
 from fairdash.plan.preparation import ISO_DATE, Stack
 
@@ -65,27 +63,15 @@ def what_becomes_what(before: Table, after: Table, sources: Sequence[str], name:
     return pd.DataFrame(shown | {f"{ROWS} like this": counted[ROWS].to_list()})
 
 
-def effect_of_filter(table: Table, draft: Mapping[str, Any], column: str, condition: Any) -> str:
-    plan = preparing_plan(draft, {}, steps=()).replace(filter={column: condition})
-    meeting = rows_meeting(table, plan, column, plan.filter[column])
-    if not meeting.rows.any():
-        raise InputError(f"No row of “{column}” meets this, so nothing would be left to audit.")
-    effect = f"This keeps {meeting.rows.sum():,} of {plural(len(table), 'row')}."
-    if meeting.unreadable.any():
-        kind = kind_of_range(plan.filter[column])
-        effect += f" Left out for holding no {kind}: {tally(table, column, meeting.unreadable)}."
-    return effect
-
-
 def rates_in_count_table(table: Table, positive: str, total: str) -> pd.DataFrame:
     """The first rows, each with the share of its people who got the decision."""
     if positive == total:
         raise InputError("Choose two different columns.")
     for name in (positive, total):
-        if np.isnan(table.numbers(name).values).all():
+        if np.isnan(table.numbers(name, counts=True).values).all():
             raise InputError(f"“{name}” holds no numbers, so it cannot be a count of people.")
     shown = first_rows(table)
-    parts, wholes = (table.numbers(name).values[: len(shown)].tolist() for name in (positive, total))
+    parts, wholes = (table.numbers(name, counts=True).values[: len(shown)].tolist() for name in (positive, total))
     rates = [format_value(part / whole if whole else None, "share") for part, whole in zip(parts, wholes, strict=True)]
     return shown.assign(**{"→ rate": rates})
 

@@ -10,8 +10,9 @@ from pathlib import Path
 
 from fairdash.data import capacity
 from fairdash.data.reading.kinds import kind_of, refusal
+from fairdash.data.reading.statistical import STATISTICAL, read_statistical
 from fairdash.data.reading.text import read_text
-from fairdash.data.reading.typed import STATISTICAL, read_parquet, read_statistical
+from fairdash.data.reading.typed import read_parquet
 from fairdash.data.reading.workbook import check_extent, is_workbook, list_sheets, read_workbook
 from fairdash.data.table import Table
 from fairdash.errors import InputError

@@ -8,7 +8,7 @@ import json
 import sys
 
 FAULT_IN_FILE = 3
-LABELS = "value labels"
+DESCRIBED = "described"
 
 
 def main(reader: str, encoding: str, most_cells: str) -> int:
@@ -25,7 +25,16 @@ def main(reader: str, encoding: str, most_cells: str) -> int:
         sys.stdout.buffer.write(str(error).encode())
         return FAULT_IN_FILE
     labels = {column: list(names.items()) for column, names in described.variable_value_labels.items()}
-    table = pa.Table.from_pandas(frame, preserve_index=False).replace_schema_metadata({LABELS: json.dumps(labels)})
+    # Stata's default type holds seven digits. Widened, its 0.7 would fall short of a cutoff of 0.7.
+    frame = frame.astype(
+        {
+            name: "float32"
+            for name, kind in described.readstat_variable_types.items()
+            if kind == "float" and frame[name].dtype.kind == "f"
+        }
+    )
+    about = json.dumps({"labels": labels, "formats": described.original_variable_types})
+    table = pa.Table.from_pandas(frame, preserve_index=False).replace_schema_metadata({DESCRIBED: about})
     with pa.ipc.new_stream(sys.stdout.buffer, table.schema) as stream:
         stream.write_table(table)
     return 0

@@ -6,6 +6,7 @@ import zipfile
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from itertools import dropwhile, islice
 
 import numpy as np
@@ -16,6 +17,7 @@ from fairdash.data.capacity import MEGABYTE, check_shape, check_sheet
 from fairdash.data.columns.cells import cell_text, trim
 from fairdash.data.reading.body import Body, Sifter, check_cell_lengths, to_table
 from fairdash.data.reading.layout import SAMPLE_ROWS, Row, find_layout
+from fairdash.data.reading.unseen import unseen_in_sheet
 from fairdash.data.table import Table
 from fairdash.errors import InputError
 from fairdash.plan import FileSettings
@@ -72,7 +74,11 @@ def read_workbook(content: bytes, name: str, settings: FileSettings) -> Table:
     rows = dropwhile(lambda row: row.line < layout.first_line, _rows(sheet, detected.decimal or "."))
     body, sifter = _collect(_filled_in(rows, merged), layout.names), Sifter(layout)
     check_cell_lengths(body)
-    return to_table(sifter.keep_data(body), sifter, name, detected)
+    table = to_table(sifter.keep_data(body), sifter, name, detected)
+    assert table.lines is not None
+    unseen = unseen_in_sheet(content, sheet.name, set(table.lines.tolist()))
+    table.history = replace(table.history, warnings=(*table.history.warnings, *unseen))
+    return table
 
 
 def _merged_downwards(sheet: CalamineSheet, first_line: int) -> list[tuple[int, int, int]]:

@@ -7,9 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from fairdash.arrays import FloatArray
-from fairdash.data.columns.values import TextColumn
+from fairdash.data.columns.column import read_column
 from fairdash.data.dataset import Dataset
-from fairdash.data.roles.attributes import read_numbers
 from fairdash.data.roles.design import Design
 from fairdash.data.roles.labels import read_labels
 from fairdash.errors import InputError, UndefinedError
@@ -71,22 +70,19 @@ def outcome_roles(plan: Plan) -> tuple[LabelRole, ...]:
 
 def read_outcome(data: Dataset, role: LabelRole) -> Outcome:
     """For the rows audited. Text among numbers is an error, since it may hide one."""
-    table, marks = data.table, data.plan.missing.get(role.column, ())
+    table, column = data.table, read_column(data.table, data.plan, role.column)
     if role.kind != "numeric":
         labels = read_labels(table, data.plan, role, "outcome").binary
         assert labels is not None
         return Outcome(role.column, np.where(labels < 0, np.nan, labels)[data.rows], is_numeric=False)
-    is_text = table.numbers(role.column).is_text[data.rows]
-    if marks:
-        is_text &= ~TextColumn.read(table, role.column, data.rows).rows_among(marks)
-    if is_text.any():
+    if (is_text := column.spans.is_text[data.rows]).any():
         row = int(data.rows[is_text.argmax()])
         raise InputError(
             f"The outcome “{role.column}” is marked as numeric, but holds text: “{table.frame[role.column].iloc[row]}” "
             f"on {table.place(row)} ({plural(int(is_text.sum()), 'row')} in all). Correct the file, list that text "
             "under missing values, or treat the outcome as yes or no."
         )
-    values = read_numbers(table, role.column, data.rows, marks)
+    values = column.numbers(data.rows)
     if np.isnan(values).all():
         raise InputError(f"The outcome “{role.column}” is marked as numeric, but holds no numbers.")
     return Outcome(role.column, values, is_numeric=True)

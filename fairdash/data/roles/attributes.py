@@ -11,18 +11,18 @@ import numpy as np
 import pandas as pd
 
 from fairdash.arrays import FloatArray, IntArray
-from fairdash.data.capacity import LARGEST_NUMBER, MAX_GROUPS, MAX_INTERSECTION_CELLS
-from fairdash.data.columns.bands import Spans, band_labels, read_spans
+from fairdash.data.capacity import MAX_GROUPS, MAX_INTERSECTION_CELLS
+from fairdash.data.columns.bands import band_labels
+from fairdash.data.columns.column import MOST_NUMBERS_READ_AS_CODES, Column, read_column, unknown_marks
 from fairdash.data.columns.non_answers import non_answers_among, strangers_among
 from fairdash.data.columns.values import Categories, TextColumn, categorise, match_key, people_by_code, quote_some
+from fairdash.data.estimated.membership import Membership
 from fairdash.data.table import Table
 from fairdash.errors import InputError
 from fairdash.plan import AttributeSettings, Plan
 
 CROSS = " × "
-MOST_NUMBERS_READ_AS_CODES = 20
 MANY_GROUPS = 50
-_STRAY_SHARE = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +42,7 @@ class Attribute:
     edges: tuple[float, ...] = ()
     parts: tuple[str, ...] = ()
     """For an intersection, the attributes crossed. Its labels run through their product, the last fastest."""
-    membership: FloatArray | None = None
+    membership: Membership | None = None
     """Where groups are estimated, each row's probability of each. Rows whose code is -1 are not used."""
     non_answers: tuple[int, ...] = ()
     """Positions in `labels` of groups that look like no answer. They lead no finding and are no benchmark."""
@@ -54,34 +54,18 @@ def is_numeric_attribute(table: Table, plan: Plan, name: str) -> bool:
         return settings.kind != "categorical"
     if name in plan.categorical or len(table.distinct_texts(name)[1]) <= MOST_NUMBERS_READ_AS_CODES:
         return False
-    if not table.is_numeric(name) and table.count_distinct_numbers(name) <= MOST_NUMBERS_READ_AS_CODES:
+    column = read_column(table, plan, name)
+    if column.kind != "number":
         return False
-    spans = read_spans(table, name, unknown_marks(plan, name))
-    rows = np.ones(len(table), np.int8) if table.repeats is None else table.repeats
-    if rows[spans.is_text].sum() >= _STRAY_SHARE * rows[~np.isnan(spans.low)].sum():
-        return False
+    spans = column.spans
     return len(pd.unique(spans.low[spans.low == spans.high])) > MOST_NUMBERS_READ_AS_CODES
-
-
-def unknown_marks(plan: Plan, name: str) -> tuple[str, ...]:
-    return plan.attributes.get(name, AttributeSettings()).unknown + plan.missing.get(name, ())
-
-
-def read_numbers(table: Table, name: str, rows: IntArray | None, missing: Sequence[str]) -> FloatArray:
-    """A column's finite numbers, with NaN for everything else and for the values marked as missing."""
-    values = table.numbers(name).values
-    values = values if rows is None else values[rows]
-    absent = ~(np.abs(values) <= LARGEST_NUMBER)
-    if missing:
-        absent |= TextColumn.read(table, name, rows).rows_among(missing)
-    return np.where(absent, np.nan, values)
 
 
 def read_attribute(table: Table, plan: Plan, name: str, rows: IntArray, counts: IntArray | None) -> Attribute:
     settings = plan.attributes.get(name, AttributeSettings())
     unknown = unknown_marks(plan, name)
     if is_numeric_attribute(table, plan, name):
-        return _banded(name, read_spans(table, name, unknown, rows), settings, counts)
+        return _banded(read_column(table, plan, name), rows, settings, counts)
     column = TextColumn.read(table, name, rows)
     groups = categorise(column, counts, unknown=unknown, names=settings.names)
     if len(groups.labels) > MAX_GROUPS:
@@ -97,7 +81,7 @@ def read_attribute(table: Table, plan: Plan, name: str, rows: IntArray, counts: 
         groups, non_answers = categorise(column, counts, unknown=unknown, names=settings.names), ()
     reference = _largest_answer(groups.sizes, non_answers)
     if settings.reference is not None:
-        wanted = match_key(settings.reference, column.decimal)
+        wanted = column.key(settings.reference)
         by_key = {
             match_key(text, column.decimal): code for code, texts in enumerate(groups.spellings) for text in texts
         }
@@ -158,16 +142,17 @@ def quartile_edges(numbers: FloatArray, counts: IntArray | None) -> tuple[float,
     return tuple(edges[edges > values[0]].tolist() or values[1:2].tolist())
 
 
-def _banded(name: str, spans: Spans, settings: AttributeSettings, counts: IntArray | None) -> Attribute:
+def _banded(column: Column, rows: IntArray, settings: AttributeSettings, counts: IntArray | None) -> Attribute:
+    name, spans = column.name, column.spans.take(rows)
     numbers = spans.typical
     if np.isnan(numbers).all():
         raise InputError(f"“{name}” is marked as numeric, but holds no numbers. Treat it as categories instead.")
-    edges = settings.bands or quartile_edges(numbers, counts)
+    edges = column.on_its_scale(settings.bands) or quartile_edges(numbers, counts)
     if not edges:
         raise InputError(f"“{name}” has only one group: everyone has the same number. A comparison needs two.")
     if len(edges) >= MAX_GROUPS:
         raise InputError(f"“{name}” has {len(edges) + 1:,} bands, and can have {MAX_GROUPS:,} at most.")
-    labels = band_labels(edges)
+    labels = band_labels(settings.bands or edges)
     codes = spans.bands(edges)
     numbers = np.where(codes < 0, np.nan, numbers)
     sizes = people_by_code(codes, len(labels), counts)

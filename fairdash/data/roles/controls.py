@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fairdash.arrays import BoolArray, IntArray
+from fairdash.data.columns.column import read_column
 from fairdash.data.dataset import Dataset
-from fairdash.data.roles.attributes import read_numbers
-from fairdash.data.roles.features import MISSING_LEVEL, read_categories
+from fairdash.data.roles.features import MISSING_LEVEL, is_read_as_numbers, read_categories
 from fairdash.errors import UndefinedError
 
 
@@ -33,7 +33,7 @@ class Control:
 
 
 def is_numeric_control(data: Dataset, name: str) -> bool:
-    return name not in data.plan.categorical and data.table.is_numeric(name)
+    return is_read_as_numbers(data.table, data.plan, name)
 
 
 def read_control(data: Dataset, name: str) -> Control:
@@ -42,7 +42,5 @@ def read_control(data: Dataset, name: str) -> Control:
     if name in table.coarsened:
         raise UndefinedError(f"Needs each person's own “{name}”, and this file was too large to load.")
     if is_numeric_control(data, name):
-        values, marks = table.numbers(name).values, plan.missing.get(name, ())
-        needs_no_copy = len(data) == len(table) and not marks and not np.isinf(values).any()
-        return Control(name, values if needs_no_copy else read_numbers(table, name, data.rows, marks))
+        return Control(name, read_column(table, plan, name).numbers(data.rows))
     return Control(name, *read_categories(table, plan, name, data.rows))

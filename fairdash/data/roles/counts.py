@@ -34,7 +34,7 @@ class CountColumn:
 
     @classmethod
     def read(cls, table: Table, plan: Plan, name: str) -> CountColumn:
-        numbers = table.numbers(name)
+        numbers = table.numbers(name, counts=True)
         values: FloatArray = numbers.values
         hidden = rows_holding(table, name, plan.missing.get(name, ()))
         if numbers.is_text.any():

@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from fairdash.arrays import BoolArray, FloatArray, IntArray
+from fairdash.data.columns.column import MOST_NUMBERS_READ_AS_CODES, read_column
 from fairdash.data.columns.values import TextColumn, categorise
-from fairdash.data.roles.attributes import read_numbers
 from fairdash.data.table import Table
 from fairdash.plan import Plan
 
@@ -55,12 +55,20 @@ def read_categories(
     return np.where(column.codes < 0, len(column.labels), column.codes), (*column.labels, MISSING_LEVEL)
 
 
+def is_read_as_numbers(table: Table, plan: Plan, name: str) -> bool:
+    """For a feature or a control. A few dates, such as those of some intakes, serve better as categories."""
+    if name in plan.categorical:
+        return False
+    kind = read_column(table, plan, name).kind
+    return kind == "number" or (kind == "date" and len(table.distinct_texts(name)[1]) > MOST_NUMBERS_READ_AS_CODES)
+
+
 def read_features(table: Table, plan: Plan, rows: IntArray) -> Features:
-    numeric_names = tuple(name for name in plan.features if name not in plan.categorical and table.is_numeric(name))
+    numeric_names = tuple(name for name in plan.features if is_read_as_numbers(table, plan, name))
     categorical_names = tuple(name for name in plan.features if name not in numeric_names)
     numeric = np.empty((len(rows), len(numeric_names)))
     for index, name in enumerate(numeric_names):
-        numeric[:, index] = read_numbers(table, name, rows, plan.missing.get(name, ()))
+        numeric[:, index] = read_column(table, plan, name).numbers(rows)
     codes = np.empty((len(rows), len(categorical_names)), dtype=np.int32)
     levels = []
     for index, name in enumerate(categorical_names):

@@ -11,8 +11,9 @@ import numpy as np
 
 from fairdash.arrays import BoolArray, FloatArray, IntArray
 from fairdash.data.capacity import LARGEST_NUMBER
+from fairdash.data.columns.column import read_column
 from fairdash.data.columns.non_answers import is_mark
-from fairdash.data.columns.values import TextColumn, match_key, quote_some, truth_key
+from fairdash.data.columns.values import TextColumn, quote_some, truth_key
 from fairdash.data.table import Table
 from fairdash.errors import InputError
 from fairdash.plan import LabelRole, Plan, ScoreRole
@@ -26,6 +27,8 @@ _COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
 # Words such as "None" or "Exempt" can be real decisions, so only marks that never are count as no value.
 NO_VALUE_MARKS = ("", "NA", "N/A", "#N/A", "NaN", "NULL", "?")
 MOST_CLASSES = 100
+_ROUNDING_ERROR = 1e-12
+_DECIMALS_IN_PER_CENT = 12
 BLANK_HINT = ' If an empty cell means no, say so beside the column on Attributes (blank = "negative" in a plan file).'
 
 
@@ -62,7 +65,7 @@ class _Values:
         self._names = {self._key(code): name for code, name in role.names.items()}
 
     def _key(self, text: str) -> str:
-        return truth_key(match_key(text, self.column.decimal))
+        return truth_key(self.column.key(text))
 
     def among(self, values: Sequence[str]) -> BoolArray:
         wanted = set(map(self._key, values))
@@ -92,7 +95,7 @@ def read_labels(table: Table, plan: Plan, role: LabelRole, what: str) -> Labels:
     if blank:
         positive, negative, unlisted = _sides_given_blank(values, role, blank, ~empty)
     elif role.positive or held <= {"0", "1"}:
-        positive = values.among(role.positive or ("1",))
+        positive = values.among(role.positive or ("yes",))
         negative = values.among(role.negative) if role.negative else ~positive & ~empty
         unlisted = None if role.negative or held <= {"0", "1"} else 0
     elif role.multiclass:
@@ -140,7 +143,7 @@ def _sides_given_blank(
     own, unlisted = values.among(("", *own_list)), None
     if not other_list:
         # Among marks and dates, a written "no" is still a no.
-        own |= values.among([str(side)])
+        own |= values.among(["yes" if side else "no"])
         other, unlisted = usable & ~own, 1 - side
     else:
         other = values.among(other_list)
@@ -169,11 +172,10 @@ def _require_listed_values(
 
 def read_scores(table: Table, plan: Plan, role: ScoreRole, rows: IntArray) -> FloatArray:
     """A score column, NaN where a row has none. Text in it is an error, since it may hide a number."""
-    numbers = table.numbers(role.column)
-    scores, is_text = numbers.values[rows], numbers.is_text[rows]
-    if marks := plan.missing.get(role.column):
-        marked = TextColumn.read(table, role.column, rows).rows_among(marks)
-        scores, is_text = np.where(marked, np.nan, scores), is_text & ~marked
+    column = read_column(table, plan, role.column)
+    scores, is_text = table.numbers(role.column).values[rows], column.spans.is_text[rows] | column.spans.is_range[rows]
+    if column.marks:
+        scores[column.marked[rows]] = np.nan
     if is_text.any():
         row = int(rows[is_text.argmax()])
         raise InputError(
@@ -183,4 +185,10 @@ def read_scores(table: Table, plan: Plan, role: ScoreRole, rows: IntArray) -> Fl
         )
     if np.isnan(scores).all():
         raise InputError(f"The score column “{role.column}” holds no numbers.")
+    if role.cutoff is not None:
+        if column.takes_as_per_cent([role.cutoff]):
+            scores = np.round(scores * 100, _DECIMALS_IN_PER_CENT)
+        if role.column not in table.coarsened:
+            # A spreadsheet stores 0.7 + 0.1 as 0.7999999999999999, and shows and compares it as 0.8.
+            scores[np.abs(scores - role.cutoff) <= _ROUNDING_ERROR * abs(role.cutoff)] = role.cutoff
     return np.where(np.abs(scores) > LARGEST_NUMBER, np.copysign(np.inf, scores), scores)

@@ -5,17 +5,21 @@ Codes follow the Consumer Financial Protection Bureau's list of public loan-leve
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from fairdash.data.roles.attributes import CROSS
 from fairdash.data.suggesting.choices import distinct_values
 from fairdash.data.table import Table
 
-_SIGNATURE = ("action_taken", "derived_race", "derived_ethnicity", "derived_sex")
+ACTION = "action_taken"
+_JOINT = "Joint"
+"""The label for two applicants who differ in race, ethnicity or sex, which is nobody's own group."""
+_SIGNATURE = (ACTION, "derived_race", "derived_ethnicity", "derived_sex")
 _ATTRIBUTES = {
     "derived_race": ("White", ["Race Not Available", "Free Form Text Only"]),
     "derived_ethnicity": ("Not Hispanic or Latino", ["Ethnicity Not Available", "Free Form Text Only"]),
-    "derived_sex": ("Male", ["Sex Not Available"]),
+    "derived_sex": ("Male", ["Sex Not Available", _JOINT]),
     "applicant_age": (None, ["8888", "9999"]),
 }
 """Each attribute's usual reference group, and its non-answers."""
@@ -43,9 +47,26 @@ _CODES = {
     "occupancy_type": {"1": "Principal residence", "2": "Second residence", "3": "Investment property"},
     "construction_method": {"1": "Site-built", "2": "Manufactured home"},
     "open-end_line_of_credit": {"1": "Line of credit", "2": "Closed-end loan", "1111": "Exempt"},
+    "open_end_line_of_credit": {"1": "Line of credit", "2": "Closed-end loan", "1111": "Exempt"},
     "conforming_loan_limit": {"C": "Conforming", "NC": "Nonconforming", "U": "Undetermined"},
 }
-_AMOUNTS = ("income", "loan_amount", "loan_to_value_ratio", "property_value", "loan_term")
+# The Bureau's data browser and its yearly snapshot spell some columns differently.
+_AMOUNTS = (
+    "income",
+    "loan_amount",
+    "loan_to_value_ratio",
+    "combined_loan_to_value_ratio",
+    "property_value",
+    "loan_term",
+)
+_OTHER_PRODUCTS = {
+    "lines of credit": ("open-end_line_of_credit", "open_end_line_of_credit"),
+    "business loans": ("business_or_commercial_purpose",),
+    "reverse mortgages": ("reverse_mortgage",),
+}
+"""Each with the columns in which 1 marks it."""
+_DWELLING = "derived_dwelling_category"
+_RACE_AND_ETHNICITY = "race and ethnicity"
 # The debt ratio is published as a number from 36 to 49, and in bands outside that.
 _CATEGORIES = ("debt_to_income_ratio", "loan_type", "loan_purpose", "lien_status", "occupancy_type")
 _PLAIN_NAMES = {
@@ -57,6 +78,8 @@ _PLAIN_NAMES = {
     "rate_spread": "rate spread",
     "loan_amount": "loan amount",
     "loan_to_value_ratio": "loan-to-value ratio",
+    "combined_loan_to_value_ratio": "loan-to-value ratio",
+    "income": "income in thousands",
     "debt_to_income_ratio": "debt-to-income ratio",
     "property_value": "property value",
     "loan_term": "loan term",
@@ -69,7 +92,10 @@ _SET_BY_THE_DECISION = (
     "action_taken purchaser_type interest_rate rate_spread hoepa_status total_loan_costs total_points_and_fees "
     "origination_charges discount_points lender_credits initially_payable_to_institution denial_reason"
 )
-NEWS = "This is the public HMDA layout, so its codes, non-answers and usual reference groups are filled in."
+NEWS = (
+    "This is the public HMDA layout, so its codes, non-answers and usual reference groups are filled in. "
+    "Income is in thousands of dollars."
+)
 
 
 def is_hmda(table: Table) -> bool:
@@ -82,6 +108,49 @@ def is_hmda(table: Table) -> bool:
 def is_joint(group: str) -> bool:
     """The layout's label for two applicants who differ in race, ethnicity or sex, which is nobody's own group."""
     return group == "Joint"
+
+
+def groups_of_couples(table: Table, attributes: Sequence[str], labels: Sequence[str]) -> list[str]:
+    """Among the groups of an attribute, or of several crossed. In any other layout, "Joint" is a name like another."""
+    if not set(attributes) & {*_ATTRIBUTES, _RACE_AND_ETHNICITY} or not is_hmda(table):
+        return []
+    return [label for label in labels if _JOINT in label.split(CROSS)]
+
+
+def unit_of(table: Table, column: str) -> str | None:
+    return "thousands of dollars" if column == "income" and is_hmda(table) else None
+
+
+def other_products(table: Table) -> dict[str, tuple[str, list[str]]]:
+    """What the file holds besides home mortgages, each with the column and the values that mark it."""
+    found = {
+        product: (name, ["1"]) for product, names in _OTHER_PRODUCTS.items() for name in names if name in table.columns
+    }
+    if multifamily := [value for value in distinct_values(table, _DWELLING) if value.startswith("Multifamily")]:
+        found["multifamily loans"] = (_DWELLING, multifamily)
+    return found
+
+
+def against_non_hispanic_white(table: Table, keys: Mapping[str, Any]) -> dict[str, Any]:
+    """Keys that put race and ethnicity together, as examiners do; none where that does not apply or is done."""
+    race, ethnicity, reference = "derived_race", "derived_ethnicity", "Non-Hispanic White"
+    if not is_hmda(table) or _RACE_AND_ETHNICITY in keys.get("columns", {}) or not _present(table, race, ["White"]):
+        return {}
+    rules: list[dict[str, Any]] = [
+        {"when": {ethnicity: _present(table, ethnicity, ["Hispanic or Latino"])}, "then": "Hispanic or Latino"},
+        {
+            "when": {race: ["White"], ethnicity: _present(table, ethnicity, [_ATTRIBUTES[ethnicity][0]])},
+            "then": reference,
+        },
+        {"when": {race: _present(table, race, ["White", _JOINT, *_ATTRIBUTES[race][1]])}, "then": ""},
+    ]
+    if not all(rules[1]["when"].values()):
+        return {}
+    return {
+        "columns": {_RACE_AND_ETHNICITY: {"from": race, "rules": [r for r in rules if all(r["when"].values())]}},
+        "protected": [_RACE_AND_ETHNICITY, *keys.get("protected", ())],
+        "attributes": {_RACE_AND_ETHNICITY: {"reference": reference}},
+    }
 
 
 def code_names(table: Table, column: str) -> dict[str, str]:
@@ -140,9 +209,9 @@ def prices(table: Table) -> dict[str, Any]:
     return {"decision": None, "score": score, "filter": {"action_taken": ["1"]}}
 
 
-def _present(table: Table, column: str, values: Iterable[str]) -> list[str]:
+def _present(table: Table, column: str, values: Iterable[str | None]) -> list[str]:
     held = distinct_values(table, column)
-    return [value for value in values if value in held]
+    return [value for value in values if value is not None and value in held]
 
 
 def _varying(table: Table, columns: Iterable[str]) -> list[str]:

@@ -11,7 +11,7 @@ import pandas as pd
 from fairdash.arrays import FloatArray, IntArray
 from fairdash.data.columns.non_answers import non_answers_among
 from fairdash.data.columns.values import match_key, truth_key
-from fairdash.data.estimated.suggestions import suggest_names, suggest_probabilities
+from fairdash.data.estimated.suggestions import suggest_names, suggest_place, suggest_probabilities
 from fairdash.data.suggesting import hmda
 from fairdash.data.suggesting.choices import distinct_values, holds_numbers
 from fairdash.data.table import Table
@@ -106,7 +106,8 @@ def suggest_plan(table: Table) -> dict[str, Any]:
         keys["attributes"] = settings
     if probabilities and "race" not in table.columns and not any(_mentions(name, "race racial") for name in protected):
         protected.insert(0, "race")
-        keys["attributes"] = {"race": {"probabilities": probabilities}} | settings
+        place = {"place": column} if (column := suggest_place(table)) else {}
+        keys["attributes"] = {"race": {"probabilities": probabilities} | place} | settings
     free = [name for name in free if not _mentions(name, "type reason id")]
     if score := take("score", 3, numeric=True) or take(_SCORE, 3, numeric=True):
         keys["score"] = {"column": score} | suggest_cutoff(head, score)
@@ -115,7 +116,7 @@ def suggest_plan(table: Table) -> dict[str, Any]:
             keys[role] = suggest_label(table, column, role)
     if count := next((name for name in free if name.casefold() in _COUNT.split() and holds_numbers(head, name)), None):
         keys["count"] = count
-    if direction := _direction(keys):
+    if direction := suggest_direction(keys):
         keys["positive_is"] = direction
     features = suggest_features(head, keys)
     if codes := [name for name in features if _mentions(name, _CODE) and holds_numbers(head, name)]:
@@ -143,7 +144,7 @@ def _suggest_count_table(table: Table) -> dict[str, Any] | None:
     positive = min(decided, key=len) if decided else parts[-1]
     protected = [name for name in labels if _mentions(name, " ".join(_KINDS_OF_ATTRIBUTE))] or labels[:1]
     keys = {"protected": protected, "decision": {"counts": {"positive": positive, "total": total}}}
-    direction = _direction({"decision": {"column": positive}})
+    direction = suggest_direction({"decision": {"column": positive}})
     return keys | ({"positive_is": direction} if direction else {})
 
 
@@ -161,7 +162,6 @@ def suggest_for_subject(table: Table, keys: dict[str, Any]) -> dict[str, Any]:
             ]:
                 column = min(amounts, key=len)
                 features = [name for name in keys.get("features", ()) if name != column]
-                direction = keys.get("positive_is", direction)
                 return {"score": {"column": column}, "positive_is": direction, "features": features}
     if subject == "hiring" and keys.get("score") and not keys.get("decision") and "positive_is" not in keys:
         return {"positive_is": "favourable"}
@@ -209,12 +209,19 @@ def suggest_label(table: Table, column: str, role: str) -> dict[str, Any]:
     return {"column": column, "positive": suggest_positive(table, column)}
 
 
-def _direction(keys: dict[str, Any]) -> str | None:
+def suggest_direction(keys: dict[str, Any]) -> str | None:
+    """Whether the positive decision is favourable, from the names of its values and its column."""
     for role in ("decision", "outcome", "score"):
-        spec = keys.get(role, {})
-        for name in (*spec.get("positive", ()), spec.get("column", "")):
+        spec = keys.get(role) or {}
+        positive = list(spec.get("positive", ()))
+        means_no = bool(positive) and all(truth_key(match_key(str(value))) == "0" for value in positive)
+        means_no |= spec.get("positive_when", ">=") in ("<", "<=")
+        for name in (*map(str, positive), spec.get("column", "")):
             if _mentions(name, _ADVERSE) != _mentions(name, _FAVOURABLE):
-                return "adverse" if _mentions(name, _ADVERSE) else "favourable"
+                is_turned = means_no != _mentions(name, "no not non")
+                return "adverse" if _mentions(name, _ADVERSE) != is_turned else "favourable"
+    if not keys.get("decision") and (column := (keys.get("score") or {}).get("column", "")):
+        return "favourable" if _mentions(column, _PAY) else "adverse" if _mentions(column, _PRICE) else None
     return None
 
 

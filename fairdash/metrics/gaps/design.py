@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from fairdash.data.checking.repeats import find_repeats
 from fairdash.data.checking.statements import about
 from fairdash.data.dataset import Dataset
 from fairdash.data.roles.design import ENOUGH_CLUSTERS, without_cluster
@@ -36,8 +35,6 @@ def _read_back(data: Dataset) -> Iterator[str]:
 
 
 def _warnings(data: Dataset) -> Iterator[str]:
-    if repeats := find_repeats(data):
-        yield about(repeats.warning)
     if not data.plan.cluster:
         return
     if data.design.clusters is not None and (clusters := _cluster_count(data)) < ENOUGH_CLUSTERS:
@@ -46,7 +43,7 @@ def _warnings(data: Dataset) -> Iterator[str]:
             "wide and only approximate."
         )
     if alone := data.people_in(without_cluster(data.table, data.plan, data.rows)):
-        yield about(f"“{data.plan.cluster}” is blank in {plural(alone, 'row')}, each taken as a cluster of its own.")
+        yield f"“{data.plan.cluster}” has no value in {plural(alone, 'row')}, each taken as a cluster of its own."
 
 
 READ_BACK = (_read_back,)

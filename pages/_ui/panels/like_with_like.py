@@ -18,7 +18,7 @@ _WORKBOOK = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
 def show_settings() -> None:
     table = workspace().columns_table()
-    with panel() as keys:
+    with panel("like with like") as keys:
         keys |= control_fields(table, keys)
         if keys.get("score"):
             _unit_field(keys)
@@ -65,7 +65,7 @@ def show_file_review(data: Dataset, attribute: str) -> None:
 def _matching_fields(data: Dataset) -> None:
     st.caption("Categories and strata must be the same. A tolerance lets a comparator be that much better.")
     rules = rules_for(data, [read_control(data, name) for name in data.plan.controls])
-    with panel() as keys:
+    with panel("file review") as keys:
         settings = keys.get("file_review", {})
         tolerances, better = dict(settings.get("tolerances", {})), dict(settings.get("better", {}))
 

@@ -17,7 +17,7 @@ _BLANKS = {None: "Not known", "negative": "No", "positive": "Yes"}
 
 def show_counts_and_codes(table: Table) -> None:
     _show_count_table(table)
-    with panel() as keys:
+    with panel("codes") as keys:
         for role in ("decision", "outcome"):
             if (column := keys.get(role, {}).get("column")) in table.columns and not keys[role].get("kind"):
                 st.markdown(f"**{literal(f'Names for the codes in {column}')}**, the {role}")

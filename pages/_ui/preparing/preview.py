@@ -35,6 +35,8 @@ def show_preview() -> None:
     if table is not None:
         st.markdown(literal(describe(table)))
         st.dataframe(first_rows(table))
+        for warning in table.history.warnings:
+            st.warning(literal(warning))
         for note in table.notes:
             st.caption(literal(note))
     sheets = _sheets(space.upload)
@@ -69,6 +71,7 @@ def _show_overrides(sheets: list[str], detected: FileSettings) -> None:
             _override("header_row", "Column names", _HEADER_ROWS, detected)
         if not sheets and not is_typed:
             _override("delimiter", "Separator", DELIMITERS, detected)
+        if (not sheets and not is_typed) or detected.value_labels is not None:
             _override("encoding", "Encoding", ENCODINGS, detected)
         _override("decimal", "Decimal mark", DECIMALS, detected)
         _override("date_order", "First in a date", DATE_ORDERS, detected)

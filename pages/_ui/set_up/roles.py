@@ -3,6 +3,7 @@
 import streamlit as st
 
 from fairdash.data.suggesting.choices import distinct_values, holds_numbers
+from fairdash.data.suggesting.direction import direction_after, what_is_judged
 from fairdash.data.suggesting.suggestions import suggest_cutoff, suggest_label
 from fairdash.data.table import Table
 from fairdash.engine.drafts import role_columns
@@ -23,7 +24,7 @@ _EFFECTS_OF_AMOUNTS = {"favourable": "Favourable (pay, a credit limit)", "advers
 
 def system_fields(table: Table, draft: Draft) -> Draft:
     if "counts" in draft.get("decision", {}) and (decision := _count_fields(table, draft["decision"])):
-        return {"decision": decision, "positive_is": _effect_field(draft, _EFFECTS)}
+        return {"decision": decision, "positive_is": _effect_field(draft, {"decision": decision}, _EFFECTS)}
     is_amount = draft.get("wording", {}).get("subject") == "prices"
     current = draft.get("score", {})
     column = pick_one(
@@ -51,7 +52,22 @@ def system_fields(table: Table, draft: Draft) -> Draft:
             "The decision that you want to count, such as denied or hired.",
         )
     effects = _EFFECTS_OF_AMOUNTS if is_amount and not decision else _EFFECTS
-    return {"score": score, "decision": decision, "positive_is": _effect_field(draft, effects)}
+    effect = _effect_field(draft, {"score": score, "decision": decision}, effects)
+    if score and ("higher_is" in score or (decision and "cutoff" not in score and (is_amount or "unit" in score))):
+        score = keeping(score, higher_is=_higher_is_field(score))
+    return {"score": score, "decision": decision, "positive_is": effect}
+
+
+def _higher_is_field(score: Draft) -> str | None:
+    effects = list(_EFFECTS_OF_AMOUNTS)
+    return st.radio(
+        literal(f"For the person, a higher {score['column']} is"),
+        effects,
+        index=effects.index(score["higher_is"]) if "higher_is" in score else None,
+        format_func=_EFFECTS_OF_AMOUNTS.__getitem__,
+        horizontal=True,
+        key=field_key(f"higher_is {score['column']}"),
+    )
 
 
 def _count_fields(table: Table, current: Draft) -> Draft | None:
@@ -65,16 +81,18 @@ def _count_fields(table: Table, current: Draft) -> Draft | None:
     return {"counts": counts}
 
 
-def _effect_field(draft: Draft, effects: dict[str, str]) -> str | None:
+def _effect_field(draft: Draft, roles: Draft, effects: dict[str, str]) -> str | None:
+    """It decides who is harmed, so it is never carried over to another column: it is guessed again, or asked."""
+    effect = direction_after(draft, roles)
     return st.radio(
         "For the person, a higher amount is"
         if effects is _EFFECTS_OF_AMOUNTS
         else "For the person, a positive decision is",
         list(effects),
-        index=list(effects).index(draft["positive_is"]) if "positive_is" in draft else None,
+        index=list(effects).index(effect) if effect else None,
         format_func=effects.__getitem__,
         horizontal=True,
-        key=field_key(f"positive_is {effects['adverse']}"),
+        key=field_key(f"positive_is {effects['adverse']} {what_is_judged(roles)}"),
         help="With scores only: is a high score good or bad for the person?",
     )
 

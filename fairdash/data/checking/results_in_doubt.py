@@ -1,0 +1,168 @@
+"""Questions about which values of a decision, an outcome or a stage mean yes, and which no."""
+
+from __future__ import annotations
+
+import difflib
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from fairdash.arrays import BoolArray
+from fairdash.data.checking.cells_in_doubt import cells_of
+from fairdash.data.checking.questions import Answer, OpenQuestion, Use, ask, in_a_plan, in_list, in_section
+from fairdash.data.checking.uses import role_of_stages
+from fairdash.data.columns.column import read_column
+from fairdash.data.columns.dates import holds_dates
+from fairdash.data.columns.values import (
+    TextColumn,
+    categorise,
+    match_key,
+    quote_some,
+    rows_holding,
+    tally,
+)
+from fairdash.data.dataset import Dataset
+from fairdash.data.preparing.funnel import EVERY_STAGE
+from fairdash.data.roles.labels import Labels, read_labels
+from fairdash.formatting import plural
+from fairdash.plan import LabelRole
+
+_PLAINLY_SETTLED = re.compile(
+    r"\b(?:reject|declin|den[iy]|refus|fail|unsuccessful|ineligible|no\b|not\b|low|medium|moderate|high)", re.IGNORECASE
+)
+"""A refusal or a grade. Any other word might be a withdrawal, or a case that is still open."""
+_MOST_VALUES_LISTED = 10
+
+
+@dataclass(frozen=True, eq=False)
+class _YesOrNo:
+    """A decision, an outcome or a stage."""
+
+    what: str
+    section: str
+    role: LabelRole
+    labels: Labels
+    applies: BoolArray
+    """Among the rows audited, those who reached it."""
+    use: Use
+    changed: Callable[..., dict[str, Any]]
+    """The plan's keys that change these settings of its own."""
+    accounted_for: tuple[str, ...] = ()
+    """Values that pass another stage, and so are known to be no doubt here."""
+
+
+def questions_about_results(data: Dataset) -> Iterator[OpenQuestion]:
+    for result in _yes_or_no_columns(data):
+        yield from _misspelt(data, result) or _unlisted(data, result) or _blank_beside_one_side(data, result)
+
+
+def _yes_or_no_columns(data: Dataset) -> Iterator[_YesOrNo]:
+    plan, everyone = data.plan, np.ones(len(data), bool)
+    for key, labels in data.labels.items():
+        role = getattr(plan, key)
+        if labels.binary is not None and not role.counts and role.column != EVERY_STAGE:
+            use = Use("rows" if key == "decision" else "outcome", role.column)
+            passing = tuple(value for stage in plan.stages if stage.column == role.column for value in stage.positive)
+            yield _YesOrNo(f"the {key}", f"[{key}]", role, labels, everyone, use, partial(in_section, key), passing)
+    for index, role in enumerate(plan.other_outcomes):
+        if role.kind != "numeric" and (labels := read_labels(data.table, plan, role, "outcome")).binary is not None:
+            changed, use = partial(in_list, plan, "other_outcomes", index), Use("outcome", role.column)
+            yield _YesOrNo("the outcome", "[[other_outcomes]]", role, labels, everyone, use, changed)
+    reached = everyone
+    for index, stage in enumerate(plan.stages):
+        if stage.counts:
+            return
+        labels = read_labels(data.table, plan, stage, f"decision at “{stage.name}”")
+        assert labels.binary is not None
+        passing = tuple(value for other in plan.stages if other.column == stage.column for value in other.positive)
+        changed, use = partial(in_list, plan, "stages", index), Use(role_of_stages(data), stage.column)
+        yield _YesOrNo(f"the stage “{stage.name}”", "that stage", stage, labels, reached, use, changed, passing)
+        reached = reached & (labels.binary[data.rows] == 1)
+
+
+def _misspelt(data: Dataset, result: _YesOrNo) -> list[OpenQuestion]:
+    role, name = result.role, result.role.column
+    if not result.labels.absent:
+        return []
+    listed = set(map(match_key, role.positive + role.negative))
+    free = {match_key(text): text for text in sorted(data.table.levels(name).labels)[:2000]}
+    free = {key: text for key, text in free.items() if key and key not in listed}
+    meant = {
+        value: free[close[0]]
+        for value in result.labels.absent
+        if (close := difflib.get_close_matches(match_key(value), free, n=1, cutoff=0.8))
+    }
+    if not meant:
+        return []
+    sides = {side: [meant.get(value, value) for value in getattr(role, side)] for side in ("positive", "negative")}
+    sides = {side: values for side, values in sides.items() if values != list(getattr(role, side))}
+    held = tally(data.table, name, rows_holding(data.table, name, list(meant.values())))
+    return ask(
+        data.plan,
+        name,
+        f"Is a value of “{name}” misspelt in the set-up of {result.what}?",
+        f"It lists {quote_some(meant)}, which no row holds. The column has {held}.",
+        setting=f"If so, write {' and '.join(in_a_plan(*side) for side in sides.items())} under {result.section}.",
+        answers=[Answer(f"I meant {quote_some(meant.values())}", result.changed(**sides))],
+        as_read="They are different values",
+        points=list(meant),
+        uses=[result.use],
+    )
+
+
+def _unlisted(data: Dataset, result: _YesOrNo) -> list[OpenQuestion]:
+    role, labels, name = result.role, result.labels, result.role.column
+    if labels.binary is None or role.multiclass or labels.unlisted != 0 or holds_dates(data.table, name):
+        return []
+    rows = result.applies & (labels.binary[data.rows] == 0)
+    cells = TextColumn.read(data.table, name, data.rows[rows])
+    values = categorise(cells, None if data.counts is None else data.counts[rows], unknown=result.accounted_for).labels
+    names = {match_key(code): plain for code, plain in role.names.items()}
+    settled = [value for value in values if _PLAINLY_SETTLED.search(names.get(match_key(value), value))]
+    settled = settled or list(values[:1])
+    if not (doubtful := [value for value in values if value not in settled]):
+        return []
+    rows[rows] = cells.rows_among(doubtful)
+    negative = [*settled, *(value for value in result.accounted_for if value not in role.positive)]
+    negative = list(dict.fromkeys([*negative, *([""] if role.blank == "negative" else [])]))
+    return ask(
+        data.plan,
+        name,
+        f"Does every other value of “{name}” count as a no for {result.what}?",
+        f"Besides {quote_some(settled)}, it holds {cells_of(data, name, rows)}. Someone who withdrew, or is still "
+        "waiting, has had neither a yes nor a no.",
+        setting=f"To leave those out, write {in_a_plan('negative', negative)} under {result.section}.",
+        answers=[Answer(f"Leave out {quote_some(doubtful, most=3)}", result.changed(negative=negative))],
+        as_read="They all count as a no",
+        points=doubtful if len(doubtful) <= _MOST_VALUES_LISTED else ["other values"],
+        uses=[result.use],
+    )
+
+
+def _blank_beside_one_side(data: Dataset, result: _YesOrNo) -> list[OpenQuestion]:
+    name, binary = result.role.column, result.labels.binary
+    assert binary is not None
+    sides = set(np.flatnonzero(np.bincount(binary[data.rows][result.applies] + 1, minlength=3)[1:]).tolist())
+    if len(sides) != 1 or result.role.blank:
+        return []
+    blank = result.applies & (binary[data.rows] < 0) & read_column(data.table, data.plan, name).is_blank[data.rows]
+    if not blank.any():
+        return []
+    side, word = ("negative", "no") if sides == {1} else ("positive", "yes")
+    filled = result.applies & (binary[data.rows] >= 0)
+    return ask(
+        data.plan,
+        name,
+        f"Does a blank in “{name}” mean {word}?",
+        f"It holds only {cells_of(data, name, filled)}, and is blank for {plural(data.people_in(blank), 'row')}, "
+        "which are now left out.",
+        setting=f'If so, write blank = "{side}" under {result.section}.',
+        answers=[Answer(f"A blank means {word}", result.changed(blank=side))],
+        as_read="A blank means not known",
+        points=["blanks"],
+        uses=[result.use],
+    )
