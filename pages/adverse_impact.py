@@ -11,7 +11,13 @@ from pages._ui.shell.session import workspace
 
 
 def _show_tables(audit: Audit) -> None:
-    st.caption("The tables that New York City asks a bias audit of a hiring or promotion tool to publish.")
+    st.caption("The tables that New York City asks a bias audit of a hiring tool to publish, for each job.")
+    if audit.plan.local_law_144 and not audit.plan.segments and not workspace().saved:
+        st.page_link(
+            "pages/breakdown.py",
+            label="Used for several jobs? Get tables for each job on Breakdown",
+            icon=":material/arrow_forward:",
+        )
     if len(audit.plan.protected) < 2:
         st.info("These tables need both sex and race/ethnicity as protected attributes.")
         link_to_set_up()
@@ -33,5 +39,6 @@ ratios, tables = st.tabs(["Impact ratios", "Local Law 144 tables"], key="adverse
 with ratios:
     show_blocks(audit, impact_blocks(audit, choose_attribute(audit)), IMPACT.key)
     st.caption(convention(audit))
-with tables:
-    _show_tables(audit)
+if tables.open:
+    with tables:
+        _show_tables(audit)

@@ -17,7 +17,7 @@ from pages._ui.evidence import (
 from pages._ui.panels.further_inputs import ask_for_reach, ask_for_survey
 from pages._ui.text import literal
 
-audit = open_page("All measures", "Every measure, grouped by the question that it answers. Open one for its figures.")
+audit = open_page("All measures", "Every measure, by the question that it answers.")
 with st.expander("Which measure should I use?"):
     show_blocks(audit, guide.CHOOSING, "choosing")
 name = choose_attribute(audit)
@@ -50,8 +50,10 @@ def show_measure(metric: Metric) -> None:
 
 
 for question, tab in zip(
-    Question, st.tabs([question.name.title() for question in Question], key="question"), strict=True
+    Question, st.tabs([question.name.title() for question in Question], key="question", on_change="rerun"), strict=True
 ):
+    if not tab.open:
+        continue
     with tab:
         st.subheader(question.value, anchor=False)
         st.markdown(literal(guide.ADVICE[question]))

@@ -1,67 +1,109 @@
-"""The answer, then the protected attributes side by side."""
+"""The leading finding, then the protected attributes side by side."""
 
 from collections.abc import Sequence
 
 import streamlit as st
 
+from fairdash.audit import Audit
+from fairdash.charts.layout import on_the_scale_of
 from fairdash.findings import Finding
 from fairdash.formatting import plural
+from fairdash.views.blocks import Aside, Block
 from fairdash.views.contents import page_of
 from fairdash.views.overview import compare, set_up
-from fairdash.views.overview.answer import CAVEAT, claim_of, leading, why_no_findings
+from fairdash.views.overview.answer import CAVEAT, leading, why_no_findings
 from fairdash.views.overview.comparisons import picture
+from fairdash.views.overview.headlines import HeadlineRow
 from fairdash.views.overview.readings import LIMITS
 from fairdash.views.overview.summary import SUMMARY_METRICS
-from pages._ui.blocks import claim_markdown
-from pages._ui.evidence import open_page, show_blocks, show_section
+from fairdash.views.section import sourced
+from pages._ui.blocks import claim_markdown, show_matrix
+from pages._ui.evidence import claim_in, link_to_evidence, open_slices, show_blocks, show_section
+from pages._ui.exploring.side_by_side import name_the_pair, show_pair
+from pages._ui.shell.session import workspace
 from pages._ui.text import literal
 
 MOST_FURTHER_FINDINGS = 50
+Cell = tuple[HeadlineRow, str | None]
 
 
-def show_findings(findings: Sequence[Finding]) -> None:
+def show_findings(audit: Audit, findings: Sequence[Finding], more: int = 0) -> None:
     for finding in findings:
-        words, link = st.columns([8, 1])
-        words.markdown(claim_markdown(claim_of(finding)))
-        link.page_link(f"pages/{page_of(finding.section)}.py", label=":primary[Evidence]", query_params=_about(finding))
+        with st.container(horizontal=True, wrap=False):
+            st.markdown(claim_markdown(claim_in(audit, finding)), width="stretch")
+            links = st.container(width=96, gap=None, horizontal_alignment="right")
+            if len(audits) == 1:
+                link_to_evidence(finding, links)
+            if more:
+                links.markdown(f"[and {more} more](#further-findings)", width="content")
 
 
-def _about(finding: Finding) -> dict[str, str]:
-    # A position rather than a name, since addresses end up in browser histories and proxy logs.
-    return {"attribute": str(names.index(finding.attribute))} if finding.attribute in names else {}
-
-
-audit = open_page("Compare", "What the audit shows, then each protected attribute side by side.", SUMMARY_METRICS)
-names = [grouping.name for grouping in audit.input.groupings]
-shown = leading(audit.findings)
-rest = [finding for finding in audit.findings if finding not in shown]
-
-with st.container():
-    show_blocks(audit, picture(audit, shown), "picture")
-st.subheader("Findings", anchor=False)
-with st.container():
-    show_findings(shown)
-    if rest:
-        with st.expander(plural(len(rest), "more finding")):
-            show_findings(rest[:MOST_FURTHER_FINDINGS])
-            if rest[MOST_FURTHER_FINDINGS:]:
-                st.caption("The full report has the rest.")
-    if shown:
-        st.caption(CAVEAT)
+def show_answer(audit: Audit) -> None:
+    if shown := leading(audit.findings):
+        show_findings(audit, shown[:1], more=len(audit.findings) - 1 if len(audits) == 1 else 0)
     else:
         st.info(why_no_findings(audit))
 
-if audit.plan.limits:
-    st.subheader(LIMITS.title, anchor=False)
-    show_section(LIMITS, audit)
 
-st.subheader(compare.COMPARE.title, anchor=False)
-show_blocks(audit, [*compare.figures(audit, names), *compare.chart(audit, names)], "compare")
-with st.expander("What each row means"):
-    for headline in compare.HEADLINES:
-        link, words = st.columns([1, 2], vertical_alignment="center")
-        link.page_link(f"pages/{page_of(headline.metric)}.py", label=f":primary[{headline.title}]")
-        words.markdown(literal(headline.meaning))
+def choose_cell(at: int) -> Cell | None:
+    """Show one slice's matrix, on the scales of the other if there are two."""
+    audit, columns = audits[at], compare.columns_of(audits[at], names)
+    if not (rows := {headline.title: headline for headline in compare.rows_of(audit)}):
+        return None
+    matrix = compare.matrix(audit, columns)
+    if len(audits) > 1:
+        matrix = on_the_scale_of(matrix, compare.matrix(audits[1 - at], columns))
+    cell = show_matrix(*sourced(audit, [matrix]), f"compare {at}", audit)
+    return (rows[cell[0]], columns[cell[1]]) if cell else None
 
-st.subheader("What was audited", anchor=False)
-show_blocks(audit, [set_up.headline(audit.input), *set_up.left_out(audit.input, set_up.unmatched(audit))], "audited")
+
+def beneath_the_matrix(audit: Audit, cell: Cell | None) -> list[Block]:
+    return compare.opened(audit, *cell) if cell else picture(audit, leading(audit.findings))
+
+
+def show_the_rest(audit: Audit) -> None:
+    first, *shown = leading(audit.findings) or [None]
+    rest = [finding for finding in audit.findings if finding not in (first, *shown)]
+    if shown or rest:
+        st.subheader("Further findings", anchor="further-findings")
+        show_findings(audit, [finding for finding in shown if finding])
+    if rest:
+        with st.expander(plural(len(rest), "more finding")):
+            show_findings(audit, rest[:MOST_FURTHER_FINDINGS])
+            if rest[MOST_FURTHER_FINDINGS:]:
+                st.caption("The full report has the rest.")
+    if first:
+        st.caption("What a slice shows is a lead to follow, and no finding of the audit." if audit.slice else CAVEAT)
+    if audit.plan.limits:
+        st.subheader(LIMITS.title, anchor=False)
+        show_section(LIMITS, audit)
+    left_out = set_up.left_out(audit.input, set_up.unmatched(audit))
+    tables = [block for block in compare.figures(audit, names) if not isinstance(block, Aside)]
+    folded = [Aside("Every cell in figures", tables)] if tables else []
+    folded += [*compare.absent_rows(audit, "Not side by side: {}"), Aside("Who is left out", left_out)]
+    show_blocks(audit, [set_up.headline(audit.input), *folded], "audited")
+
+
+audits = open_slices("Compare", "Choose a cell to see its groups.", SUMMARY_METRICS)
+names = [grouping.name for grouping in audits[0].input.groupings]
+if len(audits) > 1:
+    name_the_pair(audits)
+for audit, column in zip(audits, st.columns(len(audits), gap="medium"), strict=True):
+    with column:
+        show_answer(audit)
+cell = None
+for at, column in enumerate(st.columns(len(audits), gap="medium")):
+    with column:
+        cell = choose_cell(at) or cell
+
+with st.container(border=cell is not None):
+    if cell and cell[1]:
+        workspace().kept["attribute"] = cell[1]
+    if len(audits) > 1:
+        show_pair(audits, [beneath_the_matrix(audit, cell) for audit in audits], "cell")
+    else:
+        show_blocks(audits[0], beneath_the_matrix(audits[0], cell), "cell")
+    if cell:
+        st.page_link(f"pages/{page_of(cell[0].metric)}.py", label=f":primary[More on {literal(cell[0].title)}]")
+if len(audits) == 1:
+    show_the_rest(audits[0])

@@ -8,7 +8,15 @@ from fairdash.views.gaps.amounts import AMOUNTS, AMOUNTS_IN_STRATA, amount_block
 from fairdash.views.gaps.subgroups import SUBGROUPS
 from fairdash.views.like_with_like import controls, outcomes, strata
 from fairdash.views.section import Section, absences
-from pages._ui.evidence import choose_attribute, link_to_set_up, live_context, open_page, show_blocks, show_section
+from pages._ui.evidence import (
+    choose_attribute,
+    link_to_set_up,
+    linked_finding,
+    live_context,
+    open_page,
+    show_blocks,
+    show_section,
+)
 from pages._ui.panels.like_with_like import show_file_review, show_settings
 from pages._ui.shell.session import workspace
 
@@ -37,9 +45,7 @@ def _show_controls(audit: Audit, attribute: str) -> None:
     elif audit.plan.controls or workspace().saved:
         _say_why_absent(audit, controls.CONTROLS)
     else:
-        st.info(
-            "To see whether a gap remains once income, experience or the like is held equal, choose controls above."
-        )
+        st.caption("Choose controls above, such as income or experience.")
 
 
 def _show_strata(audit: Audit, attribute: str) -> None:
@@ -53,10 +59,7 @@ def _show_strata(audit: Audit, attribute: str) -> None:
     elif audit.plan.strata:
         _say_why_absent(audit, strata.STRATA)
     else:
-        st.info(
-            "A gap can come from groups applying for different things. To compare only people with the same loan "
-            "purpose, job or site, choose that column on Attributes, under “Compare like with like within”."
-        )
+        st.caption("To compare within each job, site or purpose, set “Compare like with like within”.")
         link_to_set_up()
 
 
@@ -67,9 +70,23 @@ def _show_outcomes(audit: Audit, attribute: str) -> None:
         st.caption(outcomes.CAVEAT)
 
 
+def _show_subgroups(audit: Audit, attribute: str) -> None:
+    st.subheader(SUBGROUPS.title)
+    if _has_figures(audit, SUBGROUPS):
+        show_section(SUBGROUPS, audit)
+    else:
+        _say_why_absent(audit, SUBGROUPS)
+
+
+def _show_file_review(audit: Audit, attribute: str) -> None:
+    if audit.plan.controls and (context := live_context()):
+        st.subheader("File review")
+        show_file_review(context.data, attribute)
+
+
 audit = open_page(
     "Like with like",
-    "Does a gap remain among people in the same situation, and does an average hide a subgroup that fares worse?",
+    "Does a gap remain among people in the same situation?",
     [metric for section in SECTIONS for metric in section.metrics],
 )
 if not workspace().saved:
@@ -77,20 +94,15 @@ if not workspace().saved:
         show_settings()
 attribute = choose_attribute(audit)
 plan = audit.plan
-# What the plan asks about comes first, and invitations to set up more come last.
-asked = {
-    _show_outcomes: any(role.kind == "numeric" for role in outcome_roles(plan)),
-    _show_controls: bool(plan.controls),
-    _show_strata: bool(plan.strata),
-    _show_amounts: score_is_the_result(plan),
+linked = finding.section if (finding := linked_finding()) else None
+# A linked finding's figures come first, then what the plan asks about, and invitations to set up more come last.
+precedence = {
+    _show_outcomes: (linked == outcomes.OUTCOMES.key, any(role.kind == "numeric" for role in outcome_roles(plan))),
+    _show_controls: (linked == controls.CONTROLS.key, bool(plan.controls)),
+    _show_strata: (linked in (strata.STRATA.key, AMOUNTS_IN_STRATA.key), bool(plan.strata)),
+    _show_amounts: (linked == AMOUNTS.key, score_is_the_result(plan)),
+    _show_file_review: (False, False),
+    _show_subgroups: (linked == SUBGROUPS.key, False),
 }
-for show in sorted(asked, key=asked.__getitem__, reverse=True):
+for show in sorted(precedence, key=precedence.__getitem__, reverse=True):
     show(audit, attribute)
-if plan.controls and (context := live_context()):
-    st.subheader("File review")
-    show_file_review(context.data, attribute)
-st.subheader(SUBGROUPS.title)
-if _has_figures(audit, SUBGROUPS):
-    show_section(SUBGROUPS, audit)
-else:
-    _say_why_absent(audit, SUBGROUPS)

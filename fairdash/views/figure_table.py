@@ -23,6 +23,7 @@ def figure_table(metric: Metric, results: Sequence[Result], everyone: str) -> Gr
 
     cells: dict[Column, list[Cell]] = {
         Column("Who"): [whom(result) for result in results],
+        Column("Part"): [", ".join((result.scope or {}).values()) or None for result in results],
         Column("Form"): [metric.forms.get(result.form or "", result.form) for result in results],
         Column("Figure", metric.unit): [
             Estimate(row.value, row.low, row.high, "small group" * is_small(row)) for row in results

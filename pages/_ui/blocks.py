@@ -1,29 +1,39 @@
 """Showing a view's blocks on a page."""
 
+import re
+import zlib
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from html import escape
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
-from fairdash.charts.fonts import Font, font_warning
-from fairdash.charts.layout import footnote
-from fairdash.charts.screen import CONFIG, screen_figure
-from fairdash.charts.spec import Chart, FileFormat
+from fairdash.audit import Audit
+from fairdash.charts.fonts import Font
+from fairdash.charts.screen import CONFIG, FULL_WIDTH, screen_figure
+from fairdash.charts.spec import Chart, Matrix
 from fairdash.export.columns import OF_A_TABLE
-from fairdash.export.csv import csv_bytes, grid_frame
+from fairdash.export.csv import csv_bytes, grid_frame, stating
 from fairdash.export.names import file_stem
-from fairdash.views.blocks import Aside, Block, Bullets, Claim, Claims, Grid, Heading, Notice, Paragraph, cautioned
-from pages._ui.download import download
+from fairdash.scope import Scope
+from fairdash.views.blocks import Aside, Block, Bullets, Claim, Claims, Grid, Heading, Notice, Paragraph
+from fairdash.views.chart_groups import Who, grouping_in, groups_in, who_is_at, with_groups_drawn
+from pages._ui.download import download, named_for
+from pages._ui.exploring.chart_menus import download_menu, exhibit_menu
+from pages._ui.exploring.matrix import choose_cell
+from pages._ui.exploring.people import show_people
+from pages._ui.exploring.slice_bar import chosen_groups
+from pages._ui.shell.session import workspace
 from pages._ui.text import literal
 
 FONTS_KEY = "supplied_fonts"
 
-_BADGE_COLOURS = {"Clear gap": "orange", "Possible gap": "yellow", "Warning": "violet"}
+_BADGE_COLOURS = {"Clear gap": "orange", "Possible gap": "yellow", "Warning": "violet", "Exploring": "violet"}
 _MOST_ROWS_SHOWN = 500
 _ROWS_BEFORE_SCROLLING = 25
-_CHART_FORMATS: dict[FileFormat, str] = {"pdf": "application/pdf", "svg": "image/svg+xml", "png": "image/png"}
+_SENTENCE_END = re.compile(r"(?<=\.) (?=[A-Z“])")
 # Greys are translucent and text inherits its colour, so that one style suits light and dark.
 _TABLE_STYLE = """<style>
 .fd-table {overflow: auto}
@@ -43,11 +53,47 @@ _TABLE_STYLE = """<style>
 
 def supplied_fonts() -> list[Font]:
     """The fonts that this visitor has added on the Report page."""
-    return st.session_state.get(FONTS_KEY, [])
+    fonts: list[Font] = workspace().kept.get(FONTS_KEY, [])
+    return fonts
 
 
-def show(blocks: Sequence[Block], key: str, cautions: Sequence[str] = ()) -> None:
-    """Show the blocks in order. `key` must be unique on the page, and `cautions` go into every download."""
+@dataclass(frozen=True)
+class _Setting:
+    """What a run of blocks has in common."""
+
+    cautions: Sequence[str]
+    audit: Audit | None
+    share: float
+    said: set[str] = field(default_factory=set)
+
+    @property
+    def scope(self) -> Scope:
+        return self.audit.scope_of() if self.audit else Scope()
+
+    def caption(self, text: str) -> None:
+        """A file needs its whole caption. On a page, a sentence that stands just above is not said again."""
+        fresh = [sentence for sentence in _SENTENCE_END.split(text.strip()) if sentence and sentence not in self.said]
+        self.said.update(fresh)
+        if fresh:
+            st.caption(literal(" ".join(fresh)))
+
+
+def show(
+    blocks: Sequence[Block], key: str, cautions: Sequence[str] = (), *, audit: Audit | None = None, share: float = 1
+) -> None:
+    """Show the blocks in order, in a share of the page's width. `key` must be unique on the page.
+
+    `cautions` go into every download. Given their `audit`, blocks lead to their people and charts can be exhibits.
+    """
+    _show(blocks, key, _Setting(cautions, audit, share))
+
+
+def show_matrix(matrix: Matrix, key: str, audit: Audit) -> tuple[str, int] | None:
+    """Returns the cell that the auditor has opened, if any."""
+    return _show_matrix(matrix, key, _Setting(audit.input.warnings, audit, 1))
+
+
+def _show(blocks: Sequence[Block], key: str, setting: _Setting) -> None:
     for position, block in enumerate(blocks):
         match block:
             case Heading(text, level):
@@ -64,11 +110,13 @@ def show(blocks: Sequence[Block], key: str, cautions: Sequence[str] = ()) -> Non
                     st.markdown(claim_markdown(claim))
             case Aside(title, inner):
                 with st.expander(literal(title)):
-                    show(inner, f"{key}-{position}", cautions)
+                    _show(inner, f"{key}-{position}", replace(setting, said=set(setting.said)))
             case Grid():
-                _show_grid(block, f"{key}-{position}", cautions)
+                _show_grid(block, f"{key}-{position}", setting)
+            case Matrix():
+                _show_matrix(block, f"{key}-{position}", setting)
             case _:
-                _show_chart(block, f"{key}-{position}", cautions)
+                _show_chart(block, f"{key}-{position}", setting)
 
 
 def claim_markdown(claim: Claim) -> str:
@@ -76,29 +124,39 @@ def claim_markdown(claim: Claim) -> str:
     return f"{badge} **{literal(claim.text)}**  \n{literal(claim.figures)}"
 
 
-def _title_row(title: str) -> st.delta_generator.DeltaGenerator:
-    row = st.container(horizontal=True, wrap=False, vertical_alignment="center", horizontal_alignment="right")
+def _title_row(title: str) -> DeltaGenerator:
+    row = st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="right")
     row.markdown(f"**{literal(title)}**" if title.strip() else "", width="stretch")
     return row
 
 
-def _show_grid(grid: Grid, key: str, cautions: Sequence[str]) -> None:
+def _attribute_on_show() -> str | None:
+    name: str | None = workspace().kept.get("attribute")
+    return name
+
+
+def _people_menu(block: Chart | Grid, key: str, audit: Audit | None) -> None:
+    if audit and (grouping := grouping_in(audit, block, _attribute_on_show())):
+        menu = st.popover("People", type="tertiary", key=f"{key} people", on_change="rerun")
+        if menu.open:
+            with menu, st.container(width=640):
+                show_people(audit, grouping.name, groups_in(grouping, block), Who(), f"{key} listed")
+
+
+def _show_grid(grid: Grid, key: str, setting: _Setting) -> None:
     with st.container(gap="xsmall"):
         with _title_row(grid.title):
-            name, make = f"{file_stem(grid.title)}.csv", partial(_csv_file, grid, cautions)
+            _people_menu(grid, key, setting.audit)
+            name, make = named_for(setting.scope, f"{file_stem(grid.title)}.csv"), partial(_csv_file, grid, setting)
             download("CSV", make, name, "text/csv", key=f"{key}-csv", type="tertiary", help=OF_A_TABLE)
         st.html(_TABLE_STYLE + _table_html(replace(grid, rows=grid.rows[:_MOST_ROWS_SHOWN])))
         if len(grid.rows) > _MOST_ROWS_SHOWN:
             st.caption(f"The first {_MOST_ROWS_SHOWN} of {len(grid.rows):,} rows are shown. The CSV holds them all.")
-        if grid.caption:
-            st.caption(literal(grid.caption))
+        setting.caption(grid.caption)
 
 
-def _csv_file(grid: Grid, cautions: Sequence[str]) -> bytes:
-    frame = grid_frame(grid)
-    if cautions:
-        frame.insert(frame.shape[1], "Caution about the data", " ".join(cautions), allow_duplicates=True)
-    return csv_bytes(frame)
+def _csv_file(grid: Grid, setting: _Setting) -> bytes:
+    return csv_bytes(stating(grid_frame(grid), grid.scope, setting.cautions))
 
 
 def _table_html(grid: Grid) -> str:
@@ -120,32 +178,44 @@ def _table_html(grid: Grid) -> str:
     body = "".join(f"<tr>{row}</tr>" for row in rows)
     length = " fd-long" if len(rows) > _ROWS_BEFORE_SCROLLING else ""
     return (
-        f'<div class="fd-table{length}"><table aria-label="{escape(grid.title)}">'
+        f'<div class="fd-table{length}" tabindex="0"><table aria-label="{escape(grid.title)}">'
         f"<thead><tr>{head}</tr></thead><tbody>{body}</tbody></table></div>"
     )
 
 
-def _show_chart(chart: Chart, key: str, cautions: Sequence[str]) -> None:
-    fonts = supplied_fonts()
+def _chart_heading(chart: Chart, drawn: Chart, key: str, setting: _Setting) -> None:
+    with _title_row(chart.title):
+        _people_menu(drawn, key, setting.audit)
+        if setting.audit:
+            exhibit_menu(setting.audit, chart, key)
+        download_menu(drawn, key, setting.cautions, setting.scope, supplied_fonts())
+
+
+def _show_matrix(matrix: Matrix, key: str, setting: _Setting) -> tuple[str, int] | None:
+    with st.container(gap="xxsmall"):
+        _chart_heading(matrix, matrix, key, setting)
+        cell = choose_cell(matrix, f"{key}-matrix")
+        setting.caption(matrix.caption)
+    return cell
+
+
+def _show_chart(chart: Chart, key: str, setting: _Setting) -> None:
+    audit, attribute = setting.audit, _attribute_on_show()
+    drawn = with_groups_drawn(audit, chart, chosen_groups(), attribute) if audit else chart
+    grouping = grouping_in(audit, drawn, attribute) if audit else None
     with st.container(gap="xsmall"):
-        with _title_row(chart.title).popover("Download", type="tertiary", icon=":material/download:"):
-            for file_format, mime in _CHART_FORMATS.items():
-                download(
-                    file_format.upper(),
-                    partial(_chart_file, cautioned(chart, cautions), file_format, fonts),
-                    f"{file_stem(chart.title)}.{file_format}",
-                    mime,
-                    key=f"{key}-{file_format}",
-                    width="stretch",
-                )
-            if warning := font_warning(chart, fonts):
-                st.warning(literal(f"{warning} Fonts are added on the Report page."))
-        st.plotly_chart(screen_figure(chart), key=f"{key}-chart", config=CONFIG, alt=chart.caption or chart.title)
-        st.caption(literal(f"{chart.caption} {footnote(chart)}"))
-
-
-def _chart_file(chart: Chart, file_format: FileFormat, fonts: list[Font]) -> bytes:
-    # Matplotlib takes a second to import, which no page should pay until someone downloads.
-    from fairdash.charts.files import chart_file
-
-    return chart_file(chart, file_format, fonts=fonts)
+        _chart_heading(chart, drawn, key, setting)
+        figure, alt = screen_figure(drawn, FULL_WIDTH * setting.share), drawn.caption or drawn.title
+        if audit is None or grouping is None:
+            st.plotly_chart(figure, key=f"{key}-chart", config=CONFIG, alt=alt)
+            setting.caption(drawn.caption)
+            return
+        # A click is remembered by its position, which means nothing in another drawing.
+        own = f"{key}-chart {zlib.crc32(repr(drawn).encode())}"
+        clicks = st.plotly_chart(figure, key=own, config=CONFIG, alt=alt, on_select="rerun", selection_mode="points")
+        setting.caption(drawn.caption)
+        for first, second in [point["customdata"] for point in clicks.selection.points if point.get("customdata")][:1]:
+            who = who_is_at(audit, grouping, drawn, (first, second))
+            if who.group:
+                with st.container(border=True):
+                    show_people(audit, grouping.name, groups_in(grouping, drawn), who, f"{key} clicked")

@@ -18,7 +18,7 @@ from fairdash.errors import InputError
 from fairdash.export.csv import csv_bytes, stating
 from fairdash.export.names import file_stem
 from fairdash.scope import Scope
-from pages._ui.shell.session import visit, workspace
+from pages._ui.shell.session import require_accepted_values, visit, workspace
 from pages._ui.text import literal
 
 Make = Callable[[], bytes | str]
@@ -37,7 +37,7 @@ def page_scope() -> Scope:
     """The rows that the page's figures and people are of."""
     space, awaited = workspace(), visit().awaited
     job = space.job_for(whole_file=awaited is None or awaited.whole_file) if not space.saved else None
-    audit = job.run.audit() if job else space.saved
+    audit = job.audit() if job else space.saved
     return audit.scope_of() if audit else Scope()
 
 
@@ -60,6 +60,7 @@ def _make(beneath_button: DeltaGenerator, key: str, make: Make, name: str, mime:
     with beneath_button, st.spinner("Making the file…"):
         current.presses.discard(key)
         try:
+            require_accepted_values()
             content = make()
         except InputError as error:
             st.error(literal(error))

@@ -1,25 +1,35 @@
 """The opening that every page of evidence shares."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NoReturn
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from fairdash.audit import Audit
+from fairdash.engine.jobs import RunsOnShow
+from fairdash.findings import Finding
 from fairdash.metrics.base import NEEDS_RECORDED
 from fairdash.metrics.context import Context
 from fairdash.metrics.recorded import recorded_only
 from fairdash.plan.wording import words
 from fairdash.views.applicability import takes_estimated_groups
-from fairdash.views.blocks import Block
-from fairdash.views.section import Section, absences, sourced
-from pages._ui.blocks import show
+from fairdash.views.blocks import Block, Claim
+from fairdash.views.contents import page_of
+from fairdash.views.overview.answer import claim_of
+from fairdash.views.section import Section, absences, source_line, sourced
+from pages._ui.blocks import claim_markdown, show
+from pages._ui.exploring.side_by_side import show_page_twice
+from pages._ui.exploring.slice_bar import choose_groups, choose_slices, chosen_groups, finish_rows
 from pages._ui.questions import show_questions
+from pages._ui.shell.case_controls import say_where_figures_come_from
 from pages._ui.shell.news import offer_cluster
 from pages._ui.shell.session import Awaited, end_page, visit, workspace
 from pages._ui.text import literal
 
 _MOST_CAUTIONS_UNFOLDED = 2
+_LINKS, _FOLLOWED = "findings with links", "finding followed"
 
 
 def open_page(
@@ -27,39 +37,107 @@ def open_page(
 ) -> Audit:
     """Head the page and return the audit so far, or point the way and end the page if there is none.
 
-    The measures named (by default all) are computed first, and shown as they arrive. The audit is of the open
-    segment, if there is one, unless the page asks for the whole file.
+    The measures named (by default all) are computed first, and shown as they arrive. The audit is of the open slice,
+    unless the page asks for the whole file. With two slices, the page's sections are shown for both and it ends.
     """
-    st.title(title)
-    st.caption(introduction)
+    audit, *second = audits = open_slices(title, introduction, metrics, whole_file=whole_file)
+    if second:
+        show_page_twice(visit().page, audits, choose_attribute(audit))
+        end_page()
+    return audit
+
+
+def open_slices(
+    title: str, introduction: str, metrics: Sequence[str] | None = None, *, whole_file: bool = False
+) -> list[Audit]:
+    """As `open_page`, for a page that sets two slices side by side itself."""
+    with st.container(horizontal=True, vertical_alignment="bottom", key="heading"):
+        st.title(title, anchor=False, width="content")
+        st.caption(introduction, width="stretch")
     space = workspace()
     if space.saved:
-        st.info("This is a saved result, opened without its data. It can be read and exported, but not changed.")
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.info("This is a saved result, opened without its data. It can be read and exported, but not changed.")
+            choose_groups(space.saved)
         _show_cautions(space.saved.input.warnings)
-        return space.saved
+        _name_linked_finding(space.saved)
+        return [space.saved]
     if space.table is None:
         point_to_data()
-    with st.spinner("Counting…"):
-        job = space.job_for(whole_file=whole_file)
-    if job is None or space.context is None:
+    bar, notices = st.container(), st.container()
+    with notices, st.spinner("Counting…"):
+        is_set_up = space.job_for(whole_file=True) is not None
+    if not is_set_up or (whole := space.context) is None:
         st.warning(literal(f"The set-up is not complete. {space.plan_error}"))
         link_to_set_up()
         end_page()
+    with bar:
+        rows = [] if whole_file else choose_slices(whole.data)
+    jobs = [space.jobs.whole] if whole_file else space.jobs.of_slices()
+    with notices, st.spinner("Counting…"):
+        runs = [job.begin() for job in jobs if job]
     if metrics is not None:
-        metrics = (*metrics, *(limit.metric for limit in space.context.plan.limits))
-    job.start(metrics or ())
-    # Noted before the audit is read, so that a step that ends in between counts as news.
-    visit().awaited = Awaited(metrics, whole_file, frozenset(job.steps_left(metrics)))
-    audit = job.run.audit()
+        metrics = (*metrics, *(limit.metric for limit in whole.plan.limits))
+    for run in runs:
+        run.start(metrics or ())
+    # Noted before the audits are read, so that a step that ends in between counts as news.
+    visit().awaited = Awaited(metrics, whole_file, frozenset(RunsOnShow(runs).steps_left(metrics)))
+    audits = [run.audit() for run in runs]
+    if rows:
+        finish_rows(rows, audits, whole.data)
     # One place for whatever there is to say, or all below it would move and be drawn afresh.
-    with st.container():
-        for key, fault in list(job.faults.items()):
+    with notices:
+        if whole_file and any(space.jobs.slices):
+            st.info("This page is of the whole audit, and not of the slice that you are exploring.")
+        for key, fault in [fault for run in runs for fault in list(run.faults.items())]:
             if metrics is None or key in metrics:
                 st.exception(fault)
-        _show_cautions(audit.input.warnings)
+        say_where_figures_come_from()
+        _show_cautions(audits[0].input.warnings)
         offer_cluster()
-        show_questions(audit)
-    return audit
+        show_questions(audits[0])
+        _name_linked_finding(audits[0])
+    return audits
+
+
+def cite_source() -> None:
+    """Once, at the foot of a page of figures. Each exported file has the same line."""
+    space = workspace()
+    job = space.job_for(whole_file=True) if visit().awaited else None
+    if audit := space.saved or (job and job.audit()):
+        st.caption(literal(source_line(audit)))
+
+
+def link_to_evidence(finding: Finding, place: DeltaGenerator) -> None:
+    """The address holds only a position, since addresses end up in browser histories and proxy logs."""
+    linked: list[Finding] = workspace().kept.setdefault(_LINKS, [])
+    if finding not in linked:
+        linked.append(finding)
+    address = {"finding": str(linked.index(finding))}
+    place.page_link(f"pages/{page_of(finding.section)}.py", label=":primary[Evidence]", query_params=address)
+
+
+def _name_linked_finding(audit: Audit) -> None:
+    kept, position = workspace().kept, st.query_params.pop("finding", "")
+    if finding := {str(at): finding for at, finding in enumerate(kept.get(_LINKS, ()))}.get(position):
+        kept[_FOLLOWED] = finding
+        kept["attribute"] = finding.attribute or kept.get("attribute")
+    finding = kept.get(_FOLLOWED)
+    if finding and (page_of(finding.section) != visit().page or finding not in audit.findings):
+        del kept[_FOLLOWED]
+    elif finding:
+        st.container(border=True).markdown(claim_markdown(claim_in(audit, finding)))
+
+
+def claim_in(audit: Audit, finding: Finding) -> Claim:
+    """A slice was picked after looking, so a gap in it cannot be called clear."""
+    return replace(claim_of(finding), label="Exploring") if audit.slice else claim_of(finding)
+
+
+def linked_finding() -> Finding | None:
+    """The finding whose link led to this page, which should open on the figures that it quotes."""
+    finding: Finding | None = workspace().kept.get(_FOLLOWED)
+    return finding
 
 
 def _show_cautions(cautions: Sequence[str]) -> None:
@@ -112,9 +190,6 @@ def _pick_attribute(audit: Audit, intersections: bool) -> str:
     if len(names) == 1:
         return names[0]
     kept = workspace().kept
-    by_position = {str(index): grouping.name for index, grouping in enumerate(audit.input.groupings)}
-    if linked := by_position.get(st.query_params.pop("attribute", "")):
-        kept["attribute"] = linked
     first = kept["attribute"] if kept.get("attribute") in names else names[0]
     labels = {name: literal(words(audit.plan).column(name)) for name in names}
     chosen = st.segmented_control(
@@ -123,11 +198,18 @@ def _pick_attribute(audit: Audit, intersections: bool) -> str:
         default=first,
         required=True,
         format_func=labels.__getitem__,
+        label_visibility="collapsed",
         key=f"attribute on {visit().page} among {names}",
     )
-    if chosen != first:
+    if chosen != first or "attribute" not in kept:
         kept["attribute"] = chosen
     return str(chosen)
+
+
+def groups_drawn(audit: Audit, name: str) -> list[str]:
+    """Those that the auditor chose in the bar, or else all."""
+    groups = audit.grouping(name).groups
+    return [group for group in groups if group in chosen_groups().get(name, ())] or list(groups)
 
 
 def link_to_set_up() -> None:
@@ -143,9 +225,10 @@ def require(audit: Audit, *metrics: str) -> None:
         end_page()
 
 
-def show_blocks(audit: Audit, blocks: Sequence[Block], key: str) -> None:
-    show(sourced(audit, blocks), key, audit.input.warnings)
+def show_blocks(audit: Audit, blocks: Sequence[Block], key: str, share: float = 1) -> None:
+    """`share` is how much of the page's width they have."""
+    show(sourced(audit, blocks), key, audit.input.warnings, audit=audit, share=share)
 
 
 def show_section(section: Section, audit: Audit, attributes: Sequence[str] | None = None) -> None:
-    show(section.blocks(audit, attributes), section.key, audit.input.warnings)
+    show(section.blocks(audit, attributes), section.key, audit.input.warnings, audit=audit)

@@ -3,31 +3,28 @@
 from __future__ import annotations
 
 from fairdash.audit import Audit
-from fairdash.charts.spec import Axis
 from fairdash.formatting import join_words
 from fairdash.metrics import registry
 from fairdash.metrics.base import Metric, Question
 from fairdash.views.blocks import Aside, Block, Column, Grid, Notice, Paragraph
-from fairdash.views.catalogue.published import CALIBRATION, FURTHER, ROC
+from fairdash.views.catalogue.published import CALIBRATION, FURTHER, ROC, independence
 from fairdash.views.catalogue.survey import SURVEY
 from fairdash.views.contents import SECTIONS
 from fairdash.views.figure_table import figure_table
-from fairdash.views.group_figures import group_chart, rows_by_group
 from fairdash.views.section import TOGETHER, Section, why_absent
 
 ADVICE = {
-    Question.SELECTION: "Start here: these need no outcome, and most rules on adverse impact are written in their "
-    "terms. They do not ask whether a legitimate factor explains a gap, unless you set strata.",
-    Question.ERRORS: "Use these when you trust the recorded outcome and a wrong decision does harm. Choose the mistake "
-    "that hurts: false positives if a positive decision is adverse, false negatives if it is favourable.",
-    Question.MEANING: "Use these when someone acts on the score as a prediction; vendors usually quote them. Where "
-    "groups' outcomes differ, a score that means the same for all will, short of perfection, make uneven mistakes.",
-    Question.INDIVIDUALS: "Use these when the complaint is about particular people. Those that compare look-alikes are "
-    "only as good as the features in the file: an input that is left out looks like unequal treatment.",
-    Question.INFLUENCE: "Use these when the system is said not to see the attribute. Other inputs can stand in for it.",
-    Question.PROCESS: "These ask about the way a decision is reached, whatever its result.",
-    Question.ALTERNATIVES: "Use these once a gap is established, to ask whether it could have been avoided.",
-    Question.DATA: "Read these first if many people's group is unknown: they are missing from every comparison.",
+    Question.SELECTION: "Start here: these need no outcome, and most rules on adverse impact use them.",
+    Question.ERRORS: "For when you trust the recorded outcome. Choose the mistake that hurts: false positives if a "
+    "positive decision is adverse, false negatives if it is favourable.",
+    Question.MEANING: "For when someone acts on the score as a prediction. Where groups' outcomes differ, a score "
+    "that means the same for all will make uneven mistakes.",
+    Question.INDIVIDUALS: "For a complaint about particular people. An input that the file lacks looks like unequal "
+    "treatment.",
+    Question.INFLUENCE: "For a system that is said not to see the attribute. Other inputs can stand in for it.",
+    Question.PROCESS: "About the way a decision is reached, whatever its result.",
+    Question.ALTERNATIVES: "Once a gap is established: could it have been avoided?",
+    Question.DATA: "Read these first if many people's group is unknown.",
 }
 
 CHOOSING: list[Block] = [
@@ -52,6 +49,7 @@ CHOOSING: list[Block] = [
 ]
 
 _PLACED_APART = {section.key for section in (ROC, CALIBRATION, FURTHER, SURVEY)}
+_NOTHING_TO_SHOW = "It found nothing to report for this attribute and set-up."
 _BETTER = {
     None: "Neither direction is better in itself.",
     "lower": "Lower is better.",
@@ -72,9 +70,9 @@ def available_first(audit: Audit, measures: list[Metric]) -> list[Metric]:
 def status(audit: Audit, metric: Metric) -> str:
     """A few words for a measure that has no figures."""
     if metric.key in audit.computed:
-        return ""
+        return "" if audit.select(metric.key, scope=...) else "nothing to report"
     if metric.key in audit.skipped:
-        return "not available for this set-up"
+        return "not available"
     return "computing" if metric.key in audit.unfinished else "on request"
 
 
@@ -88,6 +86,9 @@ def entry(audit: Audit, metric: Metric, name: str, *, figures: bool = True) -> l
         blocks.append(Notice(f"It has figures for {join_words(covered)}, and none for {name}."))
     if figures and (results := [result for result in audit.select(metric.key) if result.attribute in (name, None)]):
         blocks.append(figure_table(metric, results, TOGETHER if covered else "Everyone"))
+    elif figures and not reason and not covered:
+        in_parts = [row for row in audit.select(metric.key, scope=...) if row.attribute in (name, None)]
+        blocks.append(figure_table(metric, in_parts, "Everyone") if in_parts else Notice(_NOTHING_TO_SHOW))
     needs = "; ".join(need.value for need in metric.needs)
     return [*blocks, Paragraph((f"Needs {needs}. " if needs else "") + f"Source: {metric.source}.", quiet=True)]
 
@@ -101,12 +102,6 @@ def sections_under(metric: Metric) -> list[Section]:
 def picture(audit: Audit, question: Question, name: str) -> list[Block]:
     """The chart for each of the three classic criteria: independence, separation and sufficiency."""
     if question is Question.SELECTION:
-        return _independence(audit, name)
+        return independence(audit, name)
     section = {Question.ERRORS: ROC, Question.MEANING: CALIBRATION}.get(question)
     return [block for block in section.build(audit, [name]) if not isinstance(block, Aside)] if section else []
-
-
-def _independence(audit: Audit, name: str) -> list[Block]:
-    rates = rows_by_group(audit, "positive_rate", name)
-    title = f"Independence: who gets the positive decision, by {name}"
-    return [group_chart(audit, audit.grouping(name), rates, title, Axis("Positive rate", "share", 0))] if rates else []

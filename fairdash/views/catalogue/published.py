@@ -13,7 +13,7 @@ from fairdash.metrics import registry
 from fairdash.metrics.base import Metric, Result
 from fairdash.metrics.catalogue import published as catalogue
 from fairdash.views.blocks import Aside, Block, Cell, Column, Estimate, Grid, Paragraph
-from fairdash.views.group_figures import cell, is_small, noting_unknown, people
+from fairdash.views.group_figures import cell, group_chart, is_small, noting_unknown, people, rows_by_group
 from fairdash.views.section import TOGETHER, Section
 
 _ATTRIBUTES_PER_TABLE = 4
@@ -150,6 +150,12 @@ def _summary(audit: Audit, names: Sequence[str]) -> list[Block]:
     return [opening, *blocks, Aside("What each measure means", [meanings])]
 
 
+def independence(audit: Audit, name: str, setting: float | None = None) -> list[Block]:
+    rates = rows_by_group(audit, "positive_rate", name)
+    title = f"Independence: who gets the positive decision, by {name}"
+    return [group_chart(audit, audit.grouping(name), rates, title, Axis("Positive rate", "share", 0))] if rates else []
+
+
 ROC = Section(key="roc", title="How well the score ranks", page="all_measures", metrics=("auc",), build=_roc)
 CALIBRATION = Section(
     key="calibration", title="What a score means", page="all_measures", metrics=("calibration_gap",), build=_calibration
@@ -160,5 +166,6 @@ FURTHER = Section(
     page="all_measures",
     metrics=tuple(metric.key for metric in catalogue.METRICS if metric.key not in _PICTURED),
     build=_summary,
+    further_charts=independence,
 )
 SECTIONS = (ROC, CALIBRATION, FURTHER)

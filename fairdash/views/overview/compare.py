@@ -2,97 +2,105 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 
 from fairdash.audit import Audit
-from fairdash.charts.spec import Axis, Dots
-from fairdash.formatting import Unit, format_digits, join_words, plural
+from fairdash.charts.spec import Chart, Gauge, Matrix
+from fairdash.formatting import UNDEFINED, WITHHELD, format_estimate, format_value, join_words, plural
 from fairdash.metrics import registry
-from fairdash.metrics.base import Result
 from fairdash.metrics.privacy import is_withheld
 from fairdash.plan.wording import words
-from fairdash.views.blocks import Aside, Block, Bullets, Cell, Column, Estimate, Grid, Paragraph
-from fairdash.views.group_figures import groups_compared, is_small, number, people, series_of, unknown_words
+from fairdash.views.blocks import Aside, Block, Bullets, Cell, Column, Estimate, Grid, Paragraph, walk
+from fairdash.views.contents import SECTIONS
+from fairdash.views.figure_table import figure_table
+from fairdash.views.group_figures import people, unknown_words
+from fairdash.views.individuals.hfm import excess_reading, is_beyond_chance
+from fairdash.views.overview.comparisons import picture
+from fairdash.views.overview.headlines import EXCESS, HEADLINES, HeadlineRow, figure_of, qualifications
 from fairdash.views.section import TOGETHER, Section, needs_recorded_groups, unit_of, why_absent
 
 _ATTRIBUTES_PER_TABLE = 5
+_NEEDS_RECORDED = "needs recorded groups"
+_NONE = "–"
 
 
-@dataclass(frozen=True)
-class HeadlineRow:
-    title: str
-    metric: str
-    form: str | None
-    unit: Unit
-    meaning: str
+def columns_of(audit: Audit, attributes: Sequence[str]) -> list[str | None]:
+    """The attributes, then None for all of them together where any measure has such a figure."""
+    has_joint = len(audit.plan.protected) > 1 and any(figure_of(audit, headline, None) for headline in HEADLINES)
+    return [*attributes, *([None] if has_joint else [])]
 
 
-HEADLINES = tuple(
-    HeadlineRow(headline.title, metric.key, headline.form, metric.unit_of(headline.form), headline.meaning)
-    for metric in registry.METRICS
-    for headline in metric.headlines
-)
+def rows_of(audit: Audit) -> list[HeadlineRow]:
+    """Those still being computed keep their place, so that nothing moves when they arrive."""
+    return [headline for headline in HEADLINES if headline.metric in (*audit.computed, *audit.unfinished)]
 
 
-def _figure(audit: Audit, headline: HeadlineRow, attribute: str | None) -> Result | None:
-    """The attribute's own figure or, for a measure taken group by group, that of its widest group."""
-    rows = audit.select(headline.metric, headline.form, attribute)
-    if not rows or rows[0].group is None or attribute is None:
-        return rows[0] if rows else None
-    grouping = audit.grouping(attribute)
-    rows = [row for row in rows if row.group != grouping.reference] or rows
-    defined = [row for row in rows if row.value is not None]
-    large = [row for row in defined if not is_small(row)]
-    answers = [row for row in large if row.group not in grouping.non_answers]
-    return max(answers or large or defined or rows, key=lambda row: _distance_from_parity(headline, row))
-
-
-def _distance_from_parity(headline: HeadlineRow, row: Result) -> float:
+def _gauge(audit: Audit, headline: HeadlineRow, attribute: str | None) -> Gauge:
+    if attribute and needs_recorded_groups(audit, attribute, [headline.metric]):
+        return Gauge(_NEEDS_RECORDED)
+    row = figure_of(audit, headline, attribute)
+    if row is None:
+        return Gauge(_NONE if headline.metric in audit.computed else "not yet computed")
     if row.value is None:
-        return 0.0
-    if headline.unit == "ratio":
-        return max(row.value, 1 / row.value) if row.value else math.inf
-    return abs(row.value)
+        return Gauge(WITHHELD if is_withheld(row) else UNDEFINED, row.note or "")
+    unit = unit_of(audit, headline.metric, headline.form)
+    text = format_value(row.value, unit)
+    if headline.metric == EXCESS and not is_beyond_chance(row):
+        text = "as by chance"
+    elif row.extra.get("poorly_determined"):
+        text += ", unsure"
+    description = "; ".join(
+        [format_estimate(row.value, row.low, row.high, unit), *qualifications(audit, headline, row)]
+    )
+    return Gauge(text, description, row.value, row.low, row.high, row.number("chance"), unit)
 
 
-def _passed_over(audit: Audit, headline: HeadlineRow, result: Result) -> list[str]:
-    """The groups that were not in the running for a widest gap."""
-    others = [
-        row for row in audit.select(headline.metric, headline.form, result.attribute) if row.group != result.group
+def matrix(audit: Audit, columns: Sequence[str | None]) -> Matrix:
+    plain, rows = words(audit.plan).column, rows_of(audit)
+    caption = [
+        "Bars in points or per cent share one scale. A bar that ends within the shading could be luck, which clears "
+        "nothing.",
+        _design_caution(audit),
+        *(unknown_words(audit.grouping(name), plain(name)) for name in columns if name),
     ]
-    defined = [row for row in others if row.value is not None]
-    small = number(result, "left_out") or (0 if is_small(result) else sum(map(is_small, defined)))
-    unanswered = audit.grouping(result.attribute).non_answers if result.attribute else ()
-    return [
-        *([plural(small, "small group")] if small else []),
-        *(str(row.group) for row in defined if row.group in unanswered and not is_small(row)),
-        *(["withheld groups"] if any(map(is_withheld, others)) else []),
-    ]
+    return Matrix(
+        title="Protected attributes side by side",
+        caption=" ".join(filter(None, caption)),
+        rows=[headline.title for headline in rows],
+        columns=[plain(name) if name else TOGETHER for name in columns],
+        cells=[[_gauge(audit, headline, name) for name in columns] for headline in rows],
+    )
+
+
+def opened(audit: Audit, headline: HeadlineRow, attribute: str | None) -> list[Block]:
+    """One cell: its figure in a sentence, and the groups behind it drawn."""
+    gauge, metric = _gauge(audit, headline, attribute), registry.metric(headline.metric)
+    whom = f"by {words(audit.plan).column(attribute)}" if attribute else "for all attributes together"
+    sentence = f"{headline.title}, {whom}: {(gauge.description or gauge.text).rstrip('.')}."
+    if headline.metric == EXCESS and attribute:
+        sentence = excess_reading(audit, attribute) or sentence
+    words_first: list[Block] = [Paragraph(sentence), Paragraph(headline.meaning, quiet=True)]
+    if gauge.value is None:
+        return words_first
+    for section in SECTIONS:
+        if headline.metric in section.metrics:
+            own = section.build(audit, [attribute] if attribute else audit.plan.protected)
+            further = section.further_charts(audit, attribute, None) if attribute else ()
+            if charts := [block for block in walk([*own, *further]) if isinstance(block, Chart)]:
+                return [*words_first, charts[0]]
+    return [*words_first, figure_table(metric, audit.select(metric.key, attribute=attribute), TOGETHER)]
 
 
 def _cell(audit: Audit, headline: HeadlineRow, attribute: str | None) -> Cell:
     if attribute and needs_recorded_groups(audit, attribute, [headline.metric]):
-        return "needs recorded groups"
-    result = _figure(audit, headline, attribute)
+        return _NEEDS_RECORDED
+    result = figure_of(audit, headline, attribute)
     if result is None:
-        return "–"
+        return _NONE
     if result.value is None:
         return Estimate(None, note=result.note or "")
-    unit = unit_of(audit, headline.metric, headline.form)
-    chance, passed_over = number(result, "chance"), _passed_over(audit, headline, result)
-    notes = [
-        groups_compared(audit, result),
-        "the interval allows for trying every cutoff" if "cutoff" in result.extra else "",
-        f"leaves out {join_words(passed_over)}" if passed_over else "",
-        "" if chance is None else f"chance level {format_digits(chance, unit)}",
-        f"a {result.extra['range']} range" if result.extra.get("range") else "",
-        "poorly determined" if result.extra.get("poorly_determined") else "",
-        "a lower bound" if result.extra.get("proxy_found") is False else "",
-        "range to follow" if result.low is None and headline.metric in audit.unfinished else "",
-    ]
-    return Estimate(result.value, result.low, result.high, "; ".join(filter(None, notes)), unit)
+    notes = "; ".join(qualifications(audit, headline, result))
+    return Estimate(result.value, result.low, result.high, notes, unit_of(audit, headline.metric, headline.form))
 
 
 def _table(audit: Audit, columns: Sequence[str | None], title: str) -> Grid:
@@ -126,58 +134,22 @@ def _design_caution(audit: Audit) -> str:
     return " ".join(f"{join_words(names)}: {caution}" for caution, names in titles.items())
 
 
-def _is_defined(audit: Audit, headline: HeadlineRow, attributes: Sequence[str]) -> bool:
-    results = (_figure(audit, headline, attribute) for attribute in attributes)
-    return any(result and result.value is not None for result in results)
-
-
-def chart(audit: Audit, attributes: Sequence[str]) -> list[Block]:
-    """The table's gaps and shares as a picture, where there are several attributes to set side by side."""
-    single = [name for name in attributes if not audit.grouping(name).parts]
-    computed = [headline for headline in HEADLINES if _is_defined(audit, headline, single)]
-    drawn = [headline for headline in computed if headline.unit in ("share", "points")]
-    if not drawn or len(single) < 2:
-        return []
-    plain, series = words(audit.plan).column, []
-    for attribute in single:
-        figures = [_figure(audit, headline, attribute) for headline in drawn]
-        series.append(replace(series_of(plain(attribute), figures), small=()))
-    undrawn = [f"“{headline.title}”" for headline in computed if headline not in drawn]
-    caption = [
-        "Further from zero means a wider gap or a larger share, and lines are the table's ranges. Each row measures "
-        "its own thing.",
-        f"On another scale, and in the table only: {join_words(undrawn)}." if undrawn else "",
-        *(unknown_words(audit.grouping(attribute), plain(attribute)) for attribute in single),
-    ]
-    return [
-        Dots(
-            title="Protected attributes side by side",
-            caption=" ".join(filter(None, caption)),
-            categories=[headline.title for headline in drawn],
-            series=series,
-            x=Axis("Gap in percentage points, or share", "share"),
-        )
-    ]
-
-
 def figures(audit: Audit, attributes: Sequence[str]) -> list[Block]:
     if not any(headline.metric in audit.computed for headline in HEADLINES):
-        return _absent_rows(audit, "No table, since this audit has none of its {}")
-    columns: list[str | None] = list(attributes)
-    if len(audit.plan.protected) > 1 and any(_figure(audit, headline, None) for headline in HEADLINES):
-        columns.append(None)
+        return absent_rows(audit, "No table, since this audit has none of its {}")
+    columns = columns_of(audit, attributes)
     tables = [
         _table(audit, columns[start : start + _ATTRIBUTES_PER_TABLE], "Side by side" + (", continued" if start else ""))
         for start in range(0, len(columns), _ATTRIBUTES_PER_TABLE)
     ]
-    return [*tables, *_absent_rows(audit, "Not in the table: {}")]
+    return [*tables, *absent_rows(audit, "Not in the table: {}")]
 
 
-def _absent_rows(audit: Audit, heading: str) -> list[Block]:
+def absent_rows(audit: Audit, heading: str) -> list[Block]:
     """The measures that are missing from the table, and what to add."""
     titles: dict[str, list[str]] = {}
     for headline in HEADLINES:
-        if reason := why_absent(audit, headline.metric):
+        if headline not in rows_of(audit) and (reason := why_absent(audit, headline.metric)):
             titles.setdefault(reason, []).append(headline.title)
     sentences = [f"{join_words(names)}: {reason}" for reason, names in titles.items()]
     missing = plural(sum(map(len, titles.values())), "measure")
@@ -189,7 +161,14 @@ def _build(audit: Audit, attributes: Sequence[str]) -> list[Block]:
     explained = [Aside("What each row means", [Bullets(meanings, headed=True)])] if meanings else []
     # A report lists what was not computed once, with its methods.
     tables = [block for block in figures(audit, attributes) if isinstance(block, Grid)]
-    return [*tables, *explained]
+    drawn = [matrix(audit, columns_of(audit, attributes))] if tables else []
+    return [*drawn, *tables, *explained]
 
 
-COMPARE = Section(key="compare", title="Attributes side by side", page="compare", metrics=(), build=_build)
+def _pictures(audit: Audit, name: str, setting: float | None) -> list[Block]:
+    return [chart for finding in audit.findings if finding.attribute == name for chart in picture(audit, [finding])]
+
+
+COMPARE = Section(
+    key="compare", title="Attributes side by side", page="compare", metrics=(), build=_build, further_charts=_pictures
+)

@@ -1,0 +1,1 @@
+"""What every page of evidence offers: slices, the people behind a figure, and exhibits."""
