@@ -6,7 +6,7 @@ import pytest
 from fairdash.charts.layout import footnote
 from fairdash.charts.spec import Chart
 from fairdash.data.samples import lending
-from fairdash.engine.people import people_of
+from fairdash.engine.slice_people import people_of
 from fairdash.engine.slices import as_plan_keys
 from fairdash.engine.workspace import Workspace
 from fairdash.errors import InputError

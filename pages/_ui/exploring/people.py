@@ -7,7 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from fairdash.audit import Audit
-from fairdash.engine.people import DECISION, HEAD_COUNT, OUTCOME, people_of
+from fairdash.engine.slice_people import DECISION, HEAD_COUNT, OUTCOME, people_of
 from fairdash.errors import InputError
 from fairdash.export.names import file_stem
 from fairdash.plan.wording import words
