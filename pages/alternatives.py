@@ -1,16 +1,22 @@
-"""Was the gap avoidable? Other uses of the score, other systems in the file, and remedies on models of our own."""
+"""Was the gap avoidable? Another model, other uses of the score, remedies, and other systems in the file."""
+
+from collections.abc import Sequence
 
 import streamlit as st
 
 from fairdash.audit import Audit
 from fairdash.export.csv import csv_bytes
 from fairdash.metrics.alternatives.remedies import REPAIR_METRICS, repaired_attribute, repaired_table
+from fairdash.metrics.alternatives.search import KEY as SEARCH_KEY
+from fairdash.metrics.alternatives.search import winning_model
 from fairdash.metrics.registry import metric
+from fairdash.views.alternatives.gains import sought
 from fairdash.views.alternatives.remedies import REMEDIES_SECTION
+from fairdash.views.alternatives.search import SEARCH
 from fairdash.views.alternatives.systems import SYSTEMS, group_by_group
 from fairdash.views.alternatives.trade_offs import TRADE_OFFS
 from fairdash.views.section import Section
-from pages._ui.download import download
+from pages._ui.download import download, named_for
 from pages._ui.evidence import choose_attribute, link_to_set_up, live_context, open_page, show_blocks, show_section
 from pages._ui.shell.session import pressed, workspace
 from pages._ui.text import literal
@@ -23,9 +29,50 @@ def say_what_is_missing(audit: Audit, section: Section) -> None:
         link_to_set_up()
 
 
+def train(audit: Audit, metrics: Sequence[str], **settings: object) -> None:
+    workspace().request_under(metrics, repair=audit.plan.repair.model_dump(exclude_defaults=True) | settings)
+    st.rerun()
+
+
+def offer_to_search(audit: Audit) -> None:
+    with st.form("search", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
+        points = st.number_input(
+            "Accuracy it may give up, in points",
+            0.0,
+            20.0,
+            round(100 * audit.plan.repair.accuracy_tolerance, 6),
+            step=0.5,
+            format="%g",
+            key=f"accuracy tolerance {workspace().generation}",
+            help="Settle this before you search. It holds for other cutoffs too.",
+            width=240,
+        )
+        if pressed("Search for an alternative", submits_form=True, type="primary"):
+            train(audit, SEARCH.metrics, accuracy_tolerance=round(points / 100, 8))
+
+
+def show_search(audit: Audit, attribute: str) -> None:
+    context = live_context()
+    show_section(SEARCH, audit, [attribute])
+    say_what_is_missing(audit, SEARCH)
+    if context and (row := sought(audit.select(SEARCH_KEY, attribute=attribute))) and row.extra["confirmed"]:
+        download(
+            "Download the alternative model",
+            lambda: winning_model(context, attribute),
+            named_for(audit.scope_of(), "alternative-model.json"),
+            "application/json",
+            help="An XGBoost JSON file. Its attributes hold its cutoff and its categories.",
+        )
+    if context and not metric(SEARCH_KEY).lacking(context):
+        if SEARCH_KEY not in audit.computed:
+            st.write("Try models that use fewer features, and test the best on people it has never seen.")
+        offer_to_search(audit)
+    elif SEARCH_KEY not in (*audit.computed, *audit.skipped):
+        st.info("No search was made for this result.")
+
+
 def offer_to_train(audit: Audit, attribute: str) -> None:
-    space = workspace()
-    settings, generation = audit.plan.repair, space.generation
+    settings, generation = audit.plan.repair, workspace().generation
     with st.form("repair", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
         threshold = st.number_input(
             "FairSHAP threshold",
@@ -48,17 +95,13 @@ def offer_to_train(audit: Audit, attribute: str) -> None:
             width=200,
         )
         if pressed("Train and compare", submits_form=True, type="primary"):
-            space.change_plan(repair={"attribute": attribute, "threshold": threshold, "folds": folds})
-            space.request(REPAIR_METRICS)
-            st.rerun()
+            train(audit, REPAIR_METRICS, attribute=attribute, threshold=threshold, folds=folds)
 
 
 def show_remedies(audit: Audit, attribute: str) -> None:
     context, trained_for = live_context(), repaired_attribute(audit.plan)
-    st.write(
-        "Models are trained on this file with and without four remedies, then tested on people they never saw. "
-        "One remedy is FairSHAP, which edits the few values in the training data that most drive unequal treatment."
-    )
+    if "accuracy" not in audit.computed:
+        st.write("Train models with and without FairSHAP and three other remedies.")
     if context and not metric("accuracy").lacking(context):
         offer_to_train(audit, attribute)
     elif not set(REPAIR_METRICS) & {*audit.computed, *audit.skipped}:
@@ -72,19 +115,21 @@ def show_remedies(audit: Audit, attribute: str) -> None:
         download(
             "Download the repaired training data",
             lambda: csv_bytes(repaired_table(context)),
-            "repaired.csv",
+            named_for(audit.scope_of(), "repaired.csv"),
             "text/csv",
+            help="The file's own rows and columns, with only features edited. It holds individuals' data.",
         )
-        st.caption("The file's own rows and columns. Only features are edited; it holds individuals' data.")
 
 
 audit = open_page(
     "Alternatives",
     "Was a smaller gap within reach, and what would it have cost in accuracy?",
-    (*REPAIR_METRICS, *TRADE_OFFS.metrics, *SYSTEMS.metrics),
+    (SEARCH_KEY, *REPAIR_METRICS, *TRADE_OFFS.metrics, *SYSTEMS.metrics),
 )
 attribute = choose_attribute(audit, intersections=False)
-remedies, same_score, systems = st.tabs(["Remedies", "The audited score", "Several systems"])
+search, same_score, remedies, systems = st.tabs(["Another model", "The audited score", "Remedies", "Several systems"])
+with search:
+    show_search(audit, attribute)
 with remedies:
     show_remedies(audit, attribute)
 for tab, section in ((same_score, TRADE_OFFS), (systems, SYSTEMS)):

@@ -1,16 +1,17 @@
 import streamlit as st
 
 from fairdash.audit import Audit
-from fairdash.export.csv import csv_bytes
 from fairdash.formatting import plural
 from fairdash.metrics.base import NEEDS_RECORDED
 from fairdash.metrics.context import Context
 from fairdash.metrics.individuals.risk import flipped_people
+from fairdash.views.individuals.gap_parts import GAP_PARTS
 from fairdash.views.individuals.hfm import HFM
 from fairdash.views.individuals.risk import DR, RISK, STAND_IN, STAND_IN_RISK
 from fairdash.views.section import TOGETHER, why_absent
-from pages._ui.download import download
+from pages._ui.download import download_table
 from pages._ui.evidence import link_to_set_up, live_context, open_page, show_section
+from pages._ui.panels.inputs import show_gap_parts, show_what_if
 from pages._ui.panels.look_alikes import show_distances
 from pages._ui.panels.system import show_system_controls
 from pages._ui.text import literal
@@ -28,26 +29,19 @@ def show_flipped_people(audit: Audit, context: Context) -> None:
         people = flipped_people(context, name)
         st.dataframe(people.head(MOST_ROWS_SHOWN), hide_index=True)
         shown = f" The first {MOST_ROWS_SHOWN:,} are shown." if len(people) > MOST_ROWS_SHOWN else ""
-        st.caption(
-            f"{plural(len(people), 'person', 'people')}, each with one swap that changes their decision, largest "
-            f"change in score first.{shown} Rows are counted from the file's first row of data."
-        )
-        download("Download these people", lambda: csv_bytes(people), "decisions-that-change.csv", "text/csv")
+        st.caption(f"{plural(len(people), 'person', 'people')}, largest change in score first.{shown}")
+        download_table("Download these people", lambda: people, "decisions-that-change.csv")
 
 
 audit = open_page(
     "Individuals",
-    "Would the same person be treated differently in another group? Are look-alikes across groups treated alike?",
-    [DR, STAND_IN, *HFM.metrics],
+    "Would the same person fare differently in another group, and which inputs carry the gap?",
+    [DR, STAND_IN, *GAP_PARTS.metrics, *HFM.metrics],
 )
 context = live_context()
 wanted = STAND_IN if audit.plan.model.stand_in and not audit.input.system else DR
 
 st.subheader(RISK.title, anchor=False)
-st.markdown(
-    "Discriminative risk (DR) is the share of people whose decision changes when a protected attribute is changed and "
-    "nothing else is. Only the audited system can answer that."
-)
 if context is None:
     if reason := why_absent(audit, wanted):
         st.info(literal(reason))
@@ -64,6 +58,8 @@ show_section(RISK, audit)
 show_section(STAND_IN_RISK, audit)
 if context and DR in audit.computed:
     show_flipped_people(audit, context)
+    show_what_if(context)
 
+show_gap_parts(audit)
 st.divider()
 show_distances()

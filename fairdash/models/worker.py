@@ -55,11 +55,13 @@ def _open_xgboost(content: bytes) -> tuple[dict[str, Any], _Predict]:
     learner = json.loads(booster.save_raw("json"))["learner"]
     trees, best = learner["gradient_booster"], booster.attr("best_iteration")
     encodings = trees.get("gbtree", trees).get("model", {}).get("cats", {}).get("enc", [])
+    # A model that fairdash trained lists its categories among its attributes.
+    listed = json.loads(booster.attr("categories") or "[]")
     about = {
         "width": booster.num_features(),
         "names": booster.feature_names,
         "types": booster.feature_types,
-        "categories": [_category_names(encoding) for encoding in encodings],
+        "categories": [_category_names(encoding) for encoding in encodings] or listed,
         "objective": learner["objective"]["name"],
         "best_round": None if best is None else int(best) + 1,
     }

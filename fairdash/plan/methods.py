@@ -38,3 +38,5 @@ class RepairSettings(Section):
     attribute: Text | None = None
     threshold: float = Field(default=0.05, ge=0, le=1)
     folds: int = Field(default=5, ge=2, le=20)
+    accuracy_tolerance: float = Field(default=0.01, ge=0, le=0.2)
+    """How much accuracy an alternative may give up: 0.01 is one point."""

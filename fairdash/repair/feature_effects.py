@@ -15,7 +15,7 @@ from fairdash.data.roles.attributes import Attribute
 from fairdash.errors import UndefinedError
 from fairdash.progress import Progress
 from fairdash.repair.rows import FEWEST_PEOPLE, Encoding, Rows
-from fairdash.stats.inference.folds import deal_folds
+from fairdash.stats.inference.folds import content_order, deal_folds
 
 FOLDS = 3
 MOST_PEOPLE = 20_000
@@ -37,7 +37,7 @@ def feature_effects(data: Dataset, progress: Progress) -> FeatureEffects:
     features = data.features
     values = np.column_stack([features.numeric, features.codes])
     # Sorted by content before any draw, so that the order of the file's rows decides nothing.
-    ranked = np.lexsort((data.outcome, *(attribute.codes for attribute in data.attributes), *values.T))
+    ranked = content_order((data.outcome, *(attribute.codes for attribute in data.attributes), *values.T), data.design)
     people = np.random.default_rng(data.plan.seed).permutation(ranked[data.outcome[ranked] >= 0])[:MOST_PEOPLE]
     outcome, folds = data.outcome[people] == 1, deal_folds(people, data.design.clusters, FOLDS)
     trained_on = [outcome[folds != fold] for fold in range(FOLDS)]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -27,10 +27,14 @@ _GAPS: dict[str, Rate] = {
 
 @dataclass(frozen=True)
 class Performance:
-    """One model's figures, NaN where undefined, and its decisions on the held-out rows."""
+    """One model's figures, NaN where undefined, and its scores for the held-out rows."""
 
     figures: dict[str, float]
-    decisions: BoolArray
+    scores: FloatArray
+
+    @property
+    def decisions(self) -> BoolArray:
+        return self.scores >= 0.5
 
 
 @dataclass(frozen=True)
@@ -40,14 +44,22 @@ class Fold:
     """FairSHAP with none of its edits, each of `CURVE_SHARES`, and all."""
 
 
-def try_remedies(train: Rows, test: Rows, learn: Learner, threshold: float, seed: int, progress: Progress) -> Fold:
+def try_remedies(
+    train: Rows,
+    test: Rows,
+    learn: Learner,
+    threshold: float,
+    seed: int,
+    progress: Progress,
+    curve_shares: Sequence[float] = CURVE_SHARES,
+) -> Fold:
     encoding = Encoding(train)
     encoded, held_out = encoding.encode(train.values), encoding.encode(test.values)
 
     def measure(score: Callable[[BoolArray], FloatArray], altered: FloatArray) -> Performance:
         as_they_are, swapped = score(test.is_reference), score(~test.is_reference)
         figures = _behaviour(as_they_are, swapped, test) | _damage(encoded, altered, encoding, train.is_category)
-        return Performance(figures, as_they_are >= 0.5)
+        return Performance(figures, as_they_are)
 
     def trained_on(rows: FloatArray, transform: Transform, done: float) -> Performance:
         progress(done)
@@ -60,7 +72,7 @@ def try_remedies(train: Rows, test: Rows, learn: Learner, threshold: float, seed
     unchanged = learn(_with_group(encoded, train.is_reference), train.outcome)
     curve = [measure(lambda group: unchanged(_with_group(held_out, group)), encoded)]
     attribution = attribute(train, encoding, unchanged, seed, lambda done: progress(0.05 + 0.5 * done))
-    for share in (*CURVE_SHARES, 1.0):
+    for share in (*curve_shares, 1.0):
         repaired = attribution.apply(train.values, attribution.edits(threshold, share))
         curve.append(trained_on(encoding.encode(repaired), _with_group, 0.5 + 0.25 * share))
     remedies = {

@@ -68,16 +68,24 @@ def as_decided(people: Scored, decision: IntArray, cutoff: float | None) -> Choi
     )
 
 
-def along_cutoffs(people: Scored, cutoff: float | None, positive_when: PositiveWhen) -> Choices:
-    """Every distinct score as the cutoff, or evenly spaced quantiles of many, and the cutoff in use."""
-    cutoffs = np.unique(people.score)
+def cutoffs_to_try(score: FloatArray, counts: IntArray) -> FloatArray:
+    """Every distinct score, or evenly spaced quantiles of many."""
+    cutoffs = np.unique(score)
     if len(cutoffs) > MAX_CUTOFFS:
         shares = np.arange(1, MAX_CUTOFFS) / MAX_CUTOFFS
-        cutoffs = np.quantile(people.score, shares, weights=people.weights, method="inverted_cdf")
-    cutoffs = np.unique(np.append(cutoffs, [] if cutoff is None else cutoff))
-    cutoffs = cutoffs[np.isfinite(cutoffs)]
-    # A score equal to a cutoff is above it for ">=", and so not below it for "<".
-    passed = np.searchsorted(cutoffs, people.score, "right" if positive_when in (">=", "<") else "left")
+        cutoffs = np.unique(np.quantile(score, shares, weights=counts, method="inverted_cdf"))
+    return cutoffs
+
+
+def cutoffs_passed(score: FloatArray, cutoffs: FloatArray, positive_when: PositiveWhen) -> IntArray:
+    """How many of the cutoffs each score is above. One equal to a cutoff is above it for ">=" and for "<"."""
+    return np.searchsorted(cutoffs, score, "right" if positive_when in (">=", "<") else "left")
+
+
+def along_cutoffs(people: Scored, cutoff: float | None, positive_when: PositiveWhen) -> Choices:
+    """The cutoffs to try, and the one in use."""
+    cutoffs = np.unique(np.append(cutoffs_to_try(people.score, people.weights), [] if cutoff is None else cutoff))
+    passed = cutoffs_passed(people.score, cutoffs, positive_when)
 
     def selected_among(kinds: IntArray, count: int) -> FloatArray:
         table = np.bincount(passed * count + kinds, people.weights, (len(cutoffs) + 1) * count).reshape(-1, count)

@@ -49,7 +49,7 @@ def test_the_better_cutoff_is_what_it_claims_and_no_cutoff_tried_beats_it(people
     assert in_use.extra["setting"] == 0.7
     assert better.value == curve.gap[curve.accuracy >= in_use.extra["accuracy"]].min() < in_use.value
     assert most_accurate.extra["accuracy"] == curve.accuracy.max()
-    assert f"A cutoff of {better.extra['setting']:.6g} would give" in str(drawn(TRADE_OFFS, audit))
+    assert f"in this file (cutoff {better.extra['setting']:.6g})" in str(drawn(TRADE_OFFS, audit))
 
 
 def test_a_counts_file_gives_the_same_cutoffs_as_the_expanded_one(people):

@@ -7,24 +7,37 @@ from functools import partial
 
 import numpy as np
 
-from fairdash.arrays import BoolArray
+from fairdash.arrays import BoolArray, FloatArray
 from fairdash.data.roles.attributes import Attribute
 from fairdash.errors import UndefinedError
+from fairdash.metrics.alternatives.gains import Tested, as_favourable, decided_people, gain_rows, gap_to_narrow
 from fairdash.metrics.base import Detail, Metric, Need, Question, Result
 from fairdash.metrics.context import Context
+from fairdash.metrics.further_keys import FurtherKey, with_interval
 from fairdash.metrics.gaps.parity import small_groups_note
 from fairdash.metrics.privacy import Privacy, RestsOn, TableRestsOn
 from fairdash.metrics.reproducing import Portion
 from fairdash.metrics.scores.protected_share import SOURCE, refitted, residual_score
 from fairdash.progress import part_of
-from fairdash.repair.trade_offs import Choices, Scored, along_cutoffs, along_residualisation, as_decided, unbeaten
+from fairdash.repair.trade_offs import (
+    Choices,
+    Scored,
+    along_cutoffs,
+    along_residualisation,
+    as_decided,
+    cutoffs_passed,
+    cutoffs_to_try,
+    unbeaten,
+)
+from fairdash.stats.alternatives.gains import HeldOutTest, promise
+from fairdash.stats.alternatives.splits import Split, split_people
 from fairdash.stats.gaps.parity import multi_valued_gaps
 from fairdash.stats.inference.intervals import wilson
 from fairdash.stats.scores.selection import selects_high
 
 CUTOFF_FORMS = {
     "in_use": "The decisions made",
-    "no_less_accurate": "Smallest gap with no loss of accuracy",
+    "no_less_accurate": "Smallest gap with no loss of accuracy in this file",
     "most_accurate": "Most accurate cutoff",
 }
 RESIDUAL_FORMS = {"none": "The score as it is", "half": "Half residualised", "full": "Fully residualised"}
@@ -96,6 +109,47 @@ def _by_cutoff(context: Context, attribute: Attribute) -> Iterator[Result | Deta
     yield _curve(context, "cutoff_trade_off", attribute, choices)
 
 
+def _test_best_cutoff(context: Context, attribute: Attribute) -> Tested:
+    """Chosen on a random half of the people, and tested on the other."""
+    data, role = context.data, context.plan.score
+    assert role is not None and data.score is not None
+    favourable, merited = as_favourable(data, data.decision), as_favourable(data, data.outcome)
+    rows = np.flatnonzero(~np.isnan(data.score) & (favourable >= 0))
+    if not (merited[rows] >= 0).any():
+        raise UndefinedError("Nobody with a score has a known outcome, so accuracy is undefined.")
+    cutoffs = cutoffs_to_try(data.score[rows], np.ones(len(rows)) if data.counts is None else data.counts[rows])
+    passed = cutoffs_passed(data.score, cutoffs, role.positive_when)
+    high_is_favoured = selects_high(role.positive_when) == (data.plan.positive_is == "favourable")
+    columns = [passed, attribute.codes, favourable, merited]
+    choose, confirm = split_people(rows, columns, data.design, (0.5, 0.5), data.plan.seed)
+
+    def decisions(part: Split, cutoff: int) -> FloatArray:
+        return ((passed[part.rows] > cutoff) == high_is_favoured).astype(float)
+
+    disparity, people = gap_to_narrow(data, attribute, choose), decided_people(data, attribute, choose)
+    # A stricter cutoff helps nobody, and one that turns almost nobody down closes any gap by not deciding.
+    now, tolerance = people.share_favoured(people.favourable), data.plan.repair.accuracy_tolerance
+    allowed = [
+        each for each in range(len(cutoffs)) if now <= people.share_favoured(decisions(choose, each)) <= (1 + now) / 2
+    ]
+    if not allowed:
+        raise UndefinedError("No other cutoff favours more people while keeping half of the adverse decisions.")
+    best = max(allowed, key=lambda cutoff: promise(people, decisions(choose, cutoff), disparity, tolerance))
+    test = HeldOutTest(decided_people(data, attribute, confirm), decisions(confirm, best), disparity)
+    return Tested(test, {"setting": cutoffs[best]})
+
+
+def _cutoff_gain(context: Context) -> Iterator[Result]:
+    tests: dict[str, Tested | str] = {}
+    for index, attribute in enumerate(context.data.attributes):
+        context.progress(index / len(context.data.attributes))
+        try:
+            tests[attribute.name] = _test_best_cutoff(context, attribute)
+        except UndefinedError as reason:
+            tests[attribute.name] = str(reason)
+    return gain_rows("cutoff_gain", context.data, tests)
+
+
 def _by_residualisation(context: Context, attribute: Attribute) -> Iterator[Result | Detail]:
     data, role = context.data, context.plan.score
     assert role is not None and data.decision is not None
@@ -123,6 +177,12 @@ def _each_attribute(
         context.progress((index + 1) / len(attributes))
 
 
+FURTHER_KEYS = (
+    FurtherKey("setting", "The cutoff tried, or how much of the attribute's share is taken out"),
+    FurtherKey("share_selected", "The share of people with a positive decision"),
+    *with_interval("accuracy", "The share of decisions that match the outcome"),
+)
+
 METRICS: tuple[Metric, ...] = (
     Metric(
         key="cutoff_trade_off",
@@ -137,6 +197,20 @@ METRICS: tuple[Metric, ...] = (
         compute=partial(_each_attribute, "cutoff_trade_off", CUTOFF_FORMS, _by_cutoff),
         privacy=Privacy(RestsOn.LARGE_GROUPS, tables={"cutoff_trade_off": TableRestsOn(RestsOn.LARGE_GROUPS)}),
         forms=CUTOFF_FORMS,
+        pace="slow",
+    ),
+    Metric(
+        key="cutoff_gain",
+        title="Gain from another cutoff",
+        explanation="The gain in a group's impact ratio had the same score been cut at another value, chosen on half "
+        "of the people and measured on the other half.",
+        source="Black, Koepke, Kim, Barocas and Hsu, “Less Discriminatory Algorithms”",
+        question=Question.ALTERNATIVES,
+        needs=(Need.SCORE, Need.DECISION, Need.OUTCOME, Need.BOTH_SIDES),
+        better="lower",
+        unit="ratio",
+        compute=_cutoff_gain,
+        honours=("cluster", "weight"),
         pace="slow",
     ),
     Metric(

@@ -14,6 +14,7 @@ from fairdash.errors import InputError, UndefinedError
 from fairdash.formatting import plural
 from fairdash.metrics.base import Detail, Metric, Need, Question, Result
 from fairdash.metrics.context import Context, once
+from fairdash.metrics.individuals.risk import REDEALT
 from fairdash.metrics.privacy import Privacy, RestsOn, TableRestsOn
 from fairdash.metrics.reproducing import Portion
 from fairdash.stats.inference.intervals import wilson
@@ -129,6 +130,7 @@ METRICS = (
         compute=_accuracy,
         pace="slow",
         fitted=Portion(),
+        corrections=(REDEALT,),
         privacy=_privacy(ACCURACY),
     ),
     _feature_measure(
@@ -142,6 +144,7 @@ METRICS = (
         compute=_disparity,
         pace="slow",
         fitted=Portion(),
+        corrections=(REDEALT,),
         privacy=_privacy(DISPARITY),
     ),
 )

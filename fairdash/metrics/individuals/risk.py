@@ -241,7 +241,7 @@ def flipped_people(context: Context, attribute: str | None) -> pd.DataFrame:
 
     frame = row_names(data, people)
     frame["Group"], frame["Changed to"] = named(trial.swaps.groups[found]), named(changes.example[found])
-    frame["Decision"], frame["Decision after"] = (_decision_names(data)[side.decisions] for side in (before, after))
+    frame["Decision"], frame["Decision after"] = (decision_names(data)[side.decisions] for side in (before, after))
     order = np.arange(len(found))
     if before.scores is not None and after.scores is not None:
         frame["Score"], frame["Score after"] = before.scores, after.scores
@@ -251,7 +251,7 @@ def flipped_people(context: Context, attribute: str | None) -> pd.DataFrame:
     return frame.join(own, rsuffix=" (in the file)").take(order).reset_index(drop=True)
 
 
-def _decision_names(data: Dataset) -> np.ndarray:
+def decision_names(data: Dataset) -> np.ndarray:
     if (classes := data.classes("decision")) is not None:
         return np.array([*classes.labels, "(a class that is not in the file)"], object)
     return np.array(["adverse", "favourable"] if data.plan.positive_is == "favourable" else ["favourable", "adverse"])
@@ -277,8 +277,13 @@ def _reads_a_restatement(context: Context) -> bool:
 KEPT_IN_STEP = Correction(
     format=2,
     why="An input that restates an attribute, such as an age band, was left as it was, and now changes along with it.",
-    moves_far=True,
     applies=_reads_a_restatement,
+)
+
+REDEALT = Correction(
+    format=3,
+    why="With weights or clusters, the folds of a fitted model depended on the order of the file's rows.",
+    applies=lambda context: not context.data.design.is_simple,
 )
 
 _SOURCE = "Bian and Zhang, “Increasing Fairness via Combination with Learning Guarantees”"
@@ -337,6 +342,7 @@ METRICS: tuple[Metric, ...] = (
         compute=_stand_in_risk,
         honours=("cluster", "weight"),
         fitted=Portion(),
+        corrections=(REDEALT,),
         privacy=_privacy("stand_in_risk"),
         pace="slow",
     ),

@@ -77,23 +77,17 @@ def _comparison(audit: Audit, name: str) -> list[Block]:
     grouping, first = audit.grouping(name), audit.select(keys[0])[0]
     sample = plural(first.n or 0, "person", "people")
     rest = "everyone else" if len(grouping.groups) > 2 else next(g for g in grouping.groups if g != grouping.reference)
-    blocks: list[Block] = [
-        Notice(
-            "These are models that fairdash trained on this file, not the audited system. They show what was "
-            "within reach with these features, and say nothing of how the audited system was built."
-        )
-    ]
+    blocks: list[Block] = [Notice("These are models that fairdash trained on these rows, not the audited system.")]
     if {"accuracy", "score_shift", "repair_demographic_parity"} <= set(keys):
         blocks += [
             Paragraph(
                 f"Comparing {grouping.reference} with {rest} by {name}, FairSHAP takes the score shift "
                 f"{_movement(audit, 'score_shift', 'points')}, the gap in positive decisions "
                 f"{_movement(audit, 'repair_demographic_parity', 'points')} and accuracy "
-                f"{_movement(audit, 'accuracy', 'share')}. The score shift is how far a person's predicted chance "
-                "moves when only their group changes."
+                f"{_movement(audit, 'accuracy', 'share')}."
             ),
-            Paragraph(_smallest_gap(audit)),
             *_frontier(audit, name, sample),
+            Paragraph(_smallest_gap(audit)),
         ]
     folds = audit.plan.repair.folds
     splits = round(extra_number(first, "folds") / folds)
@@ -104,11 +98,9 @@ def _comparison(audit: Audit, name: str) -> list[Block]:
             f"What each remedy achieves, by {name}",
             [Column("Remedy"), *(Column(_BEHAVIOUR[key], registry.metric(key).unit) for key in keys)],
             [[title, *(_cell(audit, key, remedy) for key in keys)] for remedy, title in REMEDIES.items()],
-            caption=f"Means over {folds} held-out parts of the file (folds){repeats}, ± their standard "
+            caption=f"Means over {folds} held-out folds{repeats}, ± their standard "
             "deviation. Lower is better for all but accuracy. Decisions flipped and score shift are the effect of "
-            "changing only a person's group. The last three are gaps between the two sides: in positive decisions, "
-            "in positive decisions among people with a positive outcome, and in how often a positive decision is "
-            f"right. Chance alone keeps a gap in one fold above zero. {' '.join(notes)}".strip(),
+            f"changing only a person's group; the last three are gaps between the two sides. {' '.join(notes)}".strip(),
         )
     )
     changes = Grid(
@@ -123,7 +115,7 @@ def _comparison(audit: Audit, name: str) -> list[Block]:
     )
     return [
         *blocks,
-        *_costs(audit, name),
+        Aside("What each remedy does to the data", _costs(audit, name), essential=True),
         Aside("How the remedies work, and how sure each change is", [Bullets(_HOW_THEY_WORK), changes]),
     ]
 
@@ -227,7 +219,7 @@ def _edits(audit: Audit, name: str) -> list[Block]:
     )
     return [
         Paragraph(
-            f"On the whole file, at a threshold of {threshold}, FairSHAP edits "
+            f"Over {audit.scope_of().words}, at a threshold of {threshold}, FairSHAP edits "
             f"{plural(extra_number(cells, 'count'), 'cell')} ({format_value(cells.value, 'share')} of the features' "
             f"cells), in the rows of {plural(extra_number(people, 'count'), 'person', 'people')}, most often in "
             f"{edited.feature.iloc[0]}. Each new value is a real one, from a look-alike with the same outcome."

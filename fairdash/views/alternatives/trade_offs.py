@@ -11,10 +11,12 @@ import pandas as pd
 from fairdash.arrays import FloatArray
 from fairdash.audit import Audit
 from fairdash.charts.spec import NEUTRAL, Axis, Curve, Mark, Point, Scatter
+from fairdash.findings.alternatives.trade_offs import better_cutoffs
 from fairdash.formatting import format_estimate, format_value, plural
 from fairdash.metrics.alternatives.trade_offs import CUTOFF_FORMS, RESIDUAL_FORMS
 from fairdash.metrics.base import Result
 from fairdash.repair.trade_offs import unbeaten
+from fairdash.views.alternatives.gains import answer, gains_table, sought
 from fairdash.views.blocks import Aside, Block, Cell, Column, Estimate, Grid, Heading, Notice, Paragraph
 from fairdash.views.section import Section
 
@@ -24,7 +26,7 @@ _LEAST_ACCURACY_SPAN = 0.05
 
 def extra_number(result: Result, key: str) -> float:
     """One of a result's further figures, NaN where it has none."""
-    value = result.extra.get(key)
+    value = result.number(key)
     return math.nan if value is None else float(value)
 
 
@@ -94,31 +96,21 @@ def _grid(title: str, results: Sequence[Result], forms: dict[str, str]) -> Grid:
     return Grid(title, [*columns, Column(WIDEST_GAP, "points")], rows, f"{caption} {results[0].note or ''}".strip())
 
 
-def _cutoff_sentence(in_use: Result | None, best: Result | None, most_accurate: Result) -> str:
-    def described(result: Result) -> str:
-        selected = format_value(extra_number(result, "share_selected"), "share")
-        return (
-            f"{_cutoff(extra_number(result, 'setting'))} would give {_figures(result)}, "
-            f"with a positive decision for {selected} of people."
-        )
-
-    if in_use is None or best is None:
-        return f"The most accurate cutoff of those tried, {described(most_accurate)}"
-    now = f"The decisions made have {_figures(in_use)}."
-    if best.value is None or in_use.value is None or best.value >= in_use.value:
-        return f"{now} None of the other cutoffs tried narrows that gap without losing accuracy."
-    share = format_value(extra_number(in_use, "share_selected"), "share")
-    return f"{now} A cutoff of {described(best).removesuffix('.')} in place of {share}."
+def _held_out_test(audit: Audit, name: str) -> list[Block]:
+    if not (rows := audit.select("cutoff_gain", attribute=name)):
+        return []
+    row = sought(rows)
+    best = _cutoff(extra_number(row, "setting")) if row else ""
+    return [answer(audit, rows, better_cutoffs(audit), kind="cutoff", best=best)]
 
 
-def _by_cutoff(name: str, curve: pd.DataFrame, results: dict[str | None, Result]) -> list[Block]:
+def _by_cutoff(audit: Audit, name: str, curve: pd.DataFrame, results: dict[str | None, Result]) -> list[Block]:
     in_use = results.get("in_use")
     settings = curve.setting.to_numpy(float)
     named = {extra_number(result, "setting") for result in results.values()} | set(settings[:: 1 + len(settings) // 11])
     chart = frontier_chart(
         f"Accuracy and gap by {name} as the cutoff moves",
-        "Each point is one cutoff. A cutoff that treats almost everyone alike always has a small gap. The best "
-        "cutoffs were picked on this file, so they may do less well on other people.",
+        "Each point is one cutoff, measured on everyone. One that treats almost everyone alike always has a small gap.",
         [_cutoff(setting) if setting in named else "" for setting in settings],
         curve.accuracy.to_numpy(float),
         curve.gap.to_numpy(float),
@@ -128,14 +120,13 @@ def _by_cutoff(name: str, curve: pd.DataFrame, results: dict[str | None, Result]
         marks=[Mark("Decisions made", in_use.value, extra_number(in_use, "accuracy"))] if in_use else [],
     )
     defined = [result for result in results.values() if result.value is not None]
-    return [
-        Paragraph(_cutoff_sentence(in_use, results.get("no_less_accurate"), results["most_accurate"])),
-        chart,
-        Aside("The cutoffs in figures", [_grid(f"Cutoffs compared, by {name}", defined, CUTOFF_FORMS)]),
-    ]
+    tables = [_grid(f"Cutoffs picked and measured on everyone, by {name}", defined, CUTOFF_FORMS)]
+    if sought(tested := audit.select("cutoff_gain", attribute=name)):
+        tables.insert(0, gains_table(audit, f"The cutoff tested on held-out people, by {name}", tested))
+    return [*_held_out_test(audit, name), chart, Aside("The cutoffs in figures", tables)]
 
 
-def _by_residualisation(name: str, curve: pd.DataFrame, results: dict[str | None, Result]) -> list[Block]:
+def _by_residualisation(audit: Audit, name: str, curve: pd.DataFrame, results: dict[str | None, Result]) -> list[Block]:
     before, after = results["none"], results["full"]
     selected = format_value(extra_number(before, "share_selected"), "share")
     blocks: list[Block] = [
@@ -174,7 +165,7 @@ def _build(audit: Audit, attributes: Sequence[str]) -> list[Block]:
                 if curve is None or all(result.value is None for result in results):
                     blocks.append(Notice(str(results[0].note)))
                 else:
-                    blocks += build(name, curve, {result.form: result for result in results})
+                    blocks += build(audit, name, curve, {result.form: result for result in results})
     return blocks
 
 
@@ -182,7 +173,7 @@ TRADE_OFFS = Section(
     key="trade_offs",
     title="Other ways to use the audited score",
     page="alternatives",
-    metrics=("cutoff_trade_off", "residual_trade_off"),
+    metrics=("cutoff_gain", "cutoff_trade_off", "residual_trade_off"),
     build=_build,
 )
 SECTIONS = (TRADE_OFFS,)

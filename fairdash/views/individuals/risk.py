@@ -55,7 +55,7 @@ def _sentence(audit: Audit, result: Result) -> str:
     if result.value == 0:
         return f"{changing} changes no decision among {plural(result.n or 0, 'person', 'people')}."
     sentence = f"{changing} changes {format_estimate(result.value, result.low, result.high, 'share')} of decisions"
-    if not (affected := _figure(result, "affected")) or not result.n:
+    if not (affected := result.number("affected")) or not result.n:
         return f"{sentence}."
     people = f"{plural(affected, 'person', 'people')} of {result.n:,}"
     if audit.plan.weight:
@@ -91,9 +91,8 @@ def _table(audit: Audit, results: Sequence[Result]) -> Grid:
         for result in results
     ]
     caption = (
-        "DR moves each person to every other group in turn. The next column moves people only to the reference group, "
-        "and its members to every other. The figures are exact for the people in this file unless a sample is stated; "
-        "the 95% intervals say how far they might differ among other people like them."
+        "DR moves each person to every other group in turn. The 95% intervals say how far the figures might differ "
+        "among other people like these."
     )
     accuracies = [audit.detail(f"{DR}_accuracy", result.attribute) for result in results]
     if any(accuracy is not None for accuracy in accuracies):
@@ -102,7 +101,6 @@ def _table(audit: Audit, results: Sequence[Result]) -> Grid:
             row += [
                 None if accuracy is None or accuracy.empty else accuracy[when].iloc[0] for when in ("before", "after")
             ]
-        caption += " Accuracy is the share of decisions that match what really happened."
     return Grid("Discriminative risk and accuracy", columns, rows, caption)
 
 
@@ -165,7 +163,7 @@ def _sample(results: Sequence[Result]) -> str:
 def _risk_blocks(audit: Audit, names: Sequence[str]) -> list[Block]:
     if not (results := _headlines(audit, DR, names)):
         return []
-    blocks: list[Block] = [Bullets([_sentence(audit, result) for result in results]), *_notes(audit, results)]
+    blocks: list[Block] = [Bullets([_sentence(audit, result) for result in results])]
     if any(result.value for result in results):
         values, low, high = ([getattr(result, part) for result in results] for part in ("value", "low", "high"))
         blocks.append(
@@ -178,29 +176,23 @@ def _risk_blocks(audit: Audit, names: Sequence[str]) -> list[Block]:
                 x=_SHARE_CHANGED,
             )
         )
-    blocks.append(_table(audit, results))
+    blocks += [*_notes(audit, results), _table(audit, results)]
     if (checks := audit.detail(f"{DR}_checks")) is not None:
         blocks.append(Paragraph(" ".join(checks["note"]), quiet=True))
     return blocks + [block for name in names for block in _moves(audit, DR, name)]
-
-
-def _figure(result: Result, key: str) -> float | None:
-    value = result.extra.get(key)
-    return value if isinstance(value, int | float) else None
 
 
 def _stand_in_blocks(audit: Audit, names: Sequence[str]) -> list[Block]:
     results = [result for result in _headlines(audit, STAND_IN, names) if result.value is not None]
     if not results:
         return []
-    agreement, guessing = (format_value(_figure(results[0], key), "share") for key in ("agreement", "guessing"))
-    shuffled = [_figure(result, "shuffled") for result in results]
+    agreement, guessing = (format_value(results[0].number(key), "share") for key in ("agreement", "guessing"))
+    shuffled = [result.number("shuffled") for result in results]
     drawn = " It was fitted to a random sample of the file." if results[0].extra.get("sampled") else ""
     return [
         Notice(
-            "These figures describe a model that fairdash fitted to the file's decisions, not the audited system. "
-            "They can be far too high or too low, even when the two nearly always agree. Use them to decide whether "
-            "to send a probe, and not as a finding.",
+            "This is a model that fairdash fitted, not the audited system. Its figures can be far too high or too low: "
+            "use them to decide whether to send a probe.",
             "warning",
         ),
         Paragraph(

@@ -26,7 +26,7 @@ def show_system_controls(*, in_use: bool) -> None:
     if space.system is None and (named := source.file or source.probe):
         st.info(literal(f"The plan names “{named}”, which has not been uploaded. Add it below."))
     title = "Reach the audited system"
-    if space.system and (job := space.job_for(whole_file=True)) and DR in job.run.audit().skipped:
+    if space.system and (job := space.job_for(whole_file=True)) and DR in job.audit().skipped:
         title = f"The {space.system.description} cannot be used with this set-up"
     elif space.system:
         title = f"Using the {space.system.description}"

@@ -1,0 +1,1 @@
+"""Whether a smaller gap was within reach."""

@@ -1,0 +1,26 @@
+import json
+
+import pytest
+
+from fairdash.data.samples.loans import lending, lending_model
+
+pytestmark = pytest.mark.browser
+
+
+def test_an_auditor_finds_what_carries_the_gap_and_a_model_without_it(visitor):
+    visitor.click("Open the lending sample")
+    visitor.wait_for("Highland")
+    visitor.go("Individuals")
+    visitor.wait_for("through area_rating")
+    visitor.click("Change one person's inputs, and see the score move")
+    visitor.fill("area_rating", "3")
+    changed = lending_model(lending().head(1).assign(area_rating=3))[0]
+    visitor.wait_for(f"{changed:.3f}, {'favourable' if changed >= 0.5 else 'adverse'}")
+    visitor.look("individuals-inputs")
+
+    visitor.go("Alternatives")
+    visitor.click("Search for an alternative")
+    visitor.wait_for("Under a less discriminatory model")
+    assert "Highland" in visitor.look("alternatives-search")
+    inputs = json.loads(visitor.download("Download the alternative model"))["learner"]["feature_names"]
+    assert "income" in inputs and not {"area_rating", "ethnicity"} & set(inputs)
