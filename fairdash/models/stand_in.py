@@ -112,7 +112,7 @@ def fit_score_stand_in(data: Dataset, progress: Progress) -> ScoreStandIn:
         np.ptp(data.score[train.rows]) and np.ptp(data.score[test.rows])
     ):
         raise UndefinedError(f"A stand-in needs some {2 * FEWEST_PEOPLE} people or more, whose scores differ.")
-    centre, scale = data.score[train.rows].mean(), data.score[train.rows].std()
+    centre, scale = data.score[train.rows].mean(), np.ptp(data.score[train.rows])
     booster = train_trees(
         inputs[train.rows],
         (data.score[train.rows] - centre) / scale,
@@ -126,7 +126,8 @@ def fit_score_stand_in(data: Dataset, progress: Progress) -> ScoreStandIn:
     def predict(rows: FloatArray) -> FloatArray:
         return centre + scale * np.asarray(booster.inplace_predict(rows), float)
 
-    fit = r2_score(data.score[test.rows], predict(inputs[test.rows]), sample_weight=test.design(data.design).masses)
+    held_out = ((each - centre) / scale for each in (data.score[test.rows], predict(inputs[test.rows])))
+    fit = r2_score(*held_out, sample_weight=test.design(data.design).masses)
     names = [*(attribute.name for attribute in data.attributes), *data.features.names]
     return ScoreStandIn(names, inputs, is_category, train.rows, predict, float(fit))
 

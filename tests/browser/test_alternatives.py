@@ -8,8 +8,8 @@ pytestmark = pytest.mark.browser
 
 
 def test_an_auditor_finds_what_carries_the_gap_and_a_model_without_it(visitor):
-    visitor.click("Open the lending sample")
-    visitor.wait_for("Highland")
+    visitor.page.get_by_role("button", name="Open the lending sample").click()
+    visitor.main.get_by_role("heading", name="Compare", exact=True).wait_for()
     visitor.go("Individuals")
     visitor.wait_for("through area_rating")
     visitor.click("Change one person's inputs, and see the score move")

@@ -71,6 +71,8 @@ def model_inputs(context: Context) -> list[str]:
 
 def _by_the_model(context: Context, model: CheckedModel) -> _Scoring:
     names, inputs = model_inputs(context), model.scorer.inputs.take(context.data.rows).reset_index(drop=True)
+    if not names:
+        raise UndefinedError("No input moves the model's score.")
 
     def score(sources: IntArray, progress: Progress) -> FloatArray:
         rows = inputs.take(sources[:, 0]).reset_index(drop=True)
@@ -78,8 +80,14 @@ def _by_the_model(context: Context, model: CheckedModel) -> _Scoring:
             rows[name] = inputs[name].take(source).reset_index(drop=True)
         return np.asarray(model.answer(rows, progress).scores)
 
-    columns = [inputs[name] if inputs[name].dtype.kind in "biuf" else inputs[name].astype("str") for name in names]
-    return _Scoring(names, np.column_stack([pd.factorize(column, sort=True)[0] for column in columns]), score)
+    def numbered(name: str) -> IntArray:
+        """Groups go by their codes, so that renaming one changes no draw."""
+        is_number = inputs[name].dtype.kind in "biuf"
+        if name in context.plan.protected and not is_number:
+            return context.data.attribute(name).codes
+        return pd.factorize(inputs[name] if is_number else inputs[name].astype("str"), sort=True)[0]
+
+    return _Scoring(names, np.column_stack([numbered(name) for name in names]), score)
 
 
 def _by_a_stand_in(context: Context) -> _Scoring:

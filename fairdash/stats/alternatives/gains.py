@@ -150,18 +150,20 @@ class DecidedPeople:
         return PairedChange(before, after, self._standard_error(on_after - on_before, units), max(units - 1, 1))
 
     def clearest_disparity(self, reference: int, among: Sequence[int]) -> Disparity | None:
-        """The group whose ratio is most surely low or, if none is clearly under 1, the reference against another."""
-        others = [group for group in among if group != reference and self.units[group] >= FEWEST_IN_A_GROUP]
+        """The group most surely below the reference or, with none, the reference against the largest above it."""
+        others = [
+            group for group in among if group != reference and self.units[[group, reference]].min() >= FEWEST_IN_A_GROUP
+        ]
 
         def at_most(disparity: Disparity) -> float:
             (ratio, influence), units = self._ratio(self.favourable, disparity), int(self.units[list(disparity)].min())
             return PairedChange(0, ratio, self._standard_error(influence, units), units - 1).interval[1]
 
-        for pairs in ([(group, reference) for group in others], [(reference, group) for group in others]):
-            bounds = {pair: at_most(pair) for pair in map(Disparity._make, pairs)}
-            if clear := [pair for pair, bound in bounds.items() if bound < 1]:
-                return min(clear, key=bounds.__getitem__)
-        return None
+        bounds = {pair: at_most(pair) for pair in (Disparity(group, reference) for group in others)}
+        if below := [pair for pair, bound in bounds.items() if bound < 1]:
+            return min(below, key=bounds.__getitem__)
+        above = [pair for pair in (Disparity(reference, group) for group in others) if at_most(pair) < 1]
+        return max(above, key=lambda pair: self.sizes[pair.benchmark], default=None)
 
 
 def narrowing(gain: PairedChange) -> float:

@@ -79,8 +79,9 @@ def _sentence(audit: Audit, rows: Sequence[Result], reference: str) -> str:
         f"for {who} than for {other}{' (a small group)' if row.extra.get('small') else ''}."
     )
     carrying = [step for step in _steps(audit, rows) if step.part * gap > gap**2 / 10][:2]
-    if parts := join_words(f"{format_value(abs(step.part), quantity.unit)} through {step.label}" for step in carrying):
-        told += f" The largest {'parts come' if len(carrying) > 1 else 'part comes'} to {parts}."
+    sized = [(format_value(abs(step.part), quantity.unit), step.label) for step in carrying]
+    if parts := join_words(f"{size} comes through {label}" for size, label in sized):
+        told += f" Of that, {parts}."
     if (fit := row.number("stand_in_r2")) is not None:
         told += f" This is by a stand-in for the system, which reproduces {format_value(max(fit, 0), 'share')} of the "
         told += "variation in held-out scores (R²)."

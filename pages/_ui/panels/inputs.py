@@ -40,7 +40,7 @@ def show_gap_parts(audit: Audit) -> None:
     charts = [block for block in blocks if isinstance(block, Chart)]
     for place, (column, chart) in enumerate(zip(st.columns(len(charts)) if charts else (), charts, strict=True)):
         with column:
-            show_blocks(audit, [chart], f"parts-chart-{place}")
+            show_blocks(audit, [chart], f"parts-chart-{place}", share=1 / len(charts))
     if (table := parts_table(audit, name)).rows:
         show_blocks(audit, [Aside("Every group's parts", [table])], "parts-table")
 
