@@ -60,7 +60,7 @@ def test_each_method_is_what_its_name_says_and_only_regression_finds_the_whole_g
     for form, rates in (("weighted", weighted), ("most_likely", likeliest), ("over_80", sure)):
         assert by_form[form] == pytest.approx(rates["pr_black"] - rates["pr_white"])
     assert by_form["regression"] == row.value and by_form["weighted"] < 0.1
-    assert audit.findings[0].claim.startswith("By estimated race, “Black”")
+    assert audit.findings[0].claim.startswith("By estimated race") and audit.findings[0].group == "Black"
 
 
 def test_probabilities_of_0_and_1_give_the_ordinary_audit():

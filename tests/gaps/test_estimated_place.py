@@ -9,6 +9,7 @@ from fairdash import InputError, Plan, run_audit
 from fairdash.data.estimated.membership import Membership
 from fairdash.data.roles.design import Design
 from fairdash.stats.inference.by_group import estimate_means
+from fairdash.views.gaps.impact import impact_blocks
 
 COLUMNS = {"White": "pr_white", "Black": "pr_black", "Other": "pr_other"}
 RACE = {"probabilities": COLUMNS, "reference": "White"}
@@ -113,6 +114,22 @@ def test_controls_start_from_the_one_raw_gap_and_give_none_for_a_group_without_i
         assert rare.value is None and "too poorly predicted" in rare.note
 
 
+def test_nothing_reassures_while_a_group_that_is_not_small_has_no_figure():
+    table = residents(30_000)
+    table["denied"] = (table["luck"] < 0.3).astype(int)
+
+    def reassurances(plan):
+        audit = run_audit(table, plan, only=[*GAPS, "impact_ratio"])
+        said = str(impact_blocks(audit, "race"))
+        return "no large gap" in [finding.kind for finding in audit.findings], "No group is under four-fifths" in said
+
+    assert reassurances(PLAN) == (True, True)
+    table[list(COLUMNS.values())] *= 0.98
+    table["pr_rare"] = 0.02
+    race = {"probabilities": COLUMNS | {"Rare": "pr_rare"}, "place": "area"}
+    assert reassurances(PLAN.replace(attributes={"race": race})) == (False, False)
+
+
 def test_an_areas_shares_are_refused():
     share = np.repeat([0.1, 0.3, 0.7], 40)
     table = pd.DataFrame({"b": share, "w": 1 - share, "price": 500 + 900 * share + np.arange(120) % 5})
@@ -133,7 +150,7 @@ def test_counts_and_the_order_of_rows_change_nothing(design):
     rng, table = np.random.default_rng(3), residents(300)
     table = table.assign(
         n=rng.integers(0, 9, 300),
-        branch=np.append(rng.integers(35, size=290), np.arange(40, 50)),
+        branch=np.concatenate([rng.integers(35, size=270), np.arange(40, 50), np.full(20, np.nan)]),
         w=rng.integers(1, 5, 300),
         job=rng.choice(["a", "b", "c"], 300),
         sex=rng.choice(["F", "M"], 300),

@@ -73,7 +73,7 @@ def census_table(kind: Kind) -> Lookup:
 
 def _counties(tracts: Lookup) -> Lookup:
     keys = pc.dictionary_encode(pc.utf8_slice_codeunits(tracts.keys, 0, -TRACT_DIGITS))
-    values = np.column_stack([np.bincount(keys.indices.to_numpy(), column) for column in tracts.values.T])
+    values = np.column_stack([np.bincount(keys.indices.to_numpy(), column) for column in tracts.values.T]).astype(float)
     return replace(tracts, keys=keys.dictionary, values=values)
 
 

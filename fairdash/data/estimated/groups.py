@@ -12,12 +12,13 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from fairdash.arrays import FloatArray, IntArray
+from fairdash.data.columns.column import unknown_marks
 from fairdash.data.columns.non_answers import non_answers_among
 from fairdash.data.columns.values import TextColumn, categorise, match_key, quote_some
 from fairdash.data.estimated.bisg import estimate_from_names, from_place_alone
 from fairdash.data.estimated.membership import Membership
 from fairdash.data.estimated.probabilities import Probabilities, read_probabilities
-from fairdash.data.roles.attributes import Attribute, unknown_marks
+from fairdash.data.roles.attributes import Attribute
 from fairdash.data.roles.design import combinations
 from fairdash.data.table import Table
 from fairdash.errors import InputError

@@ -84,7 +84,7 @@ def comparable(data: Dataset, grouping: Attribute, response: FloatArray, *, is_y
     has_figure = sizes > 0
     if groups.membership is not None and used.any():
         regression, has_figure = without_unknowable(groups.membership, sample.masses)
-        kept = regression.membership.probabilities.any(axis=1)
+        kept = regression.membership.probabilities.sum(axis=1) > 0
         sample = replace(sample, groups=replace(groups, membership=regression.membership)).take(kept)
         used[used] = kept
     return Comparable(grouping, slice(None) if used.all() else used, sample, sizes, has_figure)

@@ -142,7 +142,9 @@ def _regressed(rows: _Rows, membership: Membership, is_rate: bool) -> RobustEsti
         if clusters is None:
             products = (scores.T * (rows.counts * weights**2)) @ scores
         else:
-            sums = np.stack([np.bincount(clusters, column * rows.counts * weights) for column in scores.T])
+            sums = np.stack([np.bincount(clusters, column * rows.counts * weights) for column in scores.T]).astype(
+                float
+            )
             products = sums @ sums.T
         return products * np.outer(per_mass, per_mass)
 
