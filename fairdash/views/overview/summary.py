@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from fairdash.audit import Audit
+from fairdash.formatting import plural
 from fairdash.metrics import registry
 from fairdash.metrics.base import Metric, Result
 from fairdash.views.blocks import Block, Bullets, Cell, Claims, Column, Estimate, Grid, Heading, Paragraph
@@ -78,6 +79,8 @@ def summary(audit: Audit, *, in_full: bool = False) -> list[Block]:
         caption = "--only prints a measure in full, with what it means; --json and --xlsx hold every figure."
         blocks += compare.figures(audit, names)
         blocks.append(Grid("Each measure's most marked figure", (Column("Measure"), *_FIGURE_COLUMNS), brief, caption))
-    if missing := absences(audit, audit.skipped):
+    if in_full and (missing := absences(audit, audit.skipped)):
         blocks += [Heading("Not computed"), Bullets([notice.text for notice in missing])]
+    elif audit.skipped:
+        blocks.append(Paragraph(f"Not computed: {plural(len(audit.skipped), 'measure')}. --only or --json says why."))
     return blocks
