@@ -1,6 +1,7 @@
 import streamlit as st
 
 from fairdash.data.samples import SAMPLES
+from pages._ui.columns import show_columns
 from pages._ui.preparing.panels import show_preparation
 from pages._ui.preparing.preview import show_preview
 from pages._ui.shell.case_controls import holding_words
@@ -41,6 +42,7 @@ if space.file_error:
 if space.upload:
     show_preview()
     show_preparation()
+    show_columns()
 
 st.subheader("Or try a sample")
 st.caption(

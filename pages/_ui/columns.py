@@ -1,0 +1,55 @@
+"""The columns in use, each as it was read, beneath any question about them."""
+
+from html import escape
+
+import streamlit as st
+
+from fairdash.data.profiles import Profile, profiles_under
+from pages._ui.questions import ask_about
+from pages._ui.shell.session import workspace
+
+_STYLE = """<style>
+.columns-read {width: 100%; border-collapse: collapse; font-size: .875rem}
+.columns-read :is(th, td) {padding: .4rem .6rem; text-align: left; vertical-align: top; overflow-wrap: break-word;
+  max-width: 22rem; border-bottom: 1px solid rgba(128, 128, 128, .25)}
+.columns-read small {display: block; font-weight: normal; opacity: .8}
+.columns-read .bars {display: flex; align-items: flex-end; gap: 1px; width: 7rem; height: 2rem}
+.columns-read .bars span {flex: 1; background: #4477aa}
+</style>"""
+_HEADINGS = ("Column", "Read as", "Shape", "Values", "Missing", "Assumed")
+_LEAST_HEIGHT = 6
+"""In per cent, so that one stray value far from the rest is still seen."""
+
+
+def show_columns() -> None:
+    space = workspace()
+    if space.table is None or space.saved or not (profiles := _profiles()):
+        return
+    st.subheader("The columns in use", anchor=False)
+    st.caption("As they are read for the rows audited. If one looks wrong, mend it here or on Attributes.")
+    if summary := space.describe():
+        ask_about(summary)
+    headings = "".join(f'<th scope="col">{heading}</th>' for heading in _HEADINGS)
+    rows = "".join(map(_row, profiles))
+    st.html(f'{_STYLE}<table class="columns-read"><thead><tr>{headings}</tr></thead><tbody>{rows}</tbody></table>')
+
+
+def _profiles() -> list[Profile]:
+    """Worked out once for each set-up, since a large file takes seconds."""
+    space = workspace()
+    assert space.table is not None
+    set_up = (space.generation, repr(space.draft), [id(content) for content in space.files.values()])
+    if space.kept.get("profiles", (None, []))[0] != set_up:
+        space.kept["profiles"] = set_up, profiles_under(space.table, space.draft, space.files)
+    return list(space.kept["profiles"][1])
+
+
+def _row(profile: Profile) -> str:
+    tallest = max(profile.bars, default=0) or 1
+    heights = [max(100 * size / tallest, _LEAST_HEIGHT) if size else 0 for size in profile.bars]
+    bars = "".join(f'<span style="height: {height:.0f}%"></span>' for height in heights)
+    texts = "".join(f"<td>{escape(text)}</td>" for text in (profile.values, profile.missing, " ".join(profile.assumed)))
+    return (
+        f'<tr><th scope="row">{escape(profile.name)}<small>{escape(profile.purpose)}</small></th>'
+        f'<td>{escape(profile.kind)}</td><td><div class="bars" aria-hidden="true">{bars}</div></td>{texts}</tr>'
+    )
