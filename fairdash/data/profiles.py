@@ -23,7 +23,13 @@ from fairdash.plan.model import with_uploads
 BARS = 16
 _VALUES_NAMED = 3
 _GROUPS_NAMED = 4
-_KINDS = {"number": "Numbers", "date": "Dates", "category": "Categories", "count": "Counts", "identifier": "Identifiers"}
+_KINDS = {
+    "number": "Numbers",
+    "date": "Dates",
+    "category": "Categories",
+    "count": "Counts",
+    "identifier": "Identifiers",
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -89,7 +95,9 @@ def _histogram(numbers: FloatArray, weights: Any = None) -> list[int]:
 def _spread(numbers: FloatArray, scale: float = 1, sign: str = "") -> str:
     if np.isnan(numbers).all():
         return "No numbers"
-    low, median, high = (f"{value * scale:,.10g}{sign}" for value in np.nanquantile(numbers, [0, 0.5, 1], method="lower"))
+    low, median, high = (
+        f"{value * scale:,.10g}{sign}" for value in np.nanquantile(numbers, [0, 0.5, 1], method="lower")
+    )
     return f"{low} to {high}; the middle row has {median}"
 
 
@@ -130,7 +138,9 @@ def _identifiers(data: Dataset, used: ColumnInUse) -> _Described:
 def _categories(data: Dataset, used: ColumnInUse) -> _Described:
     name = used.column.name
     values = categorise(TextColumn.read(data.table, name, data.rows), data.counts, unknown=used.column.marks)
-    named = [f"{quoted(label)} ({size:,})" for label, size in zip(values.labels[:_VALUES_NAMED], values.sizes, strict=False)]
+    named = [
+        f"{quoted(label)} ({size:,})" for label, size in zip(values.labels[:_VALUES_NAMED], values.sizes, strict=False)
+    ]
     if (rest := len(values.labels) - len(named)) > 0:
         named.append(plural(rest, "other value"))
     return values.sizes[:BARS].tolist(), join_words(named) if named else "No values", values.codes < 0

@@ -41,7 +41,8 @@ class Source(NamedTuple):
 
     table: Table
     column: str
-    rows: IntArray | slice = slice(None)
+    rows: IntArray | None = None
+    """Those that are taken, if not all. The position -1 gives an empty cell."""
 
 
 @dataclass
@@ -283,11 +284,13 @@ class Table:
         parts, sources = [], self.sources(column)
         for table, name, rows in sources:
             try:
-                parts.append(read(table, name)[rows])
+                part = read(table, name)
             except InputError as error:
-                if len(sources) > 1:
+                if len(sources) > 1 or table.name != self.name:
                     error.args = (f"In the file “{table.name}”: {error}",)
                 raise
+            empty = np.array([False if part.dtype == bool else None], part.dtype)
+            parts.append(part if rows is None else np.concatenate([part, empty])[rows])
         return parts
 
 

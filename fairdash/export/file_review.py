@@ -8,8 +8,10 @@ from collections.abc import Callable, Iterator
 import numpy as np
 import xlsxwriter
 
+from fairdash.data.checking.asking import open_questions
+from fairdash.data.columns.column import read_column
 from fairdash.data.dataset import Dataset
-from fairdash.data.roles.controls import Control
+from fairdash.data.roles.controls import Control, read_control
 from fairdash.export.workbook import add_sheet
 from fairdash.formatting import join_words
 from fairdash.metrics.like_with_like.file_review import (
@@ -19,16 +21,22 @@ from fairdash.metrics.like_with_like.file_review import (
     Rule,
     review_files,
     reviews_amounts,
+    rules_for,
 )
 from fairdash.plan.wording import words
 from fairdash.progress import Progress, ignore_progress
+from fairdash.scope import Scope
 
 _MOST_ROWS_IN_A_SHEET = 1_000_000
 _Read = Callable[[int], object]
 
 
 def file_review_workbook(
-    data: Dataset, attribute: str | None = None, group: str | None = None, progress: Progress = ignore_progress
+    data: Dataset,
+    attribute: str | None = None,
+    group: str | None = None,
+    progress: Progress = ignore_progress,
+    scope: Scope | None = None,
 ) -> bytes:
     """For one group, for each group of one attribute or, with neither named, for those of every attribute."""
     review = review_files(data, attribute, group, progress)
@@ -48,10 +56,23 @@ def file_review_workbook(
         matched += [[*names, *(read(row) for read in readers), None, None] for row in nearest]
     packed = io.BytesIO()
     with xlsxwriter.Workbook(packed, {"in_memory": True}) as book:
-        add_sheet(book, "About", ["Item", "Value"], _about(data, review), prose=True)
+        covers = ("Scope", (scope or Scope(filter=data.plan.filter, people=words(data.plan).people)).statement)
+        questions = [("Open question", text) for text in questions_for_review(data)]
+        add_sheet(book, "About", ["Item", "Value"], [*questions, covers, *_about(data, review)], prose=True)
         _add_sheets(book, "Cases", [*header, "Comparators in all", "Reviewer's explanation"], matched)
         _add_sheets(book, "No comparator", header, alone)
     return packed.getvalue()
+
+
+def questions_for_review(data: Dataset) -> list[str]:
+    """What must be answered before the pairs can be relied on."""
+    rules = rules_for(data, [read_control(data, name) for name in data.plan.controls])
+    return [question.text for question in open_questions(data)] + [
+        f'{rule.question} The pairs take that as better. Answer with "higher" or "lower" for the column under '
+        "[file_review.better]."
+        for rule in rules
+        if rule.is_inferred
+    ]
 
 
 def _add_sheets(book: xlsxwriter.Workbook, title: str, header: list[str], rows: list[list[object]]) -> None:
@@ -78,7 +99,17 @@ def _columns(data: Dataset, review: Review) -> list[tuple[str, _Read]]:
     def as_read(control: Control) -> _Read:
         if levels := control.levels:
             return lambda row: levels[control.values[row]]
-        return lambda row: None if np.isnan(control.values[row]) else control.values.item(row)
+        column = read_column(data.table, plan, control.name)
+        if column.kind == "date":
+            return as_written(control.name)
+        is_range = column.spans.is_range[data.rows]
+
+        def read(row: int) -> object:
+            if is_range[row]:
+                return data.table.text(control.name, int(data.rows[row]))
+            return None if np.isnan(control.values[row]) else control.values.item(row)
+
+        return read
 
     columns = [(plan.identifier, as_written(plan.identifier))] if plan.identifier else []
     columns.append(("Row of data", data.row_numbers.item))

@@ -97,4 +97,6 @@ def _held_back(finding: Finding, question: OpenQuestion) -> Finding:
     meanwhile += f" by “{finding.attribute}”." if finding.attribute else "."
     if finding.kind in _GAPS:
         meanwhile += f" As the file is read for now: {finding.claim}"
-    return replace(finding, kind="warning", claim=question.question, figures=meanwhile)
+    # Even which group fares worse may turn on the answer.
+    unsettled = replace(finding, group=None, compared_with=None, comparisons=())
+    return replace(unsettled, kind="warning", claim=question.question, figures=meanwhile)

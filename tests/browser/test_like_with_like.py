@@ -23,6 +23,8 @@ def test_a_pay_audit(visitor, shared, tmp_path):
     visitor.choose("Controls", "rank", "discipline", "yrs.since.phd", "yrs.service")
     page = visitor.look("pay")
     assert "−$14,088" in page and "−$4,783" in page and "The groups clearly differ in “rank”" in page
+    for _ in ("yrs.since.phd", "yrs.service"):
+        visitor.click("Higher is better")
     book = pd.read_excel(io.BytesIO(visitor.download("Download the file review")), "Cases", engine="calamine")
     assert set(book.query("Role == 'Case'").Group) == {"Female"}
 
@@ -31,6 +33,7 @@ def test_a_lending_audit(visitor, shared, tmp_path):
     keys = {"protected": ["afam"], "positive_is": "adverse", "decision": {"column": "deny", "positive": ["yes"]}}
     keys |= {"columns": {"ltv": {"from": "lvrat", "bands": [0.8, 0.9501]}}, "wording": {"subject": "lending"}}
     controls = ["pirat", "hirat", "chist", "mhist", "phist", "insurance", "selfemp"]
+    keys["file_review"] = {"better": dict.fromkeys(controls[:4], "lower")}
     open_page(visitor, shared / "boston-mortgages.csv", tmp_path, **keys, controls=controls)
     visitor.choose("Controls", "ltv")
     visitor.main.get_by_text("The regression in full").click()

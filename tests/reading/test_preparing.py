@@ -247,7 +247,7 @@ def test_the_unmatched_are_compared_with_the_rest():
     )
 
 
-def test_a_preview_shows_every_result_of_a_derived_column_and_what_a_filter_keeps():
+def test_a_preview_shows_every_result_of_a_derived_column():
     table = table_of("id,n\n" + "".join(f"{row},{row // 2}\n" for row in range(60)) + "60,99\n61,soon\n")
     after = tried(table, {"columns": {"band": {"from": "n", "bands": [50]}}}, {})
     assert set(what_becomes_what(table, after, ["n"], "band")["→ band"]) == {"under 50", "50 and over", ""}

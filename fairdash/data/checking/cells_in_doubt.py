@@ -15,7 +15,6 @@ from fairdash.data.columns.dates import dates_in, swapped_by_a_spreadsheet
 from fairdash.data.columns.odd_numbers import outlying_codes, placeholder_days, where_scales_part
 from fairdash.data.columns.values import quote_some, quoted, rows_holding, tally
 from fairdash.data.dataset import Dataset
-from fairdash.data.roles.amounts import score_is_the_result
 from fairdash.formatting import format_value, join_words, plural
 
 _STRAY_SHARE = 0.01
@@ -140,10 +139,9 @@ def _is_the_audited_amount(data: Dataset, name: str) -> bool:
 
 
 def _two_scales(data: Dataset, used: ColumnInUse) -> list[OpenQuestion]:
-    """Such as pay by the hour and by the year. Scores that are no amounts may well gather at their two ends."""
+    """Weights may well be far apart, as where one group was oversampled."""
     name, plan = used.column.name, data.plan
-    is_amount = bool(plan.score and plan.score.column == name and score_is_the_result(plan))
-    if not (is_amount or name in plan.controls or _is_numeric_outcome(data, name)):
+    if name == plan.weight:
         return []
     numbers = used.column.numbers(data.rows)
     if (parting := where_scales_part(numbers)) is None:
@@ -172,10 +170,6 @@ def _two_scales(data: Dataset, used: ColumnInUse) -> list[OpenQuestion]:
         points=["one unit"],
         uses=used.uses,
     )
-
-
-def _is_numeric_outcome(data: Dataset, name: str) -> bool:
-    return any(role and role.column == name for role in (data.plan.outcome, *data.plan.other_outcomes))
 
 
 def _column_that_tells_apart(data: Dataset, name: str, small: BoolArray, large: BoolArray) -> str | None:

@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 
 from fairdash.arrays import IntArray
-from fairdash.data.columns.values import tally
 from fairdash.data.dataset import Dataset, columns_by_role
 from fairdash.data.roles.design import FEWEST_CLUSTERS, combinations, same_rows
 from fairdash.formatting import plural
@@ -57,8 +56,7 @@ def _repeating_identifier(data: Dataset) -> Repeats | None:
         if names_people and distinct >= FEWEST_CLUSTERS and rows - distinct > _FEWEST_REPEATS * rows:
             return Repeats(
                 column,
-                f"{plural(rows, 'row')} hold only {distinct:,} different values of “{column}”, such as "
-                f"{tally(data.table, column, data.rows, most=1).partition(' and ')[0]}.",
+                f"{plural(rows, 'row')} hold only {distinct:,} different values of “{column}”.",
             )
     return None
 

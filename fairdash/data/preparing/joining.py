@@ -16,7 +16,7 @@ from fairdash.data.columns.dates import dates_in, holds_dates
 from fairdash.data.columns.numbers import is_missing_mark
 from fairdash.data.columns.values import quote_some, rows_holding
 from fairdash.data.history import FileUsed
-from fairdash.data.table import Table
+from fairdash.data.table import Source, Table
 from fairdash.errors import InputError
 from fairdash.formatting import plural
 from fairdash.plan.preparation import Join
@@ -25,7 +25,9 @@ _ROWS_GLANCED_AT = 1_000
 _MOST_MATCH = 0.9
 
 
-def join_file(table: Table, join: Join, other: Table, marks: Sequence[Sequence[str]], date_order: str | None) -> Table:
+def join_file(
+    table: Table, join: Join, other: Table, marks: Sequence[Sequence[str]], date_order: str | None = None
+) -> Table:
     """Every row of the table, once, with the further file's columns beside it."""
     ours = [_key_column(table, name) for name in join.on]
     theirs = [_key_column(other, name) for name in join.on_in_file or join.on]
@@ -49,10 +51,11 @@ def join_file(table: Table, join: Join, other: Table, marks: Sequence[Sequence[s
     repeats = np.flatnonzero(is_used[their_keys] & (first_row[their_keys] != np.arange(len(other))))
     names = _names_beside(table, other, [name for name in other.columns if name not in theirs])
     check_shape(len(table), len(table.columns) + len(names))
-    added, disputed = {}, {}
+    added, disputed, taken = {}, {}, {}
     for own, name in names.items():
         rows, disputed[own] = _agreed_rows(other, own, their_keys, first_row, repeats)
-        added[name] = _take(other, own, rows[our_keys])
+        taken[own] = source if rows is first_row else rows[our_keys]
+        added[name] = _take(other, own, taken[own])
     report = _report(join, unmatched, int((~is_used[their_keys]).sum()), len(np.unique(their_keys[repeats])))
     notes = [f"“{own}” from “{join.file}” is called “{name}”." for own, name in names.items() if own != name]
     if respelt:
@@ -70,6 +73,8 @@ def join_file(table: Table, join: Join, other: Table, marks: Sequence[Sequence[s
     )
     joined.inherit(table, {name: name for name in table.columns}, same_cells=True)
     joined.inherit(other, names, same_cells=False)
+    for own, name in names.items():
+        joined.read_from(name, [Source(other, own, taken[own])])
     return joined
 
 

@@ -118,9 +118,12 @@ def _codes_for_no_answer(numbers: pd.Series, labels: Mapping[Any, str]) -> list[
     """Labelled codes among real amounts: negative where no amount is, or labelled as "Don't know" is."""
     if numbers.dtype.kind not in "fi":
         return []
-    has_floor = not (numbers[~numbers.isin(list(labels))] < 0).any()
-    held = [code for code in labels if (numbers == code).any()]
-    return [code for code in held if looks_like_no_answer(labels[code]) or (code < 0 and has_floor)]
+    amounts = numbers[~numbers.isin(list(labels))].dropna()
+    if amounts.nunique() <= 2:
+        # Beside a bare 0, "Refused" is a decision.
+        return []
+    apart = [code for code in labels if (numbers == code).any() and not amounts.min() <= code <= amounts.max()]
+    return [code for code in apart if looks_like_no_answer(labels[code]) or code < 0 <= amounts.min()]
 
 
 def _mostly_labelled(codes: pd.Series, labels: Mapping[Any, str]) -> bool:

@@ -33,6 +33,14 @@ class Rule:
     is_inferred: bool
     tolerance: float
 
+    @property
+    def question(self) -> str:
+        """For a rule that is inferred. The file's trend may be the very bias that is being looked for."""
+        return (
+            f"Is a higher or a lower “{self.control}” the stronger case? In this file, people with a {self.better} "
+            "one fared better."
+        )
+
 
 @dataclass(frozen=True, eq=False)
 class GroupReview:

@@ -1,18 +1,29 @@
 """The settings on Like with like: what is held equal, what really happened, and how files are matched."""
 
+from functools import partial
+
 import streamlit as st
 
+from fairdash.data.checking.questions import Answer
 from fairdash.data.dataset import Dataset
 from fairdash.data.roles.controls import read_control
 from fairdash.export.file_review import file_review_workbook
-from fairdash.metrics.like_with_like.file_review import NEEDS_RECORDED_GROUPS, reviews_amounts, rules_for, why_no_review
+from fairdash.metrics.like_with_like.file_review import (
+    NEEDS_RECORDED_GROUPS,
+    Rule,
+    reviews_amounts,
+    rules_for,
+    why_no_review,
+)
 from fairdash.plan.wording import words
-from pages._ui.download import download
+from pages._ui.download import download, named_for, page_scope
+from pages._ui.questions import give
 from pages._ui.set_up.controls import control_fields, other_outcome_fields
 from pages._ui.set_up.form import Draft, field_key, keeping, panel, type_number
-from pages._ui.shell.session import workspace
+from pages._ui.shell.session import pressed, workspace
 from pages._ui.text import literal
 
+_ENDS = ("higher", "lower")
 _WORKBOOK = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
 
@@ -53,18 +64,31 @@ def show_file_review(data: Dataset, attribute: str) -> None:
         f"A workbook of each person in a group{who}, beside people in “{reference}” who were no better on any control "
         f"but {fared}. People are listed {named}."
     )
+    rules = rules_for(data, [read_control(data, name) for name in plan.controls])
+    if unanswered := [rule for rule in rules if rule.is_inferred]:
+        _ask_which_end_is_better(unanswered)
+        return
     with st.expander("How people are matched"):
-        _matching_fields(data)
+        _matching_fields(data, rules)
     groups = [label for label, size in zip(grouping.labels, grouping.sizes, strict=True) if size and label != reference]
     group = st.selectbox("Group to review", groups, key=field_key(f"review {attribute}"))
-    download(
-        "Download the file review", lambda: file_review_workbook(data, attribute, group), "file-review.xlsx", _WORKBOOK
-    )
+    scope = page_scope()
+    workbook = partial(file_review_workbook, data, attribute, group, scope=scope)
+    download("Download the file review", workbook, named_for(scope, "file-review.xlsx"), _WORKBOOK)
 
 
-def _matching_fields(data: Dataset) -> None:
+def _ask_which_end_is_better(rules: list[Rule]) -> None:
+    st.warning("First say which end of each control is the stronger case. That decides who counts as no better.")
+    for rule in rules:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.markdown(literal(rule.question), width="stretch")
+            ends = [end for end in _ENDS if pressed(f"{end.capitalize()} is better", key=f"{end} {rule.control}")]
+        if ends:
+            give(Answer(ends[0], {"file_review": {"better": {rule.control: ends[0]}}}))
+
+
+def _matching_fields(data: Dataset, rules: list[Rule]) -> None:
     st.caption("Categories and strata must be the same. A tolerance lets a comparator be that much better.")
-    rules = rules_for(data, [read_control(data, name) for name in data.plan.controls])
     with panel("file review") as keys:
         settings = keys.get("file_review", {})
         tolerances, better = dict(settings.get("tolerances", {})), dict(settings.get("better", {}))
@@ -75,10 +99,9 @@ def _matching_fields(data: Dataset) -> None:
 
         for rule in rules:
             left, right = st.columns(2)
-            ends = ["higher", "lower"]
             key = field_key(f"better {rule.control} {rule.better}")
             end = left.radio(
-                literal(f"Better {rule.control} is"), ends, ends.index(rule.better), horizontal=True, key=key
+                literal(f"Better {rule.control} is"), _ENDS, _ENDS.index(rule.better), horizontal=True, key=key
             )
             if end != rule.better:
                 better[rule.control] = end
