@@ -116,8 +116,6 @@ class Workspace(SetUp):
         same_columns = self.table is not None and self.table.columns == table.columns
         earlier_files = self.earlier_files | self.files
         if waiting and not columns_lacking(waiting, table):
-            # What was taken for the data may be a file that the plan joins to it.
-            earlier_files |= {self._read[0].name: self._read[0].content} if self._read else {}
             self.waiting_plan = None
             self._load(table, replace(fresh, draft=waiting.to_dict(), earlier_files=earlier_files))
             self.news = f"{table.name} is set up by your plan."

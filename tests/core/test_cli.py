@@ -33,7 +33,7 @@ def test_the_result_is_strict_json_with_unique_rows_of_ten_keys(folder):
     main(["audit", "people.csv", *FLAGS, "--outcome", "repaid", "--outcome-positive", "yes", "--json", "out.json"])
     saved = json.loads((folder / "out.json").read_text(encoding="utf-8"), parse_constant=pytest.fail)
     keys = ["metric", "form", "attribute", "group", "value", "low", "high", "p", "n", "note"]
-    assert (saved["format"], saved["input"]["rows"], len(saved["input"]["sha256"])) == (2, 500, 64)
+    assert (saved["format"], saved["input"]["rows"], len(saved["input"]["sha256"])) == (3, 500, 64)
     assert all(list(row)[:10] == keys and (row["value"] is not None or row["note"]) for row in saved["results"])
     assert not pd.DataFrame(saved["results"]).duplicated(keys[:4]).any()
 
@@ -46,9 +46,19 @@ def test_every_output_is_written(folder):
     assert pd.read_csv("residuals.csv").iloc[:, 0].tolist() == list(range(1, 501))
 
 
-@pytest.mark.parametrize(("least", "status"), [(0.01, 0), (0.95, 1)])
-def test_check_fails_only_beyond_a_limit(folder, least, status):
-    (folder / "plan.toml").write_text(PLAN.replace(limits=[{"metric": "impact_ratio", "min": least}]).to_toml())
+MET, PASSED = {"metric": "impact_ratio", "min": 0.01}, {"metric": "impact_ratio", "min": 0.95}
+INCONCLUSIVE, NEVER_COMPUTED = (
+    {"metric": "impact_ratio", "attribute": "sex", "min": 0.85},
+    {"metric": "accuracy", "min": 0},
+)
+
+
+@pytest.mark.parametrize(
+    ("limits", "status"),
+    [([MET], 0), ([MET, PASSED, NEVER_COMPUTED], 1), ([MET, INCONCLUSIVE], 3), ([MET, NEVER_COMPUTED], 3)],
+)
+def test_check_passes_only_when_every_limit_is_within(folder, limits, status):
+    (folder / "plan.toml").write_text(PLAN.replace(limits=limits).to_toml())
     assert main(["audit", "people.csv", "--plan", "plan.toml", "--check", "--only", "unknown"]) == status
 
 

@@ -40,3 +40,13 @@ def test_every_imported_library_is_required_or_an_extra():
     providers = packages_distributions()
     outside = set(imported_packages()) - sys.stdlib_module_names - {"fairdash", "pages"}
     assert [package for package in outside if not names(providers[package]) & declared] == []
+
+
+def test_everything_required_is_pinned_to_a_version_that_is_allowed_and_to_no_address():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
+    pins = [Requirement(line) for line in project["tool"]["uv"]["constraint-dependencies"]]
+    assert all(pin.url is None and [each.operator for each in pin.specifier] == ["=="] for pin in pins)
+    lines = (ROOT / "requirements.txt").read_text(encoding="utf-8").splitlines() + project["dependency-groups"]["dev"]
+    for needed in (Requirement(line) for line in lines if not line.startswith("#")):
+        versions = [each.version for pin in pins if pin.name == needed.name for each in pin.specifier]
+        assert versions and all(version in needed.specifier for version in versions), needed

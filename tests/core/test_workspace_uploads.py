@@ -1,6 +1,8 @@
 """No file or plan destroys a set-up, or carries one case's words into another."""
 
 import io
+import itertools
+import random
 
 import openpyxl
 import pytest
@@ -8,6 +10,7 @@ import pytest
 from fairdash import InputError, Plan
 from fairdash.data.samples import lending
 from fairdash.engine.drafts import case_in_words
+from fairdash.engine.kept_rows import with_filter
 from fairdash.engine.workspace import Workspace
 from fairdash.plan import FileSettings
 
@@ -152,3 +155,91 @@ def test_a_further_file_comes_from_an_upload_and_never_from_a_path(space, tmp_pa
     for names in (["North", "South"], ["East", "West"]):
         space.replace_file(regions.assign(region=names * 100).to_csv(index=False).encode(), "regions.csv")
         assert sorted(space.audit().input.groupings[0].groups) == names
+
+
+JOINED = Plan(
+    protected=["sex", "age"],
+    positive_is="favourable",
+    score={"column": "score", "cutoff": 0.5},
+    attributes={"age": {"bands": [40]}},
+    join=[{"file": "census.csv", "on": ["applicant_id"]}],
+)
+
+
+def csv(*columns, rows=200):
+    return PEOPLE[["applicant_id", *columns]].head(rows).to_csv(index=False).encode()
+
+
+@pytest.mark.parametrize("order", [(0, 1, 2), (1, 0, 2)])
+def test_a_plan_its_data_and_its_joined_file_resume_from_one_picker(order):
+    files = [(toml(JOINED), "plan.toml"), (csv("score"), "scores.csv"), (csv("sex", "age"), "census.csv")]
+    space = Workspace()
+    for place in order:
+        space.open_file(*files[place])
+    assert space.context.plan == JOINED and space.table.name == "scores.csv"
+
+
+def test_a_shared_identifier_does_not_make_a_plan_fit():
+    space = Workspace()
+    space.open_file(csv("sex", "repaid"), "other lender.csv")
+    before = space.draft
+    space.open_plan(toml(JOINED))
+    assert space.draft == before and space.waiting_plan == JOINED
+
+
+def test_the_last_files_joined_file_is_used_for_the_next_only_on_request():
+    space = Workspace()
+    for file in [(toml(JOINED), "plan.toml"), (csv("score"), "scores.csv"), (csv("sex", "age"), "census.csv")]:
+        space.open_file(*file)
+    space.open_file(csv("score", rows=150), "another employer.csv")
+    assert space.audit() is None and space.missing_files() == ["census.csv"]
+    space.use_earlier_file("census.csv")
+    assert space.context.plan == JOINED and space.context.data.people == 150
+
+
+def test_any_run_of_changes_is_undone_and_redone_step_by_step(space):
+    draw = random.Random(3)
+    changes = [
+        lambda: space.change_plan(seed=draw.randrange(1, 10**6)),
+        lambda: space.set_draft(space.draft | {"strata": [f"absent {draw.random()}"]}),
+        lambda: space.adopt(file={"date_order": "mdy" if space.settings.date_order == "dmy" else "dmy"}),
+        lambda: space.open_plan(toml(Plan(protected=["sex"], positive_is="adverse", seed=draw.randrange(10**6)))),
+    ]
+
+    def state():
+        return space.table.name, space.settings, space.draft, space.plan_error
+
+    states = [state()]
+    for change in [*draw.choices(changes, k=15), lambda: space.open_file(OTHER_FILE, "other.csv")]:
+        change()
+        states.append(state())
+    for step, expected in [(space.undo, states[-2::-1]), (space.redo, states[1:])]:
+        assert [step() or state() for _ in expected] == expected
+
+
+def test_undo_brings_back_the_figures_without_computing_them_again(space):
+    before = space.job
+    space.change_plan(score={"column": "score", "cutoff": 0.3})
+    assert space.job is not before
+    space.undo()
+    assert space.job is before and space.audit().plan.score.cutoff == 0.62
+
+
+@pytest.mark.parametrize(
+    "entries",
+    list(
+        itertools.permutations([["25", "30", "40"], {"exclude": ["30"]}, {"from": 26.0}, {"from": 20.0, "to": 45.0}], 2)
+    ),
+)
+def test_a_second_filter_on_a_column_keeps_the_rows_that_meet_both(space, entries):
+    def kept(entry):
+        if isinstance(entry, list):
+            return PEOPLE.age.astype(str).isin(entry)
+        within = PEOPLE.age.between(entry.get("from", 0), entry.get("to", 200))
+        return within & ~PEOPLE.age.astype(str).isin(entry.get("exclude", []))
+
+    for entry in entries:
+        filters, effect = with_filter(space.table, space.draft, "age", entry)
+        space.change_plan(filter=filters, protected=["sex"])
+    both = (kept(entries[0]) & kept(entries[1])).sum()
+    assert space.context.data.people == both and f"keeps {both} of the {kept(entries[0]).sum()} rows" in effect

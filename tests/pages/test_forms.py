@@ -1,5 +1,7 @@
 """The set-up form, and panels on other pages."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -14,7 +16,7 @@ from fairdash.views.applicability import pages_that_cannot_apply
 
 @pytest.fixture
 def form(space, visit, monkeypatch):
-    monkeypatch.setattr(registry, "METRICS", [registry.metric("positive_rate")])
+    monkeypatch.setattr(registry, "METRICS", [replace(registry.metric("positive_rate"), findings_need=())])
     people = lending(300).assign(
         second=lambda frame: frame["income"].rank(pct=True).sample(frac=1, random_state=0).array
     )
@@ -141,3 +143,22 @@ def test_probabilities_in_the_file_become_an_estimated_attribute_that_the_form_k
     assert not {"pr_white", "pr_black", "surname"} & set(plan.features)
     enter(page, "How", "Do not estimate")
     assert space.context.plan.protected == ("sex", "age")
+
+
+def test_drawing_a_form_edits_nothing_even_while_a_joined_file_is_awaited(space, visit, form):
+    people = lending(300)
+    plan = Plan(
+        protected=["age", "sex"],
+        positive_is="favourable",
+        score={"column": "score", "cutoff": 0.5},
+        attributes={"age": {"bands": [40], "reference": "under 40"}, "sex": {"names": {"Male": "Men"}}},
+        join=[{"file": "census.csv", "on": ["applicant_id"]}],
+    )
+    space.open_plan(plan.to_toml().encode())
+    space.open_file(people[["applicant_id", "score"]].to_csv(index=False).encode(), "scores.csv")
+    loaded = space.history.present
+    page = visit("attributes").run()
+    assert space.history.present is loaded and not space.has_unsaved_changes
+    enter(page, "Cutoff", "0.6")
+    space.add_file(people[["applicant_id", "sex", "age"]].to_csv(index=False).encode(), "census.csv")
+    assert space.context.plan == plan.replace(score={"column": "score", "cutoff": 0.6})

@@ -7,10 +7,13 @@ from pathlib import Path
 from unittest.mock import AsyncMock, Mock
 
 import pytest
+from starlette.formparsers import MultiPartParser
 from streamlit import config, net_util
+from streamlit.runtime import Runtime
+from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
 from streamlit.web.server.starlette import starlette_websocket
 
-from pages._ui.shell.server import OwnOriginOnly
+from pages._ui.shell.server import NameEachBrowser, OwnOriginOnly, require_private_hooks
 
 ROOT = Path(__file__).resolve().parents[2]
 SETTINGS = tomllib.loads((ROOT / ".streamlit" / "config.toml").read_text())["server"]
@@ -58,3 +61,32 @@ def test_no_page_uses_streamlits_private_state_or_anything_that_loses_work():
     )
     found = [(path.name, banned.findall(path.read_text())) for path in (ROOT / "pages").rglob("*.py")]
     assert [entry for entry in found if entry[1]] == []
+
+
+def cookie_for(**headers):
+    async def page(scope, receive, send):
+        await send({"type": "http.response.start", "headers": []})
+
+    sent = AsyncMock()
+    given = [(name.replace("_", "-").encode(), value.encode()) for name, value in headers.items()]
+    scope = {"type": "http", "method": "GET", "scheme": "http", "headers": given}
+    asyncio.run(NameEachBrowser(page)(scope, AsyncMock(), sent))
+    return dict(sent.call_args.args[0]["headers"]).get(b"set-cookie", b"").decode()
+
+
+def test_each_browser_gets_a_name_of_its_own_and_keeps_it():
+    first = cookie_for(accept="text/html")
+    assert "HttpOnly" in first and "Secure" not in first and first != cookie_for(accept="text/html")
+    assert cookie_for(accept="text/html", cookie=first.partition(";")[0]) == first
+    assert "=short" not in cookie_for(accept="text/html", cookie="fairdash_browser=short")
+    assert "Secure" in cookie_for(accept="text/html", x_forwarded_proto="https")
+    assert not cookie_for(accept="image/png")
+
+
+def test_the_server_stops_without_a_hook_that_keeps_uploads_off_the_disk(monkeypatch):
+    runtime = Mock(Runtime, uploaded_file_mgr=MemoryUploadedFileManager("/upload"))
+    require_private_hooks(runtime)
+    monkeypatch.delattr(MultiPartParser, "spool_max_size")
+    del runtime.close_session
+    with pytest.raises(RuntimeError, match=r"lacks MultiPartParser\.spool_max_size, Runtime\.close_session, so"):
+        require_private_hooks(runtime)
