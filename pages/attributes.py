@@ -7,9 +7,10 @@ from fairdash.views.overview.set_up import SET_UP, describe
 from pages._ui.blocks import show
 from pages._ui.download import download
 from pages._ui.evidence import point_to_data
+from pages._ui.questions import ask_about, show_offers
 from pages._ui.set_up.form import edited
 from pages._ui.set_up.parts import show_form
-from pages._ui.shell.news import offer_cluster, show_news
+from pages._ui.shell.news import show_news
 from pages._ui.shell.session import end_page, go_to, pressed, uploader, visit, workspace
 from pages._ui.text import literal
 
@@ -57,6 +58,7 @@ with read_back:
                     "Choose a score or a decision column. If the file holds only those who were selected, compare "
                     "it with a population on Breakdown."
                 )
-            offer_cluster()
+            ask_about(summary)
+            show_offers()
             show(describe(summary, plan.min_group_size), "set-up")
     uploader("Load a saved plan", "plan", lambda content, _: space.open_plan(content), type="toml")

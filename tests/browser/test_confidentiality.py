@@ -29,7 +29,10 @@ SECONDS_TO_RECONNECT = 4
 @pytest.fixture(scope="module")
 def server(browser, tmp_path_factory):
     command = [sys.executable, str(Path(__file__).with_name("watched_server.py")), "--port"]
-    settings = {"STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL": str(SECONDS_TO_RECONNECT)}
+    settings = {
+        "STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL": str(SECONDS_TO_RECONNECT),
+        "FAIRDASH_IDLE_HOURS": str(SECONDS_TO_RECONNECT / 3600),
+    }
     with serve(tmp_path_factory.mktemp("watched"), command=command, environment=settings) as running:
         yield running
 
@@ -85,6 +88,7 @@ def start_long_job(visitor, server, folder, secret):
     visitor.upload("Model file", model)
     visitor.wait_for("Using the")
     visitor.go("Alternatives")
+    visitor.click("Remedies")
     visitor.click("Train and compare")
     state = ask(server)
     assert state["jobs"] and state["children"] and "Table" in state["held"]
@@ -179,7 +183,9 @@ def test_forgetting_stops_the_work_and_leaves_nothing_in_memory_on_disk_or_in_th
     visitor.go("Report")
     assert b"badgerland" in visitor.download("Saved result")
     assert visitor.download("PDF report").startswith(b"%PDF")
+    (tmp_path / "badger.fairdash").write_bytes(visitor.download("Save the case"))
     visitor.go("Data")
+    visitor.start(tmp_path / "badger.fairdash")
     (tmp_path / "badger-ragged.csv").write_text("sex,score\nF,1\nbadger,2,3\nF,4\nM,5\n")
     visitor.start(tmp_path / "badger-ragged.csv")
     visitor.forget()
@@ -196,7 +202,7 @@ def test_forgetting_stops_the_work_and_leaves_nothing_in_memory_on_disk_or_in_th
     assert [path for path in kept if b"badger" in path.read_bytes()] == []
 
 
-def test_leaving_does_the_same(browser, server, tmp_path):
+def test_the_idle_hours_do_the_same(browser, server, tmp_path):
     assert_comes_to_hold_nothing(server)
     guest = Visitor(browser, server)
     start_long_job(guest, server, tmp_path, "stoat")

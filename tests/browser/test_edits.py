@@ -97,7 +97,6 @@ def test_nothing_goes_ahead_without_a_refused_value(visitor, start):
     visitor.click("Go on with the earlier value")
 
     visitor.go("Like with like")
-    visitor.click("File review")
     visitor.click("How people are matched")
     visitor.type("Tolerance in income", "5%")
     visitor.click("Download the file review")
@@ -105,7 +104,7 @@ def test_nothing_goes_ahead_without_a_refused_value(visitor, start):
     visitor.fill("Tolerance in income", "5")
 
     visitor.go("Breakdown")
-    visitor.click("Population")
+    visitor.click("Against a population")
     compare = visitor.main.get_by_role("button", name="Compare", exact=True)
     visitor.fill("Female", "600")
     visitor.type("Male", "1,400")
@@ -129,19 +128,22 @@ def test_nothing_goes_ahead_without_a_refused_value(visitor, start):
 
 def test_the_probe_follows_the_features_and_cancelling_brings_back_finished_remedies(visitor, start):
     outcome = {"column": "repaid", "positive": ["yes"]}
-    start(plan=PLAN.replace(protected=["sex", "ethnicity"], outcome=outcome, repair={"folds": 2}))
+    plan = PLAN.replace(protected=["sex", "ethnicity"], outcome=outcome, repair={"folds": 2})
+    start(PEOPLE.assign(points=1000 * PEOPLE.score), plan)
 
-    def probed_columns():
+    def probed_points():
+        """They give the score away, so they are left empty unless the system needs them."""
         visitor.go("Individuals")
-        return set(pd.read_csv(io.BytesIO(visitor.download("Download the probe"))))
+        return pd.read_csv(io.BytesIO(visitor.download("Download the probe")))["points"]
 
-    before = probed_columns()
+    assert probed_points().isna().all()
     visitor.go("Attributes")
     visitor.click("What else the system knew")
-    visitor.choose("Features", "repaid_before")
-    assert probed_columns() - before == {"repaid_before"}
+    visitor.choose("Features", "points")
+    assert probed_points().notna().all()
 
     visitor.go("Alternatives")
+    visitor.click("Remedies")
     visitor.click("Train and compare")
     visitor.wait_until_computed()
     finished = saved_case(visitor).result.select("accuracy")

@@ -64,6 +64,7 @@ def test_a_value_typed_just_before_a_click_is_in_the_file_or_kept(visitor, case)
 def test_settings_downloads_and_links_hold_while_measures_compute(visitor, case):
     visitor.start(*case(60_000, PLAN.replace(repair={"folds": 20})))
     visitor.go("Alternatives")
+    visitor.click("Remedies")
     visitor.click("Train and compare")
     for title in ("Compare", "Individuals", "Alternatives"):
         visitor.go("Report")

@@ -15,7 +15,7 @@ import psutil
 
 from fairdash.cli import main
 
-HOLDERS_OF_DATA = {"Upload", "UploadedFile", "UploadedFileRec", "Table", "Dataset", "Audit", "MemoryFile"}
+HOLDERS_OF_DATA = {"Upload", "UploadedFile", "UploadedFileRec", "Table", "Dataset", "Audit", "MemoryFile", "CaseFile"}
 done = {"contacted": set(), "opened": set(), "written": set()}
 
 

@@ -1,4 +1,4 @@
-"""One file holds a case, opens whole in the browser's workspace and on the command line, and loses nothing if damaged."""
+"""One file holds a case, opens whole in a workspace and on the command line, and loses nothing if damaged."""
 
 import io
 import json
@@ -92,7 +92,7 @@ def test_it_is_all_that_auditing_and_verifying_need(content, capsys):
     assert women_approved(Audit.load("higher.json")) < WOMEN_APPROVED
 
 
-@pytest.mark.parametrize("changes", [{"result.json": forge}, {"data/people.csv": lambda part: part[:-30]}])
+@pytest.mark.parametrize("changes", [{"result.json": forge}, {"data/people.csv": lambda part: part + b"X1,0.4\r\n"}])
 def test_an_altered_figure_or_input_does_not_verify(content, changes):
     Path("altered.fairdash").write_bytes(altered(content, changes))
     assert main(["verify", "altered.fairdash"]) == 1

@@ -198,11 +198,11 @@ def test_the_last_files_joined_file_is_used_for_the_next_only_on_request():
 
 
 def test_any_run_of_changes_is_undone_and_redone_step_by_step(space):
-    draw = random.Random(3)
+    draw, orders = random.Random(3), ["day_first", "month_first"]
     changes = [
         lambda: space.change_plan(seed=draw.randrange(1, 10**6)),
         lambda: space.set_draft(space.draft | {"strata": [f"absent {draw.random()}"]}),
-        lambda: space.adopt(file={"date_order": "mdy" if space.settings.date_order == "dmy" else "dmy"}),
+        lambda: space.adopt(file={"date_order": orders[space.settings.date_order == orders[0]]}),
         lambda: space.open_plan(toml(Plan(protected=["sex"], positive_is="adverse", seed=draw.randrange(10**6)))),
     ]
 
