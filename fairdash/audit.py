@@ -22,7 +22,7 @@ from fairdash.format_1 import supporting_figures
 from fairdash.limits import Assessment, assess
 from fairdash.metrics.base import Detail, Result
 from fairdash.metrics.head_counts import HeadCounts
-from fairdash.metrics.privacy import Withholding, with_stand_ins
+from fairdash.metrics.privacy import Withholding, gist_of, with_stand_ins
 from fairdash.plan import Plan
 from fairdash.result_size import check_size_to_open, check_size_to_save
 from fairdash.saved_words import SavedWords, without_words
@@ -41,11 +41,16 @@ class Audit(Figures):
     """What a reopened result says in its file. No view reads it."""
     head_counts: HeadCounts | None = field(default=None, compare=False, repr=False)
     """How its groups overlap, for a publication. It is never saved."""
+    chosen_findings: tuple[Finding, ...] | None = field(default=None, compare=False, repr=False)
+    """For an export that leaves some figures out: those of the whole audit's findings that it gives."""
 
     @cached_property
     def findings(self) -> tuple[Finding, ...]:
         """What the figures show, in the order shown. They are never read from a file."""
-        return tuple(findings(self))
+        if self.chosen_findings is not None:
+            return self.chosen_findings
+        agreed = self.withheld and self.withheld.agreed
+        return tuple(finding for finding in findings(self) if agreed is None or gist_of(finding) in agreed)
 
     @property
     def limits(self) -> list[Assessment]:

@@ -10,7 +10,10 @@ from typing import TYPE_CHECKING, Any
 from fairdash.errors import InputError
 
 if TYPE_CHECKING:
+    from fairdash.findings import Finding
     from fairdash.metrics.base import Result
+
+Gist = tuple[str, str | None, str | None]
 
 
 class RestsOn(Enum):
@@ -77,6 +80,11 @@ def is_withheld(result: Result) -> bool:
     return result.extra.get("withheld") is True
 
 
+def gist_of(finding: Finding) -> Gist:
+    """What a finding concludes, and of whom, whichever figures it is told from."""
+    return finding.kind, finding.attribute, finding.group
+
+
 @dataclass(frozen=True)
 class Withholding:
     """What was taken out of an audit to make it fit to publish."""
@@ -89,8 +97,14 @@ class Withholding:
     """Those removed altogether, because their reference group is withheld."""
     warnings: int = 0
     findings: int = 0
-    agreed: tuple[tuple[str, str | None, str | None], ...] | None = None
-    """The kind, attribute and group of each finding that the full audit makes too. Release 2 did not save them."""
+    agreed: tuple[Gist, ...] | None = None
+    """The findings that the full audit makes too, and so the only ones given. Release 2 did not save them."""
+    measures: tuple[str, ...] | None = None
+    """Those that the full audit held, which must be taken again to verify what it found."""
+    knows_overlaps: bool | None = None
+    """False where it was made from a saved result, which does not say how its attributes overlap."""
+    is_extract: bool | None = None
+    """Whether the auditor left attributes or sections out."""
 
     def require_at_least(self, threshold: int) -> None:
         if threshold > self.below:

@@ -39,12 +39,15 @@ def explain_withholding(audit: Figures) -> str:
             parts.append(f"{which} under “{grouping.name}”")
     sentences = [
         f"For publication, figures resting on fewer than {withheld.below:,} people are withheld, with those from "
-        "which one could be worked out."
+        "which one could be worked out.",
+        f"That takes out {'; '.join(parts)}." if parts else "",
     ]
-    if parts:
-        sentences.append(f"That takes out {'; '.join(parts)}. Their people still count in every overall figure.")
-    else:
-        sentences.append("No whole group is that small.")
+    if withheld.agreed is not None:
+        sentences.append("Only groups' rates and means, and comparisons of them, are given: no curve, model or search.")
+    if withheld.attributes and withheld.knows_overlaps is False:
+        sentences.append("It was made from a saved result, from which only one attribute can be published safely.")
+    if any(map(audit.plan.is_estimated, withheld.attributes)):
+        sentences.append("Estimated groups are never published.")
     return " ".join(filter(None, [*sentences, withheld_conclusions(audit), _local_law_144(audit)]))
 
 
@@ -54,18 +57,22 @@ def withheld_conclusions(audit: Figures) -> str:
         return ""
     counts = ((audit.withheld.findings, "finding"), (audit.withheld.warnings, "warning about the data"))
     missing = [plural(count, noun, noun.replace("ing", "ings", 1)) for count, noun in counts if count]
-    if not missing:
-        return ""
     verb = "is" if sum(count for count, _ in counts) == 1 else "are"
-    return f"{join_words(missing)} {verb} withheld with the small cells, so what is shown here is not the whole result."
+    had_controls = bool(audit.plan.controls) and audit.withheld.agreed is not None
+    sentences = [
+        f"{join_words(missing)} {verb} withheld, so what is shown here is not the whole result." if missing else "",
+        "Figures with the controls held equal are withheld, so the gaps here do not allow for them." * had_controls,
+    ]
+    return " ".join(filter(None, sentences))
 
 
 def _local_law_144(audit: Figures) -> str:
     law = audit.plan.local_law_144
-    if law is None or audit.withheld is None or "local_law_144" not in audit.computed:
+    if law is None or audit.withheld is None or "local_law_144" not in (audit.withheld.measures or audit.computed):
         return ""
     crossed = {grouping.name for grouping in audit.input.groupings if set(grouping.parts) == {law.sex, law.race}}
-    if crossed and not any(map(is_withheld, audit.select("local_law_144", scope=...))):
+    rows = audit.select("local_law_144", scope=...)
+    if crossed and rows and not any(map(is_withheld, rows)):
         return ""
     return (
         "The Local Law 144 tables then lack figures that the city's rules require: they allow a category under 2% to "

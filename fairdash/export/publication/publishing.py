@@ -1,16 +1,18 @@
 """What the auditor should know, and can choose, before small cells are withheld."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from fairdash.audit import Audit
 from fairdash.data.columns.values import match_key
 from fairdash.data.summary import Grouping
 from fairdash.errors import InputError
-from fairdash.export.publication.suppression import suppress
+from fairdash.export.extract import Extract, extract
+from fairdash.export.publication.suppression import Suppressed, suppress
 from fairdash.formatting import join_words, plural
 from fairdash.plan import AttributeSettings, Plan
 
+DEFAULT_THRESHOLD = 10
 _MOST_IN_A_NAME = 3
 
 
@@ -50,19 +52,51 @@ def before_publishing(audit: Audit) -> BeforePublishing | None:
     threshold = audit.plan.report.suppress_below
     if threshold < 2 or audit.withheld:
         return None
-    published = suppress(audit, threshold)
-    lost = [f"{finding.kind.capitalize()}. {finding.text}" for finding in published.lost]
-    lost += [f"Warning. {text}" for text in audit.input.warnings if text not in published.audit.input.warnings]
-    return BeforePublishing(published.explanation, tuple(lost), pool_small_groups(audit, threshold))
+    chosen = extract(audit)
+    publication = suppress(chosen.audit, threshold)
+    lost = [f"{finding.kind.capitalize()}. {finding.text}" for finding in publication.lost]
+    lost += [f"Warning. {text}" for text in chosen.audit.input.warnings]
+    return BeforePublishing(publication.explanation, tuple(lost), pool_small_groups(audit, threshold))
+
+
+def with_threshold(plan: Plan) -> Plan:
+    """The plan, withholding cells under the usual size unless it sets another."""
+    if plan.report.suppress_below > 1:
+        return plan
+    return plan.replace(report=plan.report.model_copy(update={"suppress_below": DEFAULT_THRESHOLD}))
+
+
+def published(chosen: Extract, threshold: int) -> Suppressed:
+    publication = suppress(chosen.audit, threshold)
+    audit = publication.audit
+    if audit.withheld is None:
+        return publication
+    if not audit.input.groupings:
+        raise InputError(_why_nothing_is_left(audit.plan, audit.withheld.below))
+    if chosen.explanation:
+        return replace(publication, audit=replace(audit, withheld=replace(audit.withheld, is_extract=True)))
+    return publication
+
+
+def _why_nothing_is_left(plan: Plan, threshold: int) -> str:
+    if all(map(plan.is_estimated, plan.protected)):
+        return (
+            "No attribute is left to report on. Estimated groups are not published, since there is no telling how "
+            "few people such a figure rests on."
+        )
+    return (
+        f"No attribute is left to report on, as none has two groups that can be shown without giving away fewer than "
+        f"{threshold:,} people. Pool small groups, or lower the size under which cells are withheld."
+    )
 
 
 def publishable_result(audit: Audit) -> Audit:
-    """The saved result with small cells withheld as the plan asks. It opens, and verifies, like any other."""
-    if audit.plan.report.suppress_below < 2 and not audit.withheld:
-        raise InputError("A result for publication needs the size under which cells are withheld, such as 10.")
+    """The saved result as it may be published. It opens, and verifies, like any other."""
     if audit.unfinished:
         raise InputError("A result for publication can be saved once every measure has finished.")
-    return suppress(audit, audit.plan.report.suppress_below).audit
+    if not audit.withheld:
+        audit = replace(audit, plan=with_threshold(audit.plan))
+    return published(extract(audit), audit.plan.report.suppress_below).audit
 
 
 def pool_small_groups(audit: Audit, threshold: int) -> Pooling | None:

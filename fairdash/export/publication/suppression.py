@@ -1,24 +1,26 @@
-"""Withholding small cells from an audit before anything is drawn from it, for publication."""
+"""Making an audit fit to publish, before anything is drawn from it."""
 
 import itertools
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from fairdash.audit import Audit
 from fairdash.data.roles.attributes import CROSS
-from fairdash.data.summary import Grouping
-from fairdash.export.publication.disclosure import Disclosure
+from fairdash.data.summary import Grouping, InputSummary
+from fairdash.export.publication import short_list
+from fairdash.export.publication.cells import Cells, Tabulation, publishable_cells
 from fairdash.findings import Finding
-from fairdash.formatting import WITHHELD, plural
-from fairdash.metrics.alternatives.systems import FORMAT_1_TABLE, figures_of_format_1
-from fairdash.metrics.base import Detail, Metric, Result, scope_key
-from fairdash.metrics.privacy import RestsOn, Withholding, is_withheld, stand_in_sizes
-from fairdash.metrics.registry import METRICS
-from fairdash.views.alternatives.systems import with_other_systems
+from fairdash.formatting import WITHHELD
+from fairdash.metrics import registry
+from fairdash.metrics.base import Result
+from fairdash.metrics.privacy import Withholding, gist_of, stand_in_sizes
+from fairdash.plan.breakdown import STAGE
 from fairdash.views.withholding import explain_withholding
 
-_ADJUSTED_P = "p_holm"
+NOT_PUBLISHED = "Not in a publication, as it could describe a few people."
+_NOT_COMPUTED = "This plan and file cannot give it."
+_UNDEFINED = "It cannot be calculated for these people."
 _SAYS_NOTHING_AGAINST = ("no large gap", "too few people to tell")
 
 
@@ -41,147 +43,134 @@ class Suppressed:
 
 
 def suppress(audit: Audit, threshold: int) -> Suppressed:
-    """Blank every figure that rests on fewer than `threshold` people, and those from which one could be worked out.
-
-    A measure, table or warning that does not say whom it rests on is withheld too.
-    """
+    """Only the figures of the short list, and of those only what gives away the result of no fewer than `threshold`."""
     if audit.withheld:
         audit.withheld.require_at_least(threshold)
         return Suppressed(audit)
     if threshold < 2:
         return Suppressed(audit)
-    every_figure = with_other_systems(audit.with_supporting())
-    disclosure = Disclosure(every_figure, threshold)
-    hidden = {grouping.name: disclosure.withheld_groups(grouping.name) for grouping in audit.input.groupings}
-    removed = [grouping.name for grouping in audit.input.groupings if grouping.reference in hidden[grouping.name]]
-    groupings = [grouping for grouping in _levelled(audit.input.groupings, hidden) if grouping.name not in removed]
-
-    def published_rows(rows: Sequence[Result]) -> tuple[Result, ...]:
-        remaining = _with_every_pick([row for row in rows if row.attribute not in removed], hidden)
-        return tuple(_in_order_of_groups(_published_results(audit, disclosure, remaining), groupings))
-
-    def is_publishable(sentence: str) -> bool:
-        subject = audit.subjects.get(sentence)
-        if subject is None or disclosure.is_few(subject.people):
-            return False
-        return not any(disclosure.withholds_from(name) for name in subject.attributes)
-
-    warnings, notes = (tuple(filter(is_publishable, said)) for said in (audit.input.warnings, audit.input.notes))
+    cells = publishable_cells(audit, threshold)
+    shown = {one.name: cells.groups(Tabulation("group", one.name)) for one in audit.input.groupings}
+    hidden = {name: set(audit.grouping(name).groups) - set(groups) for name, groups in shown.items() if groups}
+    groupings = _levelled([one for one in audit.input.groupings if one.name in hidden], hidden)
+    publisher = _Publisher(audit, cells, threshold, groupings)
+    results, supporting = publisher.published(audit.results), publisher.published(audit.supporting)
+    kept = {row.metric for row in results}
     withholding = Withholding(
         below=threshold,
-        groups={grouping.name: tuple(sorted(hidden[grouping.name])) for grouping in groupings},
-        attributes=tuple(removed),
-        warnings=len(audit.input.warnings) - len(warnings),
+        groups={name: tuple(sorted(groups)) for name, groups in hidden.items()},
+        attributes=tuple(name for name in shown if name not in hidden),
+        warnings=len(audit.input.warnings),
+        measures=tuple(sorted({*audit.computed, *(row.metric for row in audit.supporting)})),
+        knows_overlaps=audit.head_counts is not None,
     )
-    published = replace(
-        audit,
-        input=replace(audit.input, groupings=tuple(groupings), warnings=warnings, notes=notes),
-        results=published_rows(audit.results),
-        supporting=published_rows(audit.supporting),
-        details=tuple(_published_details(disclosure, [one for one in audit.details if one.attribute not in removed])),
-        subjects={sentence: audit.subjects[sentence] for sentence in (*warnings, *notes)},
+    published = Audit(
+        format=audit.format,
+        input=_without_sentences(audit.input, groupings),
+        plan=audit.plan,
+        versions=audit.versions,
+        results=results,
+        supporting=supporting,
+        computed=tuple(key for key in audit.computed if key in kept),
+        skipped=dict.fromkeys(audit.skipped, _NOT_COMPUTED)
+        | {key: NOT_PUBLISHED for key in audit.computed if key not in kept},
+        unfinished=audit.unfinished,
         withheld=withholding,
+        slice=audit.slice,
     )
-    lost = _lost_findings(audit, published)
+    agreed = set(map(gist_of, audit.findings)) & set(map(gist_of, published.findings))
+    lost = tuple(finding for finding in audit.findings if gist_of(finding) not in agreed)
     against = sum(finding.kind not in _SAYS_NOTHING_AGAINST for finding in lost)
-    return Suppressed(replace(published, withheld=replace(withholding, findings=against)), lost)
+    withholding = replace(withholding, findings=against, agreed=tuple(sorted(agreed, key=str)))
+    return Suppressed(replace(published, withheld=withholding), lost)
 
 
-def _lost_findings(audit: Audit, published: Audit) -> tuple[Finding, ...]:
-    def claim(finding: Finding) -> object:
-        return finding.kind, finding.metric, finding.attribute, finding.group, scope_key(finding.scope)
-
-    kept = set(map(claim, published.findings))
-    # Drawn afresh, so that a reopened result's saved words are not set against today's.
-    return tuple(finding for finding in replace(audit).findings if claim(finding) not in kept)
+def _without_sentences(source: InputSummary, groupings: Sequence[Grouping]) -> InputSummary:
+    """Sentences about the data quote totals and cells, from which published sums could be subtracted."""
+    questions = tuple(question.without_cells() for question in source.questions)
+    return replace(source, groupings=tuple(groupings), set_up=(), notes=(), warnings=(), questions=questions)
 
 
-def _with_every_pick(results: Sequence[Result], hidden: Mapping[str, set[str]]) -> list[Result]:
-    """Whether a withheld group has a row for, say, the stratum where it is behind would itself tell: all get one."""
-    forms = {metric.key: metric.forms for metric in METRICS if metric.privacy and metric.privacy.quotes}
-    kept = [row for row in results if row.metric not in forms or row.group not in hidden.get(row.attribute or "", ())]
-    picked = {(row.metric, row.attribute, row.key.scope) for row in results if row.metric in forms and row.attribute}
-    return kept + [
-        Result(metric, form, attribute, group, note=WITHHELD, scope=dict(scope) or None)
-        for metric, attribute, scope in sorted(picked)
-        for form in forms[metric]
-        for group in sorted(hidden[attribute])
-    ]
+@dataclass(frozen=True)
+class _Publisher:
+    audit: Audit
+    cells: Cells
+    threshold: int
+    groupings: Sequence[Grouping]
 
+    def published(self, rows: Sequence[Result]) -> tuple[Result, ...]:
+        tables: dict[object, list[Result]] = defaultdict(list)
+        for row in rows:
+            tables[row.metric, row.form, row.attribute, row.key.scope].append(row)
+        return tuple(row for table in tables.values() for row in self._of_one_table(table))
 
-def _published_results(audit: Audit, disclosure: Disclosure, results: Sequence[Result]) -> list[Result]:
-    metrics = {metric.key: metric for metric in METRICS}
-    labels = {(grouping.name, group) for grouping in audit.input.groupings for group in grouping.groups}
-    # Which further keys a row has can tell of its figure, so a withheld row has those of all its kind.
-    keys: dict[tuple[str, str | None], set[str]] = defaultdict(set)
-    for result in results:
-        keys[result.metric, result.form].update(result.extra)
+    def _of_one_table(self, rows: list[Result]) -> list[Result]:
+        first, plan = rows[0], self.audit.plan
+        if first.metric in short_list.SIZES:
+            return [replace(row, note=None, extra=_some(row, ("incomplete",))) for row in rows if self._is_a_size(row)]
+        grouping = next((one for one in self.groupings if one.name == first.attribute), None)
+        if grouping is None or short_list.basis_of(first) is None:
+            return []
+        groups = self._groups_allowed(first)
+        # The order of the rows would tell the order of the withheld groups' sizes.
+        places = {group: place for place, group in enumerate((None, *grouping.groups))}
+        ordered = sorted((row for row in rows if row.group in places), key=lambda row: places[row.group])
+        published = [self._row(row, grouping, groups) for row in ordered]
+        # A table of blanks says nothing, unless it keeps a limit from being read as met.
+        has_a_limit = any(limit.metric == first.metric for limit in plan.limits)
+        return published if has_a_limit or any(row.n or row.value is not None for row in published) else []
 
-    def published(result: Result) -> Result:
-        metric = metrics.get(result.metric)
-        blank = Result(
-            metric=result.metric,
-            form=result.form,
-            attribute=result.attribute,
-            # Any other name, such as a subgroup's, was found in the data.
-            group=result.group if (result.attribute, result.group) in labels else None,
-            note=WITHHELD,
-            extra=dict.fromkeys(sorted(keys[result.metric, result.form])) | {"withheld": True},
-            scope=result.scope,
-        )
-        if metric is None or metric.privacy is None:
+    def _is_a_size(self, row: Result) -> bool:
+        if row.metric == "unknown":
+            return not row.scope and any(one.name == row.attribute for one in self.groupings)
+        if row.metric == "stage_size":
+            return any(table.basis == "stages" for table in self.cells.sizes)
+        return row.value is not None and any(table.segment == row.key.scope for table in self.cells.sizes)
+
+    def _groups_allowed(self, row: Result) -> Mapping[str, set[int]]:
+        basis, name, scope = short_list.basis_of(row), str(row.attribute), row.key.scope
+        assert basis is not None
+        # The city's tables count people, and a weighted rate less an unweighted one can single some out.
+        if row.metric == "local_law_144" and self.audit.plan.weight:
+            return {}
+        if [kind for kind, _ in scope] == [STAGE] and basis in ("group", "stages"):
+            return self.cells.groups(Tabulation("stages", name))
+        if row.metric not in short_list.ACROSS_SEGMENTS:
+            return self.cells.groups(Tabulation(basis, name, scope))
+        segments = self.audit.head_counts.segments.get(str(row.form)) if self.audit.head_counts else None
+        labels = segments.labels if segments and not scope else ()
+        tables = [self.cells.groups(Tabulation("group", name, ((str(row.form), label),))) for label in labels]
+        return {group: set() for group in (tables[0] if tables else ()) if all(group in table for table in tables)}
+
+    def _row(self, row: Result, grouping: Grouping, allowed: Mapping[str, set[int]]) -> Result:
+        blank = Result(*row.key[:4], note=WITHHELD, extra={"withheld": True}, scope=row.scope)
+        is_whole = all(group in allowed for group in grouping.groups)
+        if not (self._is_as_counted(row, allowed) if row.group else is_whole):
             return blank
-        rests_on = metric.privacy.of(result)
-        if disclosure.allows(result, rests_on):
-            further = {key: None for key, on in metric.privacy.further.items() if not disclosure.allows(result, on)}
-            extra = {key: further.get(key, value) for key, value in result.extra.items()}
-            return replace(result, note=_published_note(audit, disclosure, metric, result), extra=extra)
-        if metric.privacy.own_keys and disclosure.allows(result, rests_on, alone=True):
-            own = {key: result.extra[key] for key in metric.privacy.own_keys if key in result.extra}
-            return replace(blank, n=result.n, extra={**blank.extra, **own})
-        return blank
+        keys = [key for key in short_list.OWN_KEYS if key != "count" or not self.audit.plan.weight]
+        other = row.extra.get("compared_with") or grouping.reference
+        if row.metric not in short_list.UNCOMPARED and other not in allowed:
+            return replace(blank, n=row.n, extra=_some(row, keys) | {"withheld": True})
+        extra = _some(row, [*keys, *short_list.KEYS_OF_BOTH, *(short_list.KEYS_OF_EVERY_GROUP if is_whole else ())])
+        if large := row.number("large"):
+            # It comes from the spread of everyone's scores, of which the withheld people's would follow.
+            extra["large"] = float(f"{large:.2g}")
+        caution = registry.metric(row.metric).design_caution(self.audit.plan)
+        return replace(row, note=_UNDEFINED if row.value is None else caution, extra=extra)
 
-    rows = list({row.key: row for row in map(published, results)}.values())
-    broken = {_tested_together(row) for row in rows if is_withheld(row)}
-    return [
-        replace(row, extra={**row.extra, _ADJUSTED_P: None})
-        if _ADJUSTED_P in row.extra and _tested_together(row) in broken
-        else row
-        for row in rows
-    ]
-
-
-def _tested_together(result: Result) -> object:
-    """An adjusted p-value can be a multiple of another test's: of the attribute's groups, or else of the attributes."""
-    return result.metric, result.form, result.key.scope, result.attribute if result.group else None
+    def _is_as_counted(self, row: Result, allowed: Mapping[str, set[int]]) -> bool:
+        """Whether it rests on just the people whose sums were found safe, and on enough clusters of them."""
+        if row.group not in allowed or 0 < (row.number("clusters") or 0) < self.threshold:
+            return False
+        is_of_several_cells = short_list.basis_of(row) in ("strata", "stages") or not allowed[row.group]
+        return is_of_several_cells or not row.n or row.n in allowed[row.group]
 
 
-def _published_note(audit: Audit, disclosure: Disclosure, metric: Metric, result: Result) -> str | None:
-    """A note that may speak of other groups gives way to one that is the same whatever they hold."""
-    assert metric.privacy is not None
-    if metric.privacy.own_notes or disclosure.allows(result, RestsOn.EACH_GROUP):
-        return result.note
-    if result.value is None:
-        return "The reason is withheld, as it may describe a withheld group."
-    small = (
-        f"Groups with fewer than {plural(audit.plan.min_group_size, 'person', 'people')} in this figure are left out."
-    )
-    notes = [small if metric.privacy.of(result) is RestsOn.LARGE_GROUPS else None, metric.design_caution(audit.plan)]
-    return " ".join(filter(None, notes)) or None
+def _some(row: Result, keys: Sequence[str]) -> dict[str, int | float | str | bool | None]:
+    return {key: value for key, value in row.extra.items() if key in keys}
 
 
-def _published_details(disclosure: Disclosure, details: Iterable[Detail]) -> Iterator[Detail]:
-    for detail in details:
-        if detail.name == FORMAT_1_TABLE:
-            keep = [disclosure.allows_whole(row) for row in figures_of_format_1([detail])]
-        else:
-            keep = disclosure.rows_allowed(detail) or []
-        if any(keep):
-            columns = {name: itertools.compress(values, keep) for name, values in detail.columns.items()}
-            yield replace(detail, columns=columns)
-
-
-def _levelled(groupings: Sequence[Grouping], hidden: Mapping[str, set[str]]) -> Iterator[Grouping]:
+def _levelled(groupings: Sequence[Grouping], hidden: Mapping[str, set[str]]) -> list[Grouping]:
     """The groupings with withheld groups given equal sizes, and put in alphabetical order rather than that of size."""
     ordered: dict[str, tuple[str, ...]] = {}
     for grouping in sorted(groupings, key=lambda grouping: len(grouping.parts)):
@@ -193,23 +182,10 @@ def _levelled(groupings: Sequence[Grouping], hidden: Mapping[str, set[str]]) -> 
             shown = [group for group in grouping.groups if group not in hidden[grouping.name]]
             groups = (*shown, *sorted(hidden[grouping.name]))
         ordered[grouping.name] = groups
-    for grouping in groupings:
-        sizes = dict(zip(grouping.groups, grouping.sizes, strict=True))
-        groups = ordered[grouping.name]
-        known = [None if group in hidden[grouping.name] else sizes[group] for group in groups]
-        yield replace(grouping, groups=groups, sizes=stand_in_sizes(known, sum(grouping.sizes)))
+    return [with_sizes_withheld(grouping, ordered[grouping.name], hidden[grouping.name]) for grouping in groupings]
 
 
-def _in_order_of_groups(results: Sequence[Result], groupings: Iterable[Grouping]) -> list[Result]:
-    """Each measure's rows for an attribute's groups change places, to follow the published order of the groups."""
-    rank = {(grouping.name, group): at for grouping in groupings for at, group in enumerate(grouping.groups)}
-    places: dict[object, list[int]] = defaultdict(list)
-    for at, result in enumerate(results):
-        if (result.attribute, result.group) in rank:
-            places[result.metric, result.form, result.attribute, result.key.scope].append(at)
-    ordered = list(results)
-    for some in places.values():
-        rows = sorted((results[at] for at in some), key=lambda row: rank[str(row.attribute), str(row.group)])
-        for at, row in zip(some, rows, strict=True):
-            ordered[at] = row
-    return ordered
+def with_sizes_withheld(grouping: Grouping, order: tuple[str, ...], hidden: Collection[str]) -> Grouping:
+    sizes = dict(zip(grouping.groups, grouping.sizes, strict=True))
+    known = [None if group in hidden else sizes[group] for group in order]
+    return replace(grouping, groups=order, sizes=stand_in_sizes(known, sum(grouping.sizes)))

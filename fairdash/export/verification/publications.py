@@ -5,17 +5,17 @@ from dataclasses import replace
 
 from fairdash.audit import Audit
 from fairdash.data.summary import Grouping
-from fairdash.export.publication.suppression import suppress
+from fairdash.export.publication.suppression import suppress, with_sizes_withheld
 from fairdash.export.verification.discrepancies import agree
 from fairdash.metrics.base import Detail, Result
-from fairdash.metrics.privacy import is_withheld, stand_in_sizes
+from fairdash.metrics.privacy import Withholding, is_withheld
 
 
 def as_it_was_published(saved: Audit, fresh: Audit) -> Audit:
     withheld = saved.withheld
     assert withheld is not None
     if withheld.agreed is not None:
-        return suppress(fresh, withheld.below).audit
+        return _published_again(fresh, withheld, is_partial=withheld.is_extract or saved.format < fresh.format)
     # Release 2 had a rule of its own, so its choice of cells is taken as it stands.
     tables = {table.key: table for table in fresh.details}
     groupings = [_with_stand_ins(saved, one) for one in fresh.input.groupings if one.name not in withheld.attributes]
@@ -29,13 +29,25 @@ def as_it_was_published(saved: Audit, fresh: Audit) -> Audit:
     )
 
 
+def _published_again(fresh: Audit, withheld: Withholding, *, is_partial: bool) -> Audit:
+    measures = withheld.measures or ()
+    fresh = replace(fresh, head_counts=fresh.head_counts if withheld.knows_overlaps else None)
+    if is_partial:
+        fresh = replace(fresh, supporting=tuple(row for row in fresh.supporting if row.metric in measures))
+    again = suppress(fresh, withheld.below).audit
+    assert again.withheld is not None
+    if is_partial or not set(measures) <= set(fresh.computed):
+        # What the full audit found rests on figures that are not here to be taken again.
+        as_saved = replace(withheld, groups=again.withheld.groups, attributes=again.withheld.attributes)
+        return replace(again, withheld=as_saved)
+    return again
+
+
 def _with_stand_ins(saved: Audit, fresh: Grouping) -> Grouping:
     published = next((one for one in saved.input.groupings if one.name == fresh.name), fresh)
     if saved.withheld is None or sorted(published.groups) != sorted(fresh.groups):
         return fresh
-    hidden, sizes = saved.withheld.groups.get(fresh.name, ()), dict(zip(fresh.groups, fresh.sizes, strict=True))
-    shown = [None if group in hidden else sizes[group] for group in published.groups]
-    return replace(fresh, groups=published.groups, sizes=stand_in_sizes(shown, sum(fresh.sizes)))
+    return with_sizes_withheld(fresh, published.groups, saved.withheld.groups.get(fresh.name, ()))
 
 
 def _blanked(saved: Audit, fresh: Audit) -> Iterator[Result]:

@@ -31,6 +31,11 @@ def needing_the_system(keys: Iterable[str]) -> set[str]:
     return {metric.key for metric in METRICS if Need.SYSTEM in metric.needs}.intersection(keys)
 
 
+def measures_claimed(saved: Audit) -> list[str]:
+    behind_a_publication = (saved.withheld.measures or ()) if saved.withheld else ()
+    return list(dict.fromkeys([*saved.computed, *(row.metric for row in saved.results), *behind_a_publication]))
+
+
 def as_it_was_set_up(saved: Audit, context: Context) -> Context:
     # Limits change no figure, and this version may refuse one that an earlier version let through.
     plan = context.plan.replace(limits=())
@@ -47,7 +52,7 @@ def as_it_was_set_up(saved: Audit, context: Context) -> Context:
 
 def recompute(saved: Audit, context: Context, watcher: Watcher | None) -> Recomputed:
     """The saved measures afresh, and those said to be impossible, in case they are not."""
-    asked = {*saved.computed, *(row.metric for row in saved.results)}
+    asked = set(measures_claimed(saved))
     asked |= saved.skipped.keys() - needing_the_system(saved.skipped)
     if saved.format > 1 and (saved.unfinished or saved.format < Audit.format):
         # Figures that support a measure can be in before it is, and an earlier format had others.

@@ -21,7 +21,7 @@ from fairdash.export.verification.figures import (
 )
 from fairdash.export.verification.files import compare_files, compare_versions
 from fairdash.export.verification.publications import as_it_was_published
-from fairdash.export.verification.recomputing import Recomputed, as_it_was_set_up, needing_the_system, recompute
+from fairdash.export.verification.recomputing import Recomputed, as_it_was_set_up, measures_claimed, needing_the_system, recompute
 from fairdash.export.verification.words import word_differences
 from fairdash.formatting import join_words, plural
 from fairdash.metrics.alternatives.systems import FORMAT_1_TABLE, figures_of_format_1
@@ -63,11 +63,11 @@ def verify(saved: Audit, context: Context, watcher: Watcher | None = None) -> Ve
     again = recompute(saved, context, watcher)
     unchecked = {
         key: again.audit.skipped.get(key, "This version of fairdash has no such measure.")
-        for key in dict.fromkeys([*saved.computed, *(row.metric for row in saved.results)])
+        for key in measures_claimed(saved)
         if key not in again.audit.computed
     }
     if saved.withheld:
-        again = replace(again, audit=as_it_was_published(saved, again.audit))
+        again = replace(again, audit=as_it_was_published(saved, replace(again.audit, plan=saved.plan)))
     fresh, found = again.audit, Discrepancies()
     claimed = Claimed(saved, fresh, context)
     compared = _compare_figures(saved, again, unchecked, claimed, found)
@@ -108,7 +108,7 @@ def verify_upload(
     """Verify from files held in memory, with any further ones by name. No path that the saved plan names is opened."""
     plan = with_uploads(saved.plan, files or {})
     dataset = prepare(read_table(data.content, data.name, plan.file), plan)
-    if not saved.input.system and not needing_the_system(saved.computed):
+    if not saved.input.system and not needing_the_system(measures_claimed(saved)):
         return verify(saved, Context(dataset), watcher)
     if not isinstance(system, Upload):
         return verify(saved, Context(dataset, system), watcher)
@@ -201,7 +201,7 @@ def _absences(saved: Audit, fresh: Audit, context: Context, found: Discrepancies
 
     if saved.unfinished:
         yield f"Unfinished, so missing or incomplete: {_listed(_titles(saved.unfinished))}."
-    present = {*saved.computed, *saved.unfinished}
+    present = {*measures_claimed(saved), *saved.unfinished}
     if absent := [metric.title for metric in METRICS if metric.key not in present and is_possible(metric)]:
         yield f"Not in the result, and so not checked: {_listed(absent)}. Any of these may show more."
     if saved.format < Audit.format and found.differences:
@@ -210,6 +210,8 @@ def _absences(saved: Audit, fresh: Audit, context: Context, found: Discrepancies
         yield f"This version gives further forms, intervals, keys or charts of: {_listed(found.lacking)}."
     if saved.withheld:
         yield f"Saved for publication, without figures that rest on fewer than {saved.withheld.below:,} people."
+        if saved.withheld.is_extract:
+            yield "The auditor left attributes or sections out, so what else the full audit found was not checked."
         if saved.withheld.agreed is None:
             yield "What it withholds was chosen by an earlier release's rule, and that choice was not checked."
 

@@ -6,7 +6,7 @@ import streamlit as st
 
 from fairdash.audit import Audit
 from fairdash.export.documents.appendices import measures_absent
-from fairdash.export.documents.selection import FRONT
+from fairdash.export.extract import FRONT
 from fairdash.views.blocks import Aside
 from fairdash.views.contents import SECTIONS, reported_sections
 from pages._ui.blocks import show

@@ -4,7 +4,7 @@ import streamlit as st
 
 from fairdash.audit import Audit
 from fairdash.errors import InputError
-from fairdash.export.publication.publishing import BeforePublishing, before_publishing, publishable_result
+from fairdash.export.publication.publishing import BeforePublishing, before_publishing, publishable_result, with_threshold
 from fairdash.views.blocks import Bullets
 from pages._ui.blocks import show
 from pages._ui.download import download
@@ -15,7 +15,11 @@ _MOST_SHOWN = 5
 
 
 def show_cost_of_withholding(audit: Audit) -> None:
-    if (cost := before_publishing(audit)) is None:
+    try:
+        cost = before_publishing(audit)
+    except InputError:
+        return  # The same fault is shown in place of the downloads.
+    if cost is None:
         return
     if cost.lost:
         st.warning(literal(cost.lead_in))
@@ -41,12 +45,15 @@ def _offer_pooling(cost: BeforePublishing) -> None:
 
 
 def offer_publishable_result(audit: Audit, stem: str) -> None:
-    if audit.plan.report.suppress_below > 1 and not audit.withheld:
-        download(
-            "Result for publication",
-            lambda: publishable_result(audit).to_json(),
-            f"{stem}-public.json",
-            "application/json",
-            width="stretch",
-            help="The saved result with small cells withheld. It opens and verifies like the full one.",
-        )
+    if audit.withheld:
+        return
+    threshold = with_threshold(audit.plan).report.suppress_below
+    download(
+        "Result for publication",
+        lambda: publishable_result(audit).to_json(),
+        f"{stem}-public.json",
+        "application/json",
+        width="stretch",
+        help=f"Groups' rates and means only, giving away the result of no fewer than {threshold:,} people. It opens "
+        "and verifies like the full one.",
+    )
