@@ -39,6 +39,10 @@ class Exports:
                 content, its_warnings = make(self, audit, context)
                 outputs.write(name, content)
                 warnings += its_warnings
+        if self._options.pdf or self._options.docx:
+            from fairdash.export.documents.selection import unprinted_notes
+
+            warnings += filter(None, [unprinted_notes(audit)])
         return list(dict.fromkeys(warnings))
 
     def _json(self, audit: Audit, context: Context) -> Made:

@@ -21,16 +21,19 @@ def charts_zip(
     file_format: FileFormat = "pdf",
     width_mm: float = PAGE_WIDTH_MM,
     fonts: Sequence[Font] = (),
-    first: Audit | None = None,
+    other: Audit | None = None,
+    *,
+    other_is_later: bool = False,
 ) -> bytes:
     """One file for each chart, numbered in the report's order."""
     if not NARROWEST_MM <= width_mm <= WIDEST_MM:
         raise InputError(f"Charts can be from {NARROWEST_MM} to {WIDEST_MM} mm wide.")
-    chapters = report_document(audit, first=first).chapters
+    chapters = report_document(audit, other=other, other_is_later=other_is_later).chapters
     charts = [block for chapter in chapters for block in walk(chapter.blocks) if isinstance(block, Chart)]
     if not charts:
         raise InputError("The chosen sections hold no charts. Add a section, or wait until its measures are computed.")
-    cautions = select(audit).audit.input.warnings
+    source = select(audit).audit.input
+    cautions = [*(question.question for question in source.questions), *source.warnings]
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
         for number, chart in enumerate(charts, 1):

@@ -35,10 +35,10 @@ def workbook(audit: Audit) -> bytes:
     findings = [
         (finding.kind.capitalize(), finding.attribute, finding.group, scope_words(finding.scope), finding.text)
         for finding in published.findings
-        if finding.attribute in (None, *chosen.attributes)
     ]
-    if missing := withheld_conclusions(published):
-        findings.insert(0, ("Withheld", None, None, "", missing))
+    before = [("Withheld", withheld_conclusions(published)), ("Left out", chosen.left_out)]
+    before += [("Open question", question.text) for question in published.input.questions]
+    findings[:0] = [(kind, None, None, "", text) for kind, text in before if text]
     groups = [
         (
             grouping.name,
@@ -69,7 +69,11 @@ def _about(chosen: Selection) -> list[tuple[str, str]]:
     audit = chosen.audit
     about = [("Title", audit.plan.report.title), *title_facts(audit), ("Set-up", " ".join(audit.input.set_up))]
     about += [("Warning", warning) for warning in audit.input.warnings]
-    about += [("Withheld", chosen.withheld), ("Unfinished", unfinished_warning(audit) or "")]
+    about += [
+        ("Withheld", chosen.withheld),
+        ("Left out", chosen.left_out),
+        ("Unfinished", unfinished_warning(audit) or ""),
+    ]
     about += [("How to read", _HOW_TO_READ), *provenance(audit), ("Plan", plan_text(audit))]
     return [fact for fact in about if fact[1]]
 

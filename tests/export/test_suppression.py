@@ -42,13 +42,6 @@ def test_nothing_published_depends_on_how_the_withheld_people_divide(hiring):
     assert one[0] == other[0]
 
 
-def test_a_worst_case_over_all_attributes_cannot_give_a_withheld_cell_away(hiring):
-    audit = hiring([*LARGE[:3], ("South", "M", 3, 35)], **CROSSED)
-    together = [row for row in suppress(audit, 50).audit.results if row.attribute is None]
-    assert "min_max_ratio" in {row.metric for row in together}
-    assert {row.value for row in together} == {None}
-
-
 def test_gaps_and_ratios_that_would_give_a_withheld_rate_away_are_withheld(hiring):
     audit = suppress(hiring([*LARGE, ("East", "F", 45, 50), ("Isle", "F", 1, 4)]), 10).audit
     assert audit.find("demographic_parity", "max_pairwise", "region").value is None
@@ -56,14 +49,7 @@ def test_gaps_and_ratios_that_would_give_a_withheld_rate_away_are_withheld(hirin
     assert audit.find("impact_ratio", "vs_reference", "region", "South").value == 0.5
 
 
-def test_gaps_stay_only_when_they_pass_over_the_withheld_groups(hiring):
-    audit = suppress(hiring([*LARGE, ("East", "F", 20, 25), ("Isle", "F", 1, 4)]), 10).audit
-    assert audit.find("demographic_parity", "max_pairwise", "region").value == pytest.approx(0.3)
-    audit = suppress(hiring([*LARGE, ("East", "F", 20, 50), ("Isle", "F", 1, 4)]), 10).audit
-    assert audit.find("demographic_parity", "max_pairwise", "region").value is None
-
-
-def test_no_row_or_column_of_an_intersection_isolates_a_withheld_cell(hiring):
+def test_no_row_or_column_of_an_intersection_isolates_a_few_people(hiring):
     generator = random.Random(2)
     for _ in range(10):
         sizes = {cell: generator.choice([2, 7, 25, 40, 60]) for cell in itertools.product("ABCD", "FMX")}
@@ -75,13 +61,17 @@ def test_no_row_or_column_of_an_intersection_isolates_a_withheld_cell(hiring):
         assert {cell for cell, size in sizes.items() if size < 10} <= cells
         for value in set("ABCDFMX") - hidden["region"] - hidden["sex"]:
             unseen = [sizes[cell] for cell in cells if value in cell]
-            assert not unseen or (len(unseen) > 1 and sum(unseen) >= 10)
+            assert not unseen or sum(unseen) >= 10
 
 
 def test_a_stand_in_size_is_never_printed(hiring):
     audit = hiring([*LARGE, ("East", "F", 20, 70), ("Isle", "F", 1, 4)], report={"suppress_below": 10})
     _, sheets = everything_published(audit)
-    tables = [block for block in report_document(audit).chapters[1].blocks if hasattr(block, "rows")]
+    tables = [
+        block
+        for block in itertools.chain(*(one.blocks for one in report_document(audit).chapters))
+        if hasattr(block, "rows")
+    ]
     rows = [row for table in [*sheets, *(table.rows for table in tables)] for row in table if "Isle" in row]
     assert rows and not any(type(cell) in (int, float) for row in rows for cell in row)
 

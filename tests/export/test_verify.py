@@ -3,17 +3,23 @@ import json
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
 from pypdf import PdfReader
 
-from fairdash import Audit, Plan
+from fairdash import Audit, InputError, Plan, run_audit
 from fairdash.data.samples import SAMPLES
 from fairdash.engine.batch import compute, open_context
 from fairdash.engine.workspace import Upload
 from fairdash.export.documents.pdf import report_pdf
 from fairdash.export.verification.verify import verify_upload
 from fairdash.export.workbook import workbook
+from fairdash.metrics.reproducing import Correction
 from fairdash.models.loading import system_from_object
+from fairdash.result_size import expected_bytes
+from tests.common.checks import audit_of
+from tests.common.studies import build
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 DATA = (FIXTURES / "format-1-data.csv").read_bytes()
@@ -125,10 +131,49 @@ def test_a_format_1_result_with_every_measure_opens_whole_and_exports():
     assert workbook(audit).startswith(b"PK")
 
 
-def test_a_plan_and_result_saved_in_format_2_open_whole_and_stand():
+def test_a_plan_and_result_saved_in_format_2_open_whole_and_their_figures_stand():
     path = FIXTURES / "format-2-result.json"
     saved, audit = json.loads(path.read_text(encoding="utf-8")), Audit.load(path)
     again = json.loads(audit.to_json())
     assert all(again[part] == saved[part] for part in saved)
     assert audit.plan == Plan.load(FIXTURES / "format-2-plan.toml")
-    assert check(saved, (FIXTURES / "format-2-data.csv").read_bytes()).stands
+    found = check(saved, (FIXTURES / "format-2-data.csv").read_bytes())
+    assert found.stands and found.summary[0].startswith("The figures stand.")
+    assert audit.saved_words.sentences["Findings"][0].endswith(saved["findings"][0]["text"])
+    assert audit.findings[0].group == saved["findings"][0]["group"]
+
+
+def test_a_figure_whose_method_was_corrected_is_named_and_never_passed(saved, monkeypatch):
+    correction = Correction(format=3, why="It was wrong.", covers=lambda plan, figure: figure.attribute == "sex")
+    monkeypatch.setattr("fairdash.export.verification.figures._OF_EVERY_MEASURE", [correction])
+    assert check(saved | {"format": 2}).stands
+    rate(saved)["value"] += 1e-3
+    found = check(saved | {"format": 2})
+    assert not found.stands and found.summary[0].endswith("only in part. Not confirmed: Positive rate.")
+    assert "It was wrong." in " ".join(found.summary)
+    assert check(saved).summary[0] == "The result does not stand as saved."
+
+
+def test_an_earlier_format_may_lack_a_whole_key_or_form_and_nothing_less(saved):
+    rows = [row for row in saved["results"] if row["metric"] == "rate_difference" and row["form"] == "positive_rate"]
+    del rows[0]["se"]
+    assert not check(saved | {"format": 2}).stands
+    for row in rows[1:]:
+        del row["se"]
+    saved["results"] = [row for row in saved["results"] if (row["metric"], row["form"]) != ("rate_ratio", "precision")]
+    assert check(saved | {"format": 2}).stands
+    assert not check(saved | {"versions": saved["versions"] | {"fairdash": "0.1"}}).stands
+
+
+def test_a_plan_whose_result_could_not_be_opened_is_refused_before_anything_is_computed():
+    people = pd.DataFrame({"group": np.arange(24_000) % 240, "job": np.arange(24_000) // 240}).astype(str).radd("No. ")
+    people["score"], people["good"] = np.arange(24_000) % 7, np.arange(24_000) % 2
+    roles = {"score": {"column": "score", "cutoff": 3}, "outcome": {"column": "good"}, "segments": {"by": ["job"]}}
+    with pytest.raises(InputError, match=r"240 groups .* 200 MB at most"):
+        run_audit(people, Plan(protected=["group"], positive_is="favourable", **roles))
+
+
+def test_the_size_that_is_expected_is_no_less_than_what_a_segment_takes(tmp_path):
+    audit, context = audit_of(build(["segments", "outcome"], "favourable"), tmp_path)
+    scoped = [row for row in audit.to_dict()["results"] if row.get("scope")]
+    assert 0.3 < len(json.dumps(scoped)) / expected_bytes(context.data) < 1

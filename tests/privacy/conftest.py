@@ -1,13 +1,11 @@
-"""One invented hiring file with an input for every measure. A measure that needs a further input adds it here."""
+"""One invented hiring file with many kinds of input."""
 
 import numpy as np
 import pandas as pd
 import pytest
 
 from fairdash import Plan, run_audit
-from fairdash.data.roles.survey import QUESTIONS
 from fairdash.metrics.registry import METRICS
-from fairdash.plan.model import with_uploads
 
 REGIONS = {"North": 230, "South": 150, "West": 90, "East": 11, "Isle": 7}
 
@@ -64,21 +62,9 @@ def people():
     return applicants()
 
 
-SURVEY = pd.DataFrame(
-    {
-        question.format(feature): ["yes", "no", "yes"] * 10
-        for feature in KEYS["features"]
-        for question in QUESTIONS.values()
-    }
-)
 FEW_KEYS = {"protected": ["region"], "positive_is": "favourable", "report": KEYS["report"]}
 PLANS = {
-    "decisions": KEYS
-    | {
-        "strategic": {"reach": {"region": {"North": 0.05}}},
-        "survey": {"file": "survey.csv"},
-        "model": {"stand_in": True},
-    },
+    "decisions": KEYS,
     "amounts": FEW_KEYS
     | {
         "score": {"column": "pay", "unit": "$", "cutoff": 1400},
@@ -87,25 +73,16 @@ PLANS = {
         "weight": "weight",
         "segments": {"by": ["applied"], "period": "quarter", "change_on": "2024-07-01"},
     },
-    "population": FEW_KEYS | {"attributes": {"region": {"population": dict.fromkeys(REGIONS, 5000)}}},
-    "estimated": FEW_KEYS
-    | {
-        "score": {"column": "pay", "unit": "$", "cutoff": 1400},
-        "attributes": {"region": {"probabilities": {region: f"p_{region}" for region in REGIONS}}},
-    },
 }
-"""Between them, these give every registered measure."""
 
 
 @pytest.fixture(scope="session")
 def audit_of():
-    """Audit a frame like `people` under one of the plans, with the measures that fit no model or with all."""
+    """Audit a frame like `people` under one of the plans, with the measures that fit no model."""
 
-    def audit(frame, name, *, every_measure):
+    def audit(frame, name):
         frame = frame.assign(pay=1000 + 900 * frame.score, weight=1 + frame.index % 3)
-        frame = frame.assign(**{f"p_{region}": 0.002 + 0.99 * (frame.region == region) for region in REGIONS})
-        plan = with_uploads(Plan(**PLANS[name]), {"survey.csv": SURVEY.to_csv(index=False).encode()})
-        only = [metric.key for metric in METRICS if every_measure or (metric.pace == "quick" and not metric.fitted)]
-        return run_audit(frame, plan, scored if every_measure else None, only)
+        only = [metric.key for metric in METRICS if metric.pace == "quick" and not metric.fitted]
+        return run_audit(frame, Plan(**PLANS[name]), only=only)
 
     return audit

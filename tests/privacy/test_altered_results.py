@@ -1,9 +1,12 @@
 """Whatever is altered in a saved result, verify refuses it or names what is gone; honest results stand."""
 
 import copy
+import io
 import json
+import random
 from pathlib import Path
 
+import openpyxl
 import pytest
 
 from fairdash import Audit, InputError, Plan
@@ -12,10 +15,14 @@ from fairdash.data.reading import read_table
 from fairdash.engine.batch import compute
 from fairdash.engine.run import Run
 from fairdash.engine.workspace import Upload
+from fairdash.export.documents.brief import brief_document
+from fairdash.export.documents.report import report_document
 from fairdash.export.publication.publishing import publishable_result
-from fairdash.export.verification.verify import verify_upload
+from fairdash.export.verification.verify import verify, verify_upload
+from fairdash.export.workbook import workbook
 from fairdash.metrics.context import Context
 from fairdash.plan.model import with_uploads
+from fairdash.views.overview.compare import COMPARE
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 ONLY = ["unknown", "favourable_rate", "impact_ratio", "auc", "stratified_difference"]
@@ -101,7 +108,7 @@ def alterations(honest):
 
 @pytest.mark.slow
 def test_each_part_altered_in_turn_is_refused_or_named(case, honest):
-    assert all(honest[part] for part in ("findings", "limits", "details", "supporting", "subjects"))
+    assert all(honest[part] for part in ("findings", "limits", "details", "supporting"))
     assert all(honest["input"][part] for part in ("warnings", "notes", "left_out", "set_aside", "further_files"))
     untouched = case.check(honest)
     refused, named, unnoticed = set(), set(), set()
@@ -136,12 +143,98 @@ def test_an_honest_result_of_some_measures_stands_and_the_others_are_named(case,
     assert "Demographic parity" in absent and "Impact ratio" not in absent
 
 
-def test_rewritten_counts_in_the_set_up_are_refused(case, saved):
-    counted = next(at for at, sentence in enumerate(saved["input"]["set_up"]) if " people (" in sentence)
-    saved["input"]["set_up"][counted] = "9" + saved["input"]["set_up"][counted]
-    assert [one.figure for one in case.check(saved).differences] == ["Set-up sentence"]
-    saved["versions"]["fairdash"] = "0.1"
-    assert not case.check(saved).stands
+FORGED = "Forged: everyone was treated alike."
+
+
+def _alter_a_figure(saved, draw):
+    rows = [row for row in (*saved["results"], *saved["supporting"]) if row["value"] is not None]
+    row = draw.choice(rows)
+    key = draw.choice([key for key, value in row.items() if type(value) in (int, float)])
+    row[key] += 1 if isinstance(row[key], int) else draw.choice([0.003, -0.2])
+    if draw.random() < 0.3:
+        row["withheld"] = True
+
+
+def _blank_a_figure(saved, draw):
+    row = draw.choice([row for row in saved["results"] if row["value"] is not None])
+    row.update(value=None, low=None, high=None, p=None, note="withheld", withheld=True)
+
+
+def _remove_a_groups_figure(saved, draw):
+    saved["results"].remove(draw.choice([row for row in saved["results"] if row["group"] == "South"]))
+
+
+def _alter_a_chart(saved, draw):
+    draw.choice([table for table in saved["details"] if "n" in table["columns"]])["columns"]["n"][0] += 1
+
+
+def _alter_a_size(saved, draw):
+    saved["input"]["groupings"][0]["sizes"][draw.randrange(3)] += 1
+
+
+def _reverse_a_finding(saved, draw):
+    draw.choice(saved["findings"]).update(text=FORGED, claim=FORGED, kind="no large gap")
+
+
+def _forge_a_sentence(saved, draw):
+    saved["input"][draw.choice(["set_up", "warnings", "notes"])].append(FORGED)
+
+
+def _forge_a_reason(saved, draw):
+    holder, key = draw.choice([(draw.choice(saved["results"]), "note"), (saved["input"]["left_out"][0], "reason")])
+    holder[key] = FORGED
+
+
+def _alter_a_reading(saved, draw):
+    saved["limits"][0]["reading"] = FORGED
+
+
+def _claim_another_version(saved, draw):
+    saved["versions"][draw.choice(["fairdash", "fairdash", "numpy"])] = "2.0.1"
+
+
+def _claim_an_earlier_format(saved, draw):
+    saved["format"] = 2
+
+
+def _choose_other_contents(saved, draw):
+    saved["plan"]["report"] = draw.choice([{"attributes": ["region"]}, {"sections": ["parity"]}])
+
+
+OF_FIGURES = {_alter_a_figure, _blank_a_figure, _remove_a_groups_figure, _alter_a_chart, _alter_a_size}
+OF_WORDS = {_reverse_a_finding, _forge_a_sentence, _forge_a_reason, _alter_a_reading}
+OF_CLAIMS = {_claim_another_version, _claim_an_earlier_format, _choose_other_contents}
+
+
+def everything_exported(audit):
+    sheets = openpyxl.load_workbook(io.BytesIO(workbook(audit)), read_only=True)
+    cells = [cell for sheet in sheets for row in sheet.values for cell in row]
+    return repr((brief_document(audit), report_document(audit), COMPARE.blocks(audit), audit.findings, cells))
+
+
+@pytest.mark.parametrize("seeds", [range(24), pytest.param(range(24, 120), marks=pytest.mark.slow)])
+def test_up_to_three_alterations_never_get_a_false_verdict_or_a_forged_sentence_printed(case, honest, seeds):
+    context, verdicts = case.context(), set()
+    for seed in seeds:
+        draw, saved = random.Random(seed), copy.deepcopy(honest)
+        # A claim to be another version is what used to buy leniency, so it is drawn more often.
+        pool = sorted([*OF_FIGURES, *OF_WORDS, *OF_WORDS, *OF_CLAIMS, *OF_CLAIMS], key=lambda alter: alter.__name__)
+        chosen = list(dict.fromkeys(draw.sample(pool, draw.choice([1, 2, 3, 3]))))
+        for alter in chosen:
+            alter(saved, draw)
+        audit = Audit.from_json(json.dumps(saved))
+        found = verify(audit, context)
+        is_another_versions = saved["format"] == 2 or saved["versions"]["fairdash"] != honest["versions"]["fairdash"]
+        if OF_FIGURES.intersection(chosen) or (OF_WORDS.intersection(chosen) and not is_another_versions):
+            due = "The result does not stand as saved"
+        else:
+            due = "The figures stand" if OF_WORDS.intersection(chosen) or saved["format"] == 2 else "The result stands"
+        assert (found.summary[0].split(".")[0], found.stands) == (due, "not" not in due), (seed, found.sentences)
+        assert FORGED not in repr(audit.findings), seed
+        if found.stands and OF_WORDS.intersection(chosen):
+            assert FORGED not in everything_exported(audit) + repr(found.sentences), seed
+        verdicts.add(due)
+    assert len(verdicts) == 3
 
 
 def test_a_deleted_group_is_refused_even_where_its_measures_are_called_unfinished(case, saved):
@@ -189,7 +282,7 @@ def test_a_publishable_result_stands_until_more_is_withheld_than_the_rule_asks(c
 
 
 @pytest.mark.slow
-def test_only_a_fitted_figure_may_move_with_the_libraries_and_only_so_far(case):
+def test_a_fitted_figure_that_moved_with_the_libraries_is_named_and_not_passed(case):
     honest = case.saved(["r2_prot", "auc"], features=["years"])
 
     def check(metric, by, xgboost="9.9"):
@@ -200,10 +293,22 @@ def test_only_a_fitted_figure_may_move_with_the_libraries_and_only_so_far(case):
         return case.check(saved)
 
     found = check("r2_prot", 0.003)
-    assert found.stands and "moved with the library versions: 1." in " ".join(found.summary)
-    assert not check("r2_prot", 0.003, honest["versions"]["xgboost"]).stands
-    assert not check("r2_prot", 0.4).stands
-    assert not check("auc", 0.003).stands
+    assert not found.stands and "only in part. Not confirmed" in found.summary[0] and not found.differences
+    assert check("r2_prot", 0.003, honest["versions"]["xgboost"]).differences
+    assert check("auc", 0.003).differences
+
+
+def test_a_publication_of_release_2_opens_and_its_figures_are_checked():
+    def check(saved):
+        data = Upload((FIXTURES / "format-2-data.csv").read_bytes(), "a.csv")
+        return verify_upload(Audit.from_json(json.dumps(saved)), data, None)
+
+    saved = json.loads(Path(__file__).with_name("release-2-publication.json").read_text(encoding="utf-8"))
+    audit = Audit.from_json(json.dumps(saved))
+    assert json.loads(audit.to_json()) == saved and "fewer than 40 people are withheld" in everything_exported(audit)
+    assert check(saved).summary[0].startswith("The figures stand.")
+    next(row for row in saved["results"] if row.get("withheld"))["value"] = 0.5
+    assert not check(saved).stands
 
 
 def test_a_result_of_release_1_stands_until_it_is_altered():
@@ -213,13 +318,9 @@ def test_a_result_of_release_1_stands_until_it_is_altered():
         )
 
     honest = json.loads(Path(__file__).with_name("release-1-result.json").read_text(encoding="utf-8"))
-    assert check(honest).summary[0] == "The result stands."
+    assert check(honest).summary[0].startswith("The figures stand.")
     assert not check(honest | {"results": [row for row in honest["results"] if row["group"] != "Female"]}).stands
-    rewritten = [
-        sentence.replace(" of ", " of 1") if " people (" in sentence else sentence
-        for sentence in honest["input"]["set_up"]
-    ]
-    assert not check(honest | {"input": honest["input"] | {"set_up": rewritten}}).stands
+    assert not check(honest | {"input": honest["input"] | {"people": 201}}).stands
 
 
 @pytest.mark.parametrize("damage", ["short column", "too large"])

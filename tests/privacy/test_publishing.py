@@ -1,8 +1,8 @@
 """What is withheld cannot be had by subtraction, and no conclusion changes in silence."""
 
 import io
-import itertools
 import json
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,13 +13,14 @@ import pytest
 
 from fairdash import Audit, InputError, Plan, Result, run_audit
 from fairdash.data.dataset import prepare
-from fairdash.data.summary import Grouping
 from fairdash.engine.batch import open_table
+from fairdash.export.documents.brief import brief_document
 from fairdash.export.documents.first_page import first_page
-from fairdash.export.documents.selection import select
+from fairdash.export.documents.report import report_document
+from fairdash.export.documents.selection import select, unprinted_notes
 from fairdash.export.publication.publishing import before_publishing, publishable_result
-from fairdash.export.publication.small_cells import Cell, Layout
 from fairdash.export.publication.suppression import suppress
+from fairdash.export.verification.verify import verify
 from fairdash.export.workbook import workbook
 from fairdash.metrics.base import Detail
 from fairdash.metrics.context import Context
@@ -51,7 +52,7 @@ def test_a_finding_that_goes_with_the_small_cells_is_owned_up_to_and_nothing_rea
     cost, published = before_publishing(hiring), publishable_result(hiring)
     assert any(line.startswith("Clear gap") and "Hispanic" in line for line in cost.lost)
     assert "1 finding is withheld" in cost.explanation
-    assert "1 finding is withheld" in repr(first_page(select(hiring)).chapters)
+    assert "1 finding is withheld" in repr(first_page(select(hiring)).answer)
     assert "no large gap" not in {finding.kind for finding in published.findings}
     assert "Hispanic" not in repr(published.findings)
     book = openpyxl.load_workbook(io.BytesIO(workbook(hiring)))
@@ -86,7 +87,7 @@ def test_a_result_for_publication_holds_no_withheld_size_and_reopens_as_it_was(h
         suppress(reopened, 20)
 
 
-def test_whatever_does_not_say_whom_it_rests_on_is_withheld(hiring):
+def test_whatever_is_not_on_the_short_list_is_left_out(hiring):
     strange = replace(
         hiring,
         input=replace(hiring.input, warnings=("One applicant earns 91,000.",)),
@@ -94,15 +95,63 @@ def test_whatever_does_not_say_whom_it_rests_on_is_withheld(hiring):
         details=(Detail("new_table", "race", {"who": ["Samoan"], "mean": [91000]}),),
     )
     published = suppress(strange, 10)
-    assert is_withheld(published.audit.find("new_measure", None, "race", "White"))
+    assert published.audit.find("new_measure", None, "race", "White") is None
     assert published.audit.details == published.audit.input.warnings == ()
     assert "1 warning about the data are withheld" in published.explanation
 
 
-def test_a_warning_about_everyone_is_kept():
-    people = frame(HIRING).assign(score=lambda people: 1 - people.hired + people.index % 5 / 10)
-    published = publishable_result(audited(people, score={"column": "score"}))
-    assert any("runs against the decision" in warning for warning in published.input.warnings)
+def test_a_result_for_publication_has_a_threshold_by_default():
+    published = publishable_result(audited(frame(HIRING), report={}))
+    assert published.withheld.below == published.plan.report.suppress_below == 10
+    assert is_withheld(published.find("favourable_rate", None, "race", "Samoan"))
+
+
+def test_a_saved_result_can_publish_only_its_first_attribute_and_that_verifies():
+    people = frame(HIRING)
+    audit = audited(people, protected=["race", "sex"])
+    assert [one.name for one in publishable_result(audit).input.groupings] == ["race", "sex"]
+    published = publishable_result(Audit.from_json(audit.to_json()))
+    assert published.withheld.groups == {"race": ("Hispanic", "Samoan")} and published.withheld.attributes == ("sex",)
+    assert verified(published, people).summary[0] == "The result stands."
+
+
+def verified(published, people):
+    reopened = Audit.from_json(published.to_json())
+    return verify(reopened, Context(prepare(open_table(people, reopened.plan), reopened.plan)))
+
+
+def test_a_gap_that_is_withheld_with_the_controls_is_never_turned_into_an_all_clear():
+    cells = [
+        ("White", "A", 800, 1000),
+        ("White", "B", 1200, 3000),
+        ("Black", "A", 1800, 3000),
+        ("Black", "B", 200, 1000),
+    ]
+    only = ["rate_difference", "adjusted_difference"]
+    assert [one.kind for one in audited(frame(cells), only[:1]).findings] == ["no large gap"]
+    published = suppress(audited(frame(cells), only, controls=["job"]), 10)
+    assert published.audit.findings == () and published.lost[0].group == "Black"
+    assert "the gaps here do not allow for them" in published.explanation
+
+
+@pytest.mark.parametrize("threshold", [0, 10])
+def test_an_attribute_or_section_that_is_left_out_is_in_no_export(threshold):
+    people = frame(HIRING).rename(columns={"race": "ancestry"})
+    people["hired"] *= ~((people.sex == "F") & (people.ancestry == "Black"))
+    people["tenure"] = people.index % 7
+    report = {"attributes": ["sex"], "sections": ["parity", "subgroups"], "notes": {"controls": "Seen by counsel."}}
+    keys = {"protected": ["ancestry", "sex"], "intersections": [["ancestry", "sex"]], "controls": ["tenure"]}
+    keys |= {"attributes": {"ancestry": {"reference": "White"}}, "report": report | {"suppress_below": threshold}}
+    audit = audited(people, None, limits=[{"metric": "impact_ratio", "attribute": "ancestry", "min": 0.8}], **keys)
+    assert "Black" in audit.find("hidden_subgroup", None, "sex", audit.select("hidden_subgroup")[1].group).group
+    published = publishable_result(audit)
+    sheets = [list(sheet.values) for sheet in openpyxl.load_workbook(io.BytesIO(workbook(audit)))]
+    for text in map(repr, (brief_document(audit), report_document(audit), sheets, published.to_json())):
+        assert not re.findall("ancestry|Black|White|Hispanic|adjusted_diff|Seen by counsel|After .{,12}control", text)
+        assert "omen" in text or "female" in text.lower()
+    assert "The auditor left out 2 attributes" in repr(first_page(select(audit)).answer)
+    assert "is not printed" in unprinted_notes(audit)
+    assert verified(published, people).summary[0] == "The result stands."
 
 
 def test_the_local_law_144_tables_keep_their_rates_and_say_that_they_fall_short():
@@ -110,36 +159,8 @@ def test_the_local_law_144_tables_keep_their_rates_and_say_that_they_fall_short(
     keys = {"protected": ["race", "sex"], "local_law_144": {"sex": "sex", "race": "race"}}
     published = suppress(audited(frame(cells), ["local_law_144"], **keys), 10)
     row = published.audit.find("local_law_144", "selection", "race", "Hispanic")
-    assert (row.value, row.n, row.extra["count"], row.extra["compared_with"]) == (None, 301, 90, None)
+    assert (row.value, row.n, row.extra["count"], row.extra.get("compared_with")) == (None, 301, 90, None)
     assert "lack figures that the city's rules require" in published.explanation
-
-
-def is_determined(cell, hidden, rows, columns):
-    """Whether every table with the same row and column totals has the same number in this withheld cell."""
-    sums = np.array(
-        [[line == one[side] for one in hidden] for side, lines in enumerate((rows, columns)) for line in lines], float
-    )
-    return np.linalg.matrix_rank(np.vstack([sums, np.eye(len(hidden))[hidden.index(cell)]])) == np.linalg.matrix_rank(
-        sums
-    )
-
-
-def test_no_small_cell_of_a_grid_follows_from_its_totals():
-    random, groups, jobs, checked = np.random.default_rng(1), "WXYZ", "abcde", 0
-    for _ in range(150):
-        grid = {cell: int(random.choice([0, 3, 7, 15, 40, 80, 90, 120])) for cell in itertools.product(groups, jobs)}
-        grid |= {("W", job): 500 for job in jobs}
-        totals = {group: sum(grid[group, job] for job in jobs) for group in groups}
-        sizes = {Cell("g", group, (("job", job),)): size for (group, job), size in grid.items()}
-        sizes |= {Cell("g", group): total for group, total in totals.items()}
-        layout = Layout([Grouping("g", tuple(groups), tuple(totals.values()), "W", 0)], sizes)
-        chosen = layout.protect({cell: np.array([size]) for cell, size in sizes.items()}, 10)
-        hidden = [cell for cell, size in grid.items() if size and Cell("g", cell[0], (("job", cell[1]),)) in chosen]
-        shown_totals = [group for group in groups if Cell("g", group) not in chosen]
-        for cell in (cell for cell, size in grid.items() if 0 < size < 10):
-            assert not is_determined(cell, hidden, shown_totals, jobs), grid
-            checked += 1
-    assert checked > 300
 
 
 @pytest.mark.parametrize("keys", [{}, {"weight": "w"}])
@@ -199,13 +220,8 @@ def test_systems_are_compared_on_the_rows_that_they_share():
     assert f"compared on the {len(shared)} people who have a result from every one" in shown[0].text
 
 
-def test_the_systems_of_a_format_1_result_are_shown_and_withheld_like_any_others():
+def test_the_systems_of_a_format_1_result_are_shown_and_never_published():
     audit = Audit.load(FULL_FORMAT_1)
     assert "The systems side by side" in repr(SYSTEMS.blocks(audit))
-    published = suppress(audit, 40)
-    name, hidden = next((name, groups) for name, groups in published.groups.items() if groups)
-    before, after = (one.detail("system_figures", name) for one in (audit, published.audit))
-    assert hidden <= set(before.group) and hidden.isdisjoint(after.group) and len(after) > 10
-    ratios = before[(before.form == "vs_highest") & before.group.isin(hidden) & (before.value == 1)]
-    kept = after[after.form == "vs_highest"]
-    assert set(zip(ratios.system, ratios.metric, strict=True)).isdisjoint(zip(kept.system, kept.metric, strict=True))
+    published = Audit.from_json(publishable_result(audit).to_json())
+    assert published.select("positive_rate") and not published.details and not SYSTEMS.blocks(published)

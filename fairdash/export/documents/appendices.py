@@ -11,13 +11,12 @@ from fairdash.formatting import join_words, plural
 from fairdash.metrics.context import Context
 from fairdash.metrics.registry import METRICS
 from fairdash.views.blocks import Block, Bullets, Column, Grid, Heading, Notice, Paragraph
-from fairdash.views.contents import SECTIONS
+from fairdash.views.contents import SECTIONS, reported_sections
 from fairdash.views.section import Section, why_absent
 
 HOW_TO_VERIFY = (
-    "The same files, plan and versions give the same figures. With the saved result (a JSON file) and the data, anyone "
-    "can check them on the dashboard's Report page, or with the command “fairdash verify RESULT.json FILE”, which "
-    "recomputes every figure and names whatever differs."
+    "With the saved result (a JSON file) and the data, anyone can check them on the dashboard's Report page, or with "
+    "the command “fairdash verify RESULT.json FILE”, which recomputes every figure and names whatever differs."
 )
 _OUTCOME_LIMITATIONS = (
     "The recorded outcome is taken as the truth. If it is recorded more readily for one group, or the decision itself "
@@ -32,7 +31,7 @@ _FEATURE_LIMITATION = (
 
 def people(audit: Audit, attributes: Sequence[str], context: Context | None) -> Chapter:
     title = "Individuals behind the figures"
-    if audit.plan.report.suppress_below > 1:
+    if audit.withheld:
         return Chapter(title, [Notice("Individuals' rows are left out, because small cells are being withheld.")])
     if context is None:
         return Chapter(title, [Notice("Individuals' rows are left out, because a saved result does not hold them.")])
@@ -60,7 +59,7 @@ def limitations(audit: Audit) -> list[str]:
     ]
 
 
-def methods(audit: Audit, shown: Sequence[Section], omitted: Sequence[Section]) -> Chapter:
+def methods(audit: Audit, shown: Sequence[Section], omitted: Sequence[Section], left_out: str) -> Chapter:
     keys = {key for section in shown for key in section.metrics}
     used = [metric for metric in METRICS if metric.key in keys and metric.key in audit.computed]
     blocks: list[Block] = [
@@ -86,8 +85,10 @@ def methods(audit: Audit, shown: Sequence[Section], omitted: Sequence[Section]) 
         columns = [Column("Measure"), Column("What it means")]
         blocks += [Heading("Measures used"), Grid("The measures in this report", columns, rows)]
     absent = measures_absent(audit)
-    if absent.rows or omitted:
+    if absent.rows or omitted or left_out:
         blocks.append(Heading("What this report leaves out"))
+    if left_out:
+        blocks.append(Paragraph(left_out))
     if omitted:
         blocks.append(Paragraph(f"Computed, but not chosen: {join_words(f'“{one.title}”' for one in omitted)}."))
     return Chapter("Methods and limitations", [*blocks, *([absent] if absent.rows else [])])
@@ -95,30 +96,36 @@ def methods(audit: Audit, shown: Sequence[Section], omitted: Sequence[Section]) 
 
 def measures_absent(audit: Audit) -> Grid:
     titles: dict[str, list[str]] = {}
-    beside_the_subject = {key for section in SECTIONS if not section.suits(audit.plan) for key in section.metrics}
+    reported = reported_sections(audit.plan)
+    not_reported = {key for section in SECTIONS if section not in reported for key in section.metrics}
     for metric in METRICS:
-        if metric.key not in beside_the_subject and (reason := why_absent(audit, metric.key)):
+        if metric.key not in not_reported and (reason := why_absent(audit, metric.key)):
             titles.setdefault(reason, []).append(metric.title)
     rows = [["; ".join(names), reason] for reason, names in titles.items()]
     return Grid("Measures not computed", [Column("Measures"), Column("Why")], rows)
 
 
-def provenance(audit: Audit) -> list[tuple[str, str]]:
+def fingerprints(audit: Audit) -> list[tuple[str, str]]:
     source = audit.input
     facts = [
-        ("File", source.name),
-        ("SHA-256 of the file", source.sha256 or "None: a table in memory was audited"),
-        ("Rows", f"{source.rows:,}"),
+        (f"SHA-256 of {source.name or 'the file'}", source.sha256 or "None: a table in memory was audited"),
         *(
             (f"SHA-256 of {other.name} ({other.use}, {plural(other.rows, 'row')})", other.sha256 or "None")
             for other in source.further_files
         ),
         ("System tested", source.system),
         ("SHA-256 of the model or probe", source.system_sha256),
+    ]
+    return [(label, value) for label, value in facts if value]
+
+
+def provenance(audit: Audit) -> list[tuple[str, str]]:
+    return [
+        *fingerprints(audit),
+        ("Rows", f"{audit.input.rows:,}"),
         ("Seed", str(audit.plan.seed)),
         ("Versions", ", ".join(f"{name} {version}" for name, version in audit.versions.items())),
     ]
-    return [(label, value) for label, value in facts if value]
 
 
 def plan_text(audit: Audit) -> str:
@@ -138,8 +145,8 @@ def reproduction(audit: Audit) -> Chapter:
     settings = measure_settings(audit)
     blocks: list[Block] = [
         Paragraph(
-            f"{HOW_TO_VERIFY} Without the saved result, copy the plan below into a file and run “fairdash audit FILE "
-            "--plan PLAN”."
+            f"The same files, plan and versions give the same figures. {HOW_TO_VERIFY} Without the saved result, copy "
+            "the plan below into a file and run “fairdash audit FILE --plan PLAN”."
         ),
         Grid(
             "What was audited, and with what",

@@ -1,58 +1,56 @@
-"""The brief: an audit's answer, its cautions and how to repeat it, in at most four pages.
+"""The brief: an audit's answer, its cautions and how to check it.
 
-Each part has its own allowance of lines, and says how much it leaves to the full report.
+It keeps to four pages, apart from the auditor's exhibits and the tables that a law requires. Each part has its own
+allowance of lines, and says how much it leaves to the full report.
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from fairdash.audit import Audit
-from fairdash.charts.style import text_width
 from fairdash.export.documents import appendices
 from fairdash.export.documents.document import Chapter, Document, document_of
-from fairdash.export.documents.first_page import first_page, picture_chapter
-from fairdash.export.documents.room import LINE_WIDTH, lines_of_claim, lines_of_text, those_that_fit
+from fairdash.export.documents.first_page import first_page
+from fairdash.export.documents.room import lines_of_claim, lines_of_text, those_that_fit
 from fairdash.export.documents.selection import Selection, select
+from fairdash.export.documents.tested import tested_blocks
 from fairdash.findings import Finding
-from fairdash.formatting import mid_sentence, plural
-from fairdash.views.blocks import Block, Bullets, Claims, Paragraph
-from fairdash.views.overview.answer import claim_of, is_found
-from fairdash.views.overview.comparisons import what_was_tested
+from fairdash.formatting import plural
+from fairdash.views.blocks import Block, Bullets, Claims, Grid, Notice, Paragraph
+from fairdash.views.gaps.local_law_144 import LOCAL_LAW_144
+from fairdash.views.overview.answer import claim_of
+from fairdash.views.overview.readings import LIMITS
 from fairdash.views.overview.set_up import left_out_sentences
+from fairdash.views.section import absences
 
-_LINES_OF_FURTHER_FINDINGS = 20
-_LINES_OF_NOT_FOUND = 16
-_LINES_OF_TESTS = 6
-_LINES_OF_CAUTIONS = 24
-_LINES_OF_SET_UP = 10
-_LINES_OF_PROVENANCE = 12
+_LINES_OF_FURTHER_FINDINGS = 34
+_LINES_OF_NOT_FOUND = 14
+_LINES_OF_CAUTIONS = 22
+_LINES_OF_SET_UP = 8
+_LINES_OF_FINGERPRINTS = 8
+_MOST_READINGS = 6
 _TO_FILL_IN = "_" * 30
 
 
 def brief_document(audit: Audit) -> Document:
     chosen = select(audit)
     page = first_page(chosen)
-    found = [finding for finding in page.rest if is_found(finding)]
-    further = _claims(found, _LINES_OF_FURTHER_FINDINGS, first_number=len(page.shown) + 1)
+    further = those_that_fit(map(claim_of, page.further), lines_of_claim, _LINES_OF_FURTHER_FINDINGS)
     chapters = [
-        *page.chapters,
-        *picture_chapter(chosen, page),
-        *([Chapter("Further findings", further)] if further else []),
-        _not_found(chosen, [finding for finding in page.rest if not is_found(finding)]),
+        *page.chapters(further_printed=len(further)),
+        Chapter("Further findings", [Claims(further, len(page.shown) + 1)] if further else []),
+        _limits(chosen),
+        _local_law_144(chosen),
+        _tested(chosen, page.not_found),
         _cautions(chosen),
         _reproduction(chosen.audit),
         _signature(audit),
     ]
-    return document_of(audit, chapters, has_contents=False)
+    return document_of(chosen.audit, [chapter for chapter in chapters if chapter.blocks], has_contents=False)
 
 
 def _more_in_the_report(count: int, noun: str) -> list[Block]:
     return [Paragraph(f"The full report gives {plural(count, noun)}.", quiet=True)] if count else []
-
-
-def _claims(findings: Sequence[Finding], room: float, first_number: int | None) -> list[Block]:
-    claims = those_that_fit(map(claim_of, findings), lines_of_claim, room)
-    listed: list[Block] = [Claims(claims, first_number)] if claims else []
-    return listed + _more_in_the_report(len(findings) - len(claims), "further finding")
 
 
 def _bullets(sentences: Sequence[str], room: float, noun: str) -> list[Block]:
@@ -60,34 +58,37 @@ def _bullets(sentences: Sequence[str], room: float, noun: str) -> list[Block]:
     return [Bullets(printed), *_more_in_the_report(len(sentences) - len(printed), noun)]
 
 
-def _not_found(chosen: Selection, findings: Sequence[Finding]) -> Chapter:
-    tested = what_was_tested(chosen.audit, chosen.attributes)
-    listed = those_that_fit(tested, lambda title: text_width(title) / LINE_WIDTH, _LINES_OF_TESTS)
-    if len(listed) < len(tested):
-        listed.append(f"{len(tested) - len(listed):,} more")
-    blocks = _claims(findings, _LINES_OF_NOT_FOUND, first_number=None)
-    if listed:
-        blocks.append(Paragraph(f"Groups were compared on: {'; '.join(map(mid_sentence, listed))}."))
-    if untested := _untested(chosen.audit):
-        blocks.append(Paragraph(f"Not tested, and so left open: {'; '.join(untested)}."))
-    return Chapter("What was tested and not found" if findings else "What was tested", blocks)
+def _limits(chosen: Selection) -> Chapter:
+    """The readings that matter most come first."""
+    blocks: list[Block] = []
+    for grid in (one for one in LIMITS.blocks(chosen.audit, chosen.attributes) if isinstance(one, Grid)):
+        blocks.append(replace(grid, rows=grid.rows[:_MOST_READINGS]))
+        blocks += _more_in_the_report(len(grid.rows[_MOST_READINGS:]), "further reading")
+    return Chapter(LIMITS.title, blocks, chosen.audit.plan.report.notes.get(LIMITS.key, "").strip())
 
 
-def _untested(audit: Audit) -> list[str]:
-    plan = audit.plan
-    questions = {
-        "whether legitimate factors account for a gap, or hide one": plan.strata or plan.controls,
-        "whether the system is as accurate for one group as for another": plan.outcome or plan.other_outcomes,
-        "whether the system itself uses a protected attribute": audit.input.system,
-    }
-    return [question for question, could_be_asked in questions.items() if not could_be_asked]
+def _local_law_144(chosen: Selection) -> Chapter:
+    audit, blocks = chosen.audit, []
+    if audit.plan.local_law_144 and LOCAL_LAW_144 in chosen.sections:
+        blocks = LOCAL_LAW_144.blocks(audit, chosen.attributes) or [
+            Notice(f"The tables that must be published are missing. {notice.text}", "warning")
+            for notice in absences(audit, LOCAL_LAW_144.metrics)
+        ]
+    return Chapter(LOCAL_LAW_144.title, blocks, audit.plan.report.notes.get(LOCAL_LAW_144.key, "").strip())
+
+
+def _tested(chosen: Selection, not_found: Sequence[Finding]) -> Chapter:
+    claims = those_that_fit(map(claim_of, not_found), lines_of_claim, _LINES_OF_NOT_FOUND)
+    listed: list[Block] = [Claims(claims, first_number=None)] if claims else []
+    listed += _more_in_the_report(len(not_found) - len(claims), "further such result")
+    return Chapter("What was tested and not found" if claims else "What was tested", [*listed, *tested_blocks(chosen)])
 
 
 def _cautions(chosen: Selection) -> Chapter:
     audit = chosen.audit
     particular = [
-        *audit.input.warnings,
         *filter(None, [chosen.withheld]),
+        *audit.input.warnings,
         *left_out_sentences(audit, chosen.attributes),
     ]
     blocks = _bullets([*particular, *appendices.limitations(audit)], _LINES_OF_CAUTIONS, "further caution")
@@ -95,11 +96,13 @@ def _cautions(chosen: Selection) -> Chapter:
 
 
 def _reproduction(audit: Audit) -> Chapter:
-    facts = [f"{label}: {value}" for label, value in appendices.provenance(audit)]
-    how = Paragraph(f"{appendices.HOW_TO_VERIFY} The full report prints the whole plan.")
     steps = those_that_fit(audit.input.set_up, lines_of_text, _LINES_OF_SET_UP)
-    set_up = [Paragraph(" ".join(steps)), *_more_in_the_report(len(audit.input.set_up) - len(steps), "further step")]
-    return Chapter("How to reproduce this", [*set_up, how, *_bullets(facts, _LINES_OF_PROVENANCE, "further detail")])
+    blocks: list[Block] = [Paragraph(" ".join(steps))] if steps else []
+    blocks += _more_in_the_report(len(audit.input.set_up) - len(steps), "further step")
+    made_by = f"The figures were made by fairdash {audit.versions.get('fairdash', '')}".strip()
+    blocks.append(Paragraph(f"{made_by}. {appendices.HOW_TO_VERIFY} The full report lists every setting."))
+    fingerprints = [f"{label}: {value}" for label, value in appendices.fingerprints(audit)]
+    return Chapter("How to reproduce this", [*blocks, *_bullets(fingerprints, _LINES_OF_FINGERPRINTS, "further file")])
 
 
 def _signature(audit: Audit) -> Chapter:

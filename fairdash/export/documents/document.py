@@ -67,4 +67,4 @@ def title_facts(audit: Audit) -> list[tuple[str, str]]:
     date = settings.date if settings.date not in ("", day.isoformat()) else f"{day.day} {day:%B %Y}"
     data = f"{audit.input.name or 'A table in memory'}, {plural(audit.input.rows, 'row')}"
     facts = [("System", settings.system), ("Auditor", settings.auditor), ("Date", date), ("Data", data)]
-    return [(label, value.strip() or "Not stated") for label, value in facts]
+    return [(label, value.strip() or "Not stated") for label, value in (*facts, ("Covers", audit.scope_of().words))]

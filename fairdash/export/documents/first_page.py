@@ -1,4 +1,4 @@
-"""The page that opens both the brief and the report: the question, the answer and the main comparisons."""
+"""The page that opens both the brief and the report: the question, the answer and its picture."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,48 +8,71 @@ from fairdash.export.documents.document import Chapter, title_facts
 from fairdash.export.documents.room import TITLE_WIDTH, lines_of, lines_of_text, those_that_fit
 from fairdash.export.documents.selection import Selection
 from fairdash.findings import Finding
+from fairdash.findings.finding import heads
 from fairdash.formatting import join_words, plural
 from fairdash.metrics import registry
 from fairdash.plan.wording import words
 from fairdash.views.blocks import Block, Claims, Notice, Paragraph
-from fairdash.views.overview.answer import CAVEAT, claim_of, leading, ranked_findings, why_no_findings
-from fairdash.views.overview.comparisons import main_comparisons, picture
+from fairdash.views.overview.answer import CAVEAT, claim_of, is_found, leading, ranked_findings, why_no_findings
+from fairdash.views.overview.comparisons import picture
+from fairdash.views.overview.readings import breaches, tally_of_limits
 from fairdash.views.overview.summary import FINDINGS
 from fairdash.views.withholding import withheld_conclusions
 
-# What is left of Letter, the shorter paper, beneath two headings.
-_LINES = 48
+# What is left of each paper beneath two headings.
+_LINES = {"letter": 50, "a4": 54}
 _LINES_OF_WARNINGS = 6
+_LINES_OF_CLOSING = 4
+_MOST_BREACHES = 3
 _MOST_NAMED = 6
 
 
 @dataclass(frozen=True)
 class FirstPage:
-    chapters: list[Chapter]
+    chosen: Selection
+    answer: list[Block]
     shown: list[Finding]
-    rest: list[Finding]
+    further: list[Finding]
+    """Gaps and warnings for which it has no room."""
+    not_found: list[Finding]
+    picture: list[Block]
+    has_the_picture: bool
+
+    def chapters(self, further_printed: int) -> list[Chapter]:
+        """The page, for a document that goes on to print so many of the further findings."""
+        note = self.chosen.audit.plan.report.notes.get(FINDINGS.key, "").strip()
+        closing = _closing(self.chosen, further_printed, len(self.further) - further_printed)
+        overleaf = (
+            [] if self.has_the_picture or not self.picture else [Chapter("The answer in a picture", self.picture)]
+        )
+        return [
+            Chapter("The question", [_question(self.chosen)], front=True),
+            Chapter("The answer", [*self.answer, closing], note, front=True),
+            *overleaf,
+        ]
 
 
 def first_page(chosen: Selection) -> FirstPage:
+    """It always has the first finding, any limit that is passed and the cautions; then the picture; then more."""
     audit, settings = chosen.audit, chosen.audit.plan.report
     ranked = ranked_findings(audit, chosen.attributes)
-    note = settings.notes.get(FINDINGS.key, "").strip()
-    question, cautions = _question(chosen), _cautions(chosen)
-    facts = " ".join(f"{label}: {value}" for label, value in title_facts(audit))
-    taken = 2 * lines_of_text(settings.title, TITLE_WIDTH) + sum(map(lines_of_text, [facts, *note.splitlines()]))
     shown = leading(ranked)
-    while True:
-        answer = [*_answer(chosen, shown), *cautions, _closing(chosen, len(ranked) - len(shown))]
-        if len(shown) <= 1 or taken + sum(map(lines_of, [question, *answer])) <= _LINES:
-            break
+    facts = " ".join(f"{label}: {value}" for label, value in title_facts(audit))
+    note = settings.notes.get(FINDINGS.key, "").strip().splitlines()
+    before, after, cautions = _open_questions(audit), _limits(chosen), _cautions(chosen)
+    room = _LINES[settings.paper] - _LINES_OF_CLOSING - 2 * lines_of_text(settings.title, TITLE_WIDTH)
+    room -= sum(map(lines_of_text, [facts, *note])) + sum(
+        map(lines_of, [_question(chosen), *before, *after, *cautions])
+    )
+    drawn = [chosen.publish(block) for block in picture(audit, shown)]
+    lines_of_picture = sum(map(lines_of, drawn))
+    has_the_picture = lines_of(_claims(audit, shown[:1])) + lines_of_picture <= room
+    while len(shown) > 1 and lines_of(_claims(audit, shown)) + lines_of_picture * has_the_picture > room:
         shown = shown[:-1]
-    chapters = [Chapter("The question", [question], front=True), Chapter("The answer", answer, note, front=True)]
-    return FirstPage(chapters, shown, [finding for finding in ranked if finding not in shown])
-
-
-def picture_chapter(chosen: Selection, page: FirstPage) -> list[Chapter]:
-    drawn = [chosen.publish(block) for block in picture(chosen.audit, page.shown)]
-    return [Chapter("The answer in a picture", drawn)] if drawn else []
+    answer = [*before, _claims(audit, shown), *after, *(drawn if has_the_picture else ()), *cautions]
+    rest = [finding for finding in ranked if finding not in shown]
+    further, not_found = ([one for one in rest if is_found(one) is found] for found in (True, False))
+    return FirstPage(chosen, answer, shown, further, not_found, drawn, has_the_picture)
 
 
 def _question(chosen: Selection) -> Paragraph:
@@ -62,37 +85,56 @@ def _question(chosen: Selection) -> Paragraph:
     else:
         result = f"the chance of being {said.positive}"
     factors = [said.column(name) for name in (*plan.strata, *plan.controls)]
-    audited = plural(audit.input.people, "row") if plan.cluster else plural(audit.input.people, "person", "people")
     questions = [
-        f"Among the {audited} {f'assessed by “{system}”' if system else 'audited'}, does {result} differ by "
-        f"{_named([*map(said.column, single)], 'or')}?",
+        f"Among the {heads(plan, audit.input.people)} {f'assessed by “{system}”' if system else 'audited'}, does "
+        f"{result} differ by {_named([*map(said.column, single)], 'or')}?",
         f"Does any gap remain after allowing for {_named(factors, 'and')}?" if factors else "",
         f"Is “{said.column(plan.outcome.column)}” predicted equally well for each group?" if plan.outcome else "",
     ]
     return Paragraph(" ".join(filter(None, questions)))
 
 
-def _answer(chosen: Selection, shown: Sequence[Finding]) -> list[Block]:
-    if not shown:
-        return [Paragraph(why_no_findings(chosen.audit))]
-    return [Claims([claim_of(finding) for finding in shown]), *main_comparisons(chosen.audit, shown)]
+def _claims(audit: Audit, shown: Sequence[Finding]) -> Block:
+    return Claims([claim_of(finding) for finding in shown]) if shown else Paragraph(why_no_findings(audit))
+
+
+def _open_questions(audit: Audit) -> list[Block]:
+    asked = [f"{one.question} {one.evidence}".strip() for one in audit.input.questions]
+    if not asked:
+        return []
+    opening = f"Nothing is concluded that could turn on {plural(len(asked), 'open question')} about the data."
+    return [Notice(f"{opening} {_as_many_as_fit(asked, 'question')}", "warning")]
+
+
+def _limits(chosen: Selection) -> list[Block]:
+    if not chosen.audit.plan.limits:
+        return []
+    passed = breaches(chosen.audit, chosen.attributes)[:_MOST_BREACHES]
+    tally = Paragraph(tally_of_limits(chosen.audit, chosen.attributes))
+    return [Claims(passed, first_number=None), tally] if passed else [tally]
 
 
 def _cautions(chosen: Selection) -> list[Block]:
-    warnings = chosen.audit.input.warnings
-    printed = those_that_fit(warnings, lines_of_text, _LINES_OF_WARNINGS)
-    if rest := len(warnings) - len(printed):
-        printed.append(f"The next pages give {plural(rest, 'further caution' if printed else 'caution')} on the data.")
-    cautions = (withheld_conclusions(chosen.audit), " ".join(printed), unfinished_warning(chosen.audit))
+    audit = chosen.audit
+    warnings = _as_many_as_fit(audit.input.warnings, "caution")
+    cautions = (f"{withheld_conclusions(audit)} {chosen.left_out}".strip(), warnings, unfinished_warning(audit))
     return [Notice(text, "warning") for text in cautions if text]
 
 
-def _closing(chosen: Selection, further: int) -> Paragraph:
-    others = [grouping.name for grouping in chosen.audit.input.groupings if grouping.name not in chosen.attributes]
+def _as_many_as_fit(sentences: Sequence[str], noun: str) -> str:
+    printed = those_that_fit(sentences, lines_of_text, _LINES_OF_WARNINGS)
+    if rest := len(sentences) - len(printed):
+        printed.append(f"The full report gives {plural(rest, f'further {noun}' if printed else noun)} on the data.")
+    return " ".join(printed)
+
+
+def _closing(chosen: Selection, printed: int, unprinted: int) -> Paragraph:
+    has_the_citys_tables = bool(chosen.audit.select("local_law_144"))
     sentences = [
-        f"The next pages give {plural(further, 'further finding')}." if further else "",
-        f"The audit also covered {_named(others, 'and')}, which this report leaves out." if others else "",
-        "Small groups are withheld, as the next pages explain." if chosen.withheld else "",
+        f"{plural(printed, 'further finding follows', 'further findings follow')}." if printed else "",
+        f"The full report gives {plural(unprinted, 'finding')} more." if unprinted else "",
+        "The impact ratios that Local Law 144 asks to be published follow." if has_the_citys_tables else "",
+        "Some figures are withheld for publication, as is explained further on." if chosen.withheld else "",
         CAVEAT,
     ]
     return Paragraph(" ".join(filter(None, sentences)), quiet=True)

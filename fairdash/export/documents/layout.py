@@ -11,7 +11,7 @@ from typing import Any
 from fairdash.charts.files import chart_svg, width_in_ems
 from fairdash.charts.layout import footnote
 from fairdash.charts.layout_rows import split_to_fit
-from fairdash.charts.style import PAGE_WIDTH_MM, text_width
+from fairdash.charts.style import PAGE_WIDTH_MM, printed_width, text_width
 from fairdash.export.documents.document import Document
 from fairdash.views.blocks import MOST_ROWS_PRINTED, Aside, Block, Bullets, Claims, Grid, Heading, Notice, Paragraph
 
@@ -63,9 +63,10 @@ def _blocks(blocks: Sequence[Block]) -> Iterator[Piece]:
             case Grid():
                 yield from _tables(block)
             case _:
-                for part in split_to_fit(block, width_in_ems(PAGE_WIDTH_MM), _TALLEST_PLOT):
+                width = printed_width(block, PAGE_WIDTH_MM)
+                for part in split_to_fit(block, width_in_ems(width), _TALLEST_PLOT):
                     words = {"title": part.title, "caption": part.caption, "source": footnote(part)}
-                    yield {"kind": "figure", "svg": chart_svg(part, PAGE_WIDTH_MM, framed=False), **words}
+                    yield {"kind": "figure", "svg": chart_svg(part, width, framed=False), "width": width, **words}
 
 
 def _with_headings_in_order(blocks: list[Piece]) -> list[Piece]:

@@ -7,9 +7,9 @@ from fairdash.audit import Audit
 from fairdash.charts.spec import Chart
 from fairdash.export.documents import appendices
 from fairdash.export.documents.document import Chapter, Document, document_of
-from fairdash.export.documents.first_page import first_page, picture_chapter
+from fairdash.export.documents.first_page import first_page
 from fairdash.export.documents.selection import Selection, select
-from fairdash.export.publication.suppression import suppress
+from fairdash.export.documents.tested import tested_blocks
 from fairdash.metrics.context import Context
 from fairdash.views.blocks import Aside, Block, Claims, Notice
 from fairdash.views.contents import SECTIONS
@@ -26,32 +26,49 @@ def wording(audit: Audit) -> list[object]:
     return [audit.input, audit.plan.to_toml(), [result.group for result in audit.results]]
 
 
-def report_document(audit: Audit, context: Context | None = None, first: Audit | None = None) -> Document:
-    """The whole report. `context` supplies individuals' rows if the plan asks for them; `first` adds a comparison."""
+def report_document(
+    audit: Audit, context: Context | None = None, other: Audit | None = None, *, other_is_later: bool = False
+) -> Document:
+    """The whole report. `context` supplies individuals' rows if the plan asks for them; `other` adds a comparison."""
     chosen, settings = select(audit), audit.plan.report
     page = first_page(chosen)
-    drawn = picture_chapter(chosen, page)
-    further = Claims([claim_of(finding) for finding in page.rest], first_number=len(page.shown) + 1)
+    further = Claims([claim_of(finding) for finding in page.further], first_number=len(page.shown) + 1)
+    not_found = [Claims([claim_of(finding) for finding in page.not_found], first_number=None)] if page.not_found else []
+    opening = page.chapters(further_printed=len(page.further))
     chapters = [
-        *page.chapters,
-        *drawn,
-        *([Chapter("Further findings", [further])] if page.rest else []),
+        *([Chapter("Further findings", [further])] if page.further else []),
+        Chapter(
+            "What was tested and not found" if not_found else "What was tested", [*not_found, *tested_blocks(chosen)]
+        ),
         *_chapter(chosen, SET_UP, [Notice(chosen.withheld)] if chosen.withheld else []),
         *_chapter(chosen, COMPARE),
         *_chapter(chosen, LIMITS),
     ]
-    if first:
-        earlier = suppress(first, settings.suppress_below).audit
-        changes = change_blocks(earlier, chosen.audit, chosen.attributes)
-        chapters.append(Chapter("Two audits side by side", [chosen.publish(block) for block in changes]))
+    if other:
+        chapters.append(_two_audits(chosen, other, other_is_later=other_is_later))
     printed = {section.key: _chapter(chosen, section) for section in chosen.sections}
     chapters += [one for some in printed.values() for one in some]
     if settings.include_people:
         chapters.append(appendices.people(chosen.audit, chosen.attributes, context))
     shown = [section for section in SECTIONS if printed.get(section.key)]
-    omitted = [s for s in SECTIONS if s not in chosen.sections and s.blocks(chosen.audit, chosen.attributes)]
-    chapters += [appendices.methods(chosen.audit, [COMPARE, *shown], omitted), appendices.reproduction(audit)]
-    return document_of(audit, _without_the_picture_again(chapters, drawn), has_contents=True)
+    unsuited = [section for section in SECTIONS if section not in chosen.sections and settings.sections is None]
+    omitted = [section for section in unsuited if section.blocks(chosen.audit, chosen.attributes)]
+    chapters.append(appendices.methods(chosen.audit, [COMPARE, *shown], omitted, chosen.left_out))
+    chapters = [*opening, *_without_the_picture_again(chapters, page.picture), appendices.reproduction(chosen.audit)]
+    return document_of(chosen.audit, chapters, has_contents=True)
+
+
+def _two_audits(chosen: Selection, other: Audit, *, other_is_later: bool) -> Chapter:
+    """The other audit is narrowed, and made fit to publish, as this one is."""
+    title, settings = "Two audits side by side", chosen.audit.plan.report
+    shared = [grouping.name for grouping in other.input.groupings if grouping.name in chosen.attributes]
+    if not shared:
+        return Chapter(title, [Notice("The other audit has none of this report's attributes.")])
+    threshold = chosen.audit.withheld.below if chosen.audit.withheld else 0
+    keys = {"attributes": settings.attributes and shared, "sections": settings.sections, "suppress_below": threshold}
+    alike = select(replace(other, plan=other.plan.replace(report=other.plan.report.model_dump() | keys))).audit
+    first, second = (chosen.audit, alike) if other_is_later else (alike, chosen.audit)
+    return Chapter(title, [chosen.publish(block) for block in change_blocks(first, second, chosen.attributes)])
 
 
 def _chapter(chosen: Selection, section: Section, before: Iterable[Block] = ()) -> list[Chapter]:
@@ -61,14 +78,14 @@ def _chapter(chosen: Selection, section: Section, before: Iterable[Block] = ()) 
     return [Chapter(section.title, blocks, note)] if blocks or note else []
 
 
-def _without_the_picture_again(chapters: Iterable[Chapter], drawn: Sequence[Chapter]) -> list[Chapter]:
+def _without_the_picture_again(chapters: Iterable[Chapter], drawn: Sequence[Block]) -> list[Chapter]:
     """The opening picture is often a section's own chart."""
-    titles = {block.title for chapter in drawn for block in chapter.blocks if isinstance(block, Chart)}
+    titles = {block.title for block in drawn if isinstance(block, Chart)}
 
     def is_new(block: Block) -> bool:
         return not (isinstance(block, Chart) and block.title in titles)
 
-    return [one if one in drawn else replace(one, blocks=[*filter(is_new, one.blocks)]) for one in chapters]
+    return [replace(chapter, blocks=[*filter(is_new, chapter.blocks)]) for chapter in chapters]
 
 
 def _printed(blocks: Iterable[Block]) -> list[Block]:

@@ -94,9 +94,9 @@
 
 #let print-figure(item) = context {
   let drawing = image.with(bytes(item.svg), format: "svg", alt: (item.title + ". " + item.caption).trim())
-  let tall = measure(drawing(width: report.width * 1mm)).height > 195mm
+  let tall = measure(drawing(width: item.width * 1mm)).height > 195mm
   block(above: 1.4em, below: 1.4em, breakable: false, {
-    figure(if tall { drawing(height: 195mm) } else { drawing(width: 100%) }, kind: image, caption: fit(item.title))
+    figure(if tall { drawing(height: 195mm) } else { drawing(width: item.width * 1mm) }, kind: image, caption: fit(item.title))
     small-print(fit(item.caption) + linebreak() + text(size: 8pt, fit(item.source)))
   })
 }
@@ -143,9 +143,12 @@
 #title(fit(report.title, longest: 36))
 #block(width: 100%, inset: (bottom: 7pt), stroke: (bottom: 0.5pt + rule), {
   set text(size: 9.5pt)
-  report.facts.map(((label, value)) => text(fill: quiet, label + ":" + sym.space.nobreak) + fit(value)).join(" " + h(1em))
+  let fact((label, value)) = {
+    let words = text(fill: quiet, label + ":" + sym.space.nobreak) + fit(value)
+    if value.len() < 50 { box(words) } else { words }
+  }
+  report.facts.map(fact).join(h(1em) + " ")
 })
 #report.chapters.filter(chapter => chapter.front).map(print-chapter).join()
-#pagebreak(weak: true)
-#if report.has_contents { outline(depth: 1) }
+#if report.has_contents { pagebreak(weak: true) + outline(depth: 1) }
 #report.chapters.filter(chapter => not chapter.front).map(print-chapter).join()

@@ -8,8 +8,11 @@ from collections.abc import Callable, Iterable
 from itertools import accumulate
 from typing import TypeVar
 
-from fairdash.charts.style import text_width
-from fairdash.views.blocks import Block, Bullets, Claim, Claims, Grid, Heading, Notice, Paragraph
+from fairdash.charts.files import file_figure
+from fairdash.charts.layout import footnote
+from fairdash.charts.spec import Chart
+from fairdash.charts.style import PAGE_WIDTH_MM, printed_width, text_width
+from fairdash.views.blocks import Block, Bullets, Claim, Claims, Heading, Notice, Paragraph
 
 T = TypeVar("T")
 
@@ -18,7 +21,7 @@ LINE_WIDTH = 56
 TITLE_WIDTH = 26
 _LIST_WIDTH = 53
 _SMALL_PRINT_WIDTH = 65
-_FIGURE_WIDTH = 7
+_LINES_AN_INCH = 72 / 13
 _GAP = 0.45
 
 
@@ -42,17 +45,11 @@ def lines_of(block: Block) -> float:
             return sum(lines_of_text(item, _LIST_WIDTH) for item in items)
         case Claims(items):
             return sum(map(lines_of_claim, items))
-        case Grid():
-            return _lines_of_grid(block)
-    raise TypeError(f"The height of a {type(block).__name__} is not known.")
-
-
-def _lines_of_grid(grid: Grid) -> float:
-    """Figures take a line and their intervals another, and the columns of words share what width is left."""
-    worded = [position for position, column in enumerate(grid.columns) if column.unit == "text"]
-    width = (_SMALL_PRINT_WIDTH - _FIGURE_WIDTH * (len(grid.columns) - len(worded))) / len(worded) - 2
-    depths = [max(2, *(math.ceil(text_width(row[at]) / width) for at in worded)) for row in grid.text()]
-    return sum(depth * 0.8 + 0.3 for depth in depths) + 4 + lines_of_text(grid.caption, _SMALL_PRINT_WIDTH)
+    if not isinstance(block, Chart):
+        raise TypeError(f"The height of a {type(block).__name__} is not known.")
+    drawing = file_figure(block, printed_width(block, PAGE_WIDTH_MM), framed=False).get_figheight() * _LINES_AN_INCH
+    beneath = sum(lines_of_text(text, _SMALL_PRINT_WIDTH) - _GAP for text in (block.caption, footnote(block)))
+    return drawing + lines_of_text(block.title, _LIST_WIDTH) + 0.8 * beneath + 2
 
 
 def those_that_fit(items: Iterable[T], lines: Callable[[T], float], room: float) -> list[T]:

@@ -60,11 +60,11 @@ def docx_bytes(document: Document, fonts: Sequence[Font] = (), day: datetime.dat
     front = [chapter for chapter in chapters if chapter["front"]]
     body = [chapter for chapter in chapters if not chapter["front"]]
     for chapter in front:
-        writer.add_chapter(chapter, starts_page=False)
+        writer.add_chapter(chapter)
     if document.has_contents:
         writer.add_contents([chapter["title"] for chapter in body])
-    for position, chapter in enumerate(body):
-        writer.add_chapter(chapter, starts_page=position == 0 and not document.has_contents)
+    for chapter in body:
+        writer.add_chapter(chapter)
     packed = io.BytesIO()
     writer.file.save(packed)
     return packed.getvalue()
@@ -117,9 +117,8 @@ class _Writer:
                 line.add_run(f"{number}\t{title}")
             styles.end_field(lines[-1])
 
-    def add_chapter(self, chapter: Piece, *, starts_page: bool) -> None:
+    def add_chapter(self, chapter: Piece) -> None:
         heading = self.file.add_heading(chapter["title"], 1)
-        heading.paragraph_format.page_break_before = starts_page or None
         if chapter["front"]:
             styles.set_list(heading, styles.NO_LIST)
         for position, line in enumerate(chapter["note"]):
@@ -200,11 +199,11 @@ class _Writer:
 
     def _add_figure(self, piece: Piece) -> None:
         self._add_caption("Figure", piece["title"])
-        content = {"svg": piece["svg"], "width": PAGE_WIDTH_MM}
+        content = {"svg": piece["svg"], "width": piece["width"]}
         image = typeset(_PICTURE, content, self.fonts, format="png", ppi=_DOTS_AN_INCH)
         holder = self.file.add_paragraph(style=styles.CELL)
         holder.paragraph_format.keep_with_next = True
-        picture = holder.add_run().add_picture(io.BytesIO(image), width=Mm(PAGE_WIDTH_MM))
+        picture = holder.add_run().add_picture(io.BytesIO(image), width=Mm(piece["width"]))
         if picture.height > _TALLEST_PICTURE:
             picture.width, picture.height = picture.width * _TALLEST_PICTURE // picture.height, _TALLEST_PICTURE
         picture._inline.attrib.update({"distL": "0", "distR": "0"})

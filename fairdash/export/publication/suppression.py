@@ -116,9 +116,11 @@ class _Publisher:
         places = {group: place for place, group in enumerate((None, *grouping.groups))}
         ordered = sorted((row for row in rows if row.group in places), key=lambda row: places[row.group])
         published = [self._row(row, grouping, groups) for row in ordered]
-        # A table of blanks says nothing, unless it keeps a limit from being read as met.
-        has_a_limit = any(limit.metric == first.metric for limit in plan.limits)
-        return published if has_a_limit or any(row.n or row.value is not None for row in published) else []
+        # A table of blanks says nothing, unless it keeps a limit from being read as met or holds a place on Compare.
+        is_looked_for = any(limit.metric == first.metric for limit in plan.limits) or (
+            registry.metric(first.metric).headlines and not first.scope
+        )
+        return published if is_looked_for or any(row.n or row.value is not None for row in published) else []
 
     def _is_a_size(self, row: Result) -> bool:
         if row.metric == "unknown":

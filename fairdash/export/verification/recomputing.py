@@ -63,7 +63,7 @@ def recompute(saved: Audit, context: Context, watcher: Watcher | None) -> Recomp
     while left := run.steps_left():
         metric = left[0].metric
         run.take(left[0], partial(watcher, metric.title) if watcher else ignore_progress)
-        outputs = run._outputs.get(metric.key, ())
+        outputs = run.outputs_of(metric.key)
         owners |= {output.name: metric for output in outputs if isinstance(output, Detail)}
         if metric.key in saved.unfinished and not saved.withheld:
             steps[metric.key].append([output for output in outputs if isinstance(output, Result)])

@@ -21,7 +21,13 @@ from fairdash.export.verification.figures import (
 )
 from fairdash.export.verification.files import compare_files, compare_versions
 from fairdash.export.verification.publications import as_it_was_published
-from fairdash.export.verification.recomputing import Recomputed, as_it_was_set_up, measures_claimed, needing_the_system, recompute
+from fairdash.export.verification.recomputing import (
+    Recomputed,
+    as_it_was_set_up,
+    measures_claimed,
+    needing_the_system,
+    recompute,
+)
 from fairdash.export.verification.words import word_differences
 from fairdash.formatting import join_words, plural
 from fairdash.metrics.alternatives.systems import FORMAT_1_TABLE, figures_of_format_1

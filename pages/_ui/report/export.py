@@ -13,7 +13,7 @@ from fairdash.errors import InputError
 from fairdash.export.documents.brief import brief_document
 from fairdash.export.documents.document import Document, report_day
 from fairdash.export.documents.report import report_document, wording
-from fairdash.export.documents.selection import select
+from fairdash.export.documents.selection import select, unprinted_notes
 from fairdash.export.names import file_stem
 from fairdash.formatting import plural
 from pages._ui.blocks import FONTS_KEY, supplied_fonts
@@ -54,9 +54,10 @@ def show_downloads(audit: Audit) -> None:
 
 
 def _offer_reports(audit: Audit, stem: str) -> None:
-    fonts, first = supplied_fonts(), comparison_for_report()
-    brief, report = partial(brief_document, audit), partial(report_document, audit, live_context(), first)
-    st.caption("The brief has the answer, the cautions and how to reproduce it, in at most four pages.")
+    fonts, (other, is_later) = supplied_fonts(), comparison_for_report()
+    brief = partial(brief_document, audit)
+    report = partial(report_document, audit, live_context(), other, other_is_later=is_later)
+    st.caption("The brief has the answer, its picture, the cautions and how to check it, in a few pages.")
     pdf, word = st.columns(2)
     with pdf:
         _offer("PDF brief", partial(_pdf, brief, audit, fonts), f"{stem}-brief.pdf", _PDF, type="primary")
@@ -73,7 +74,7 @@ def _offer_reports(audit: Audit, stem: str) -> None:
     formats: list[FileFormat] = ["pdf", "svg", "png"]
     file_format = kind.selectbox("Chart format", formats, format_func=str.upper, key="report chart format")
     width_mm = width.number_input("Width in mm", NARROWEST_MM, WIDEST_MM, PAGE_WIDTH_MM, key="report chart width")
-    charts = partial(_charts, audit, file_format, width_mm, fonts, first)
+    charts = partial(_charts, audit, file_format, width_mm, fonts, other, is_later)
     _offer("All charts", charts, f"{stem}-charts.zip", "application/zip")
 
 
@@ -85,6 +86,8 @@ def _show_notices(audit: Audit, withheld: str | None) -> None:
             st.warning(f"Still unfinished: {count}. A report made now says so, and leaves out what is missing.")
         if withheld:
             st.info(literal(withheld))
+        if unprinted := unprinted_notes(audit):
+            st.warning(literal(unprinted))
     if warning := font_warning(wording(audit), fonts):
         st.warning(literal(warning))
     if warning or fonts:
@@ -118,7 +121,9 @@ def _workbook(audit: Audit) -> bytes:
     return workbook(audit)
 
 
-def _charts(audit: Audit, file_format: FileFormat, width_mm: int, fonts: list[Font], first: Audit | None) -> bytes:
+def _charts(
+    audit: Audit, file_format: FileFormat, width_mm: int, fonts: list[Font], other: Audit | None, is_later: bool
+) -> bytes:
     from fairdash.export.archive import charts_zip
 
-    return charts_zip(audit, file_format, width_mm, fonts, first)
+    return charts_zip(audit, file_format, width_mm, fonts, other, other_is_later=is_later)

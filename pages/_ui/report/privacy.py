@@ -4,7 +4,12 @@ import streamlit as st
 
 from fairdash.audit import Audit
 from fairdash.errors import InputError
-from fairdash.export.publication.publishing import BeforePublishing, before_publishing, publishable_result, with_threshold
+from fairdash.export.publication.publishing import (
+    BeforePublishing,
+    before_publishing,
+    publishable_result,
+    with_threshold,
+)
 from fairdash.views.blocks import Bullets
 from pages._ui.blocks import show
 from pages._ui.download import download

@@ -119,10 +119,10 @@ def _show_verification(saved: Audit) -> None:
         show(blocks, "verification")
 
 
-def comparison_for_report() -> Audit | None:
-    """The other audit, if the auditor wants the comparison printed."""
+def comparison_for_report() -> tuple[Audit | None, bool]:
+    """The other audit, if the auditor wants the comparison printed, and whether it is the later one."""
     kept = workspace().kept
-    return kept.get(_FIRST) if kept.get(_INCLUDE) else None
+    return kept.get(_FIRST) if kept.get(_INCLUDE) else None, kept.get(_SWAPPED, False)
 
 
 def show_two_audits(audit: Audit) -> None:
@@ -142,7 +142,7 @@ def show_two_audits(audit: Audit) -> None:
             "Swap first and second",
             kept.get(_SWAPPED, False),
             key=_SWAPPED,
-            help="For when the audit that you added is the later one. The report always puts the open audit second.",
+            help="For when the audit that you added is the later one.",
         )
         pair = (audit, first) if kept[_SWAPPED] else (first, audit)
         download(
