@@ -123,8 +123,9 @@ def _plan_without(plan: Plan, names: Collection[str], sections: Iterable[Section
         return value
 
     keys = {key: pruned(value) if key in _KEYS_NAMING_ATTRIBUTES else value for key, value in plan.to_dict().items()}
-    for section in sections:
-        keys["report"].get("notes", {}).pop(section.key, None)
+    report, unticked = keys.setdefault("report", {}), {section.key for section in sections}
+    report["notes"] = {key: note for key, note in report.get("notes", {}).items() if key not in unticked}
+    report["exhibits"] = [exhibit for exhibit in report.get("exhibits", ()) if exhibit["section"] not in unticked]
     if (law := plan.local_law_144) and (law.sex in names or law.race in names):
         del keys["local_law_144"]
         keys["limits"] = [limit for limit in keys.get("limits", ()) if limit["metric"] != "local_law_144"]

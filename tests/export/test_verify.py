@@ -120,6 +120,7 @@ def test_a_plan_and_result_saved_in_format_1_still_open_report_and_agree(text):
     assert [now.find(*result.key).value for result in old.results] == pytest.approx([r.value for r in old.results])
 
 
+@pytest.mark.slow
 def test_a_format_1_result_with_every_measure_opens_whole_and_exports():
     path = FIXTURES / "format-1-full-result.json"
     saved, audit = json.loads(path.read_text(encoding="utf-8")), Audit.load(path)

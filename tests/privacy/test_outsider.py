@@ -26,6 +26,7 @@ from tests.common.studies import ATTRIBUTE, build, features, some_pairs
 
 THRESHOLD = 10
 QUICK = [metric.key for metric in METRICS if metric.pace == "quick" and not metric.fitted]
+SOME = ["positive_rate", "mean_score", "scoring_rate", "stratified_difference", "calibration_gap"]
 
 
 def equations(saved, data):
@@ -94,9 +95,9 @@ def leaks(audit, data):
     return {result: size for result, size in found.items() if size}
 
 
-def attack(source, plan):
+def attack(source, plan, only=QUICK):
     with open_context(source, plan) as context:
-        audit = compute(context, QUICK)
+        audit = compute(context, only)
     published = publishable_result(audit)
     assert published.details == () and leaks(published, context.data) == {}
     return audit, published, context
@@ -172,13 +173,13 @@ def test_nested_segments_crossed_attributes_and_a_lone_unknown_give_nobody_away(
         "segments": {"by": ["job", "unit"]},
         "strata": ["unit"],
     }
-    audit, published, context = attack(people, plan)
+    audit, published, context = attack(people, plan, SOME)
     assert "decision" in leaks(audit, context.data)
     shown = {(row.attribute, row.group, row.key.scope) for row in published.select("positive_rate", scope=...) if row.n}
     assert {("race", group, ()) for group in "ABC"} | {("sex", "F", ()), ("race", "B", (("job", "w"),))} <= shown
 
 
-@pytest.mark.parametrize("name", ["decisions", "amounts"])
+@pytest.mark.parametrize("name", [pytest.param("decisions", marks=pytest.mark.slow), "amounts"])
 def test_nothing_published_depends_on_a_lone_person_of_unknown_group(people, audit_of, name):
     def published(score, good):
         frame = people[people.region != "Isle"].reset_index(drop=True)

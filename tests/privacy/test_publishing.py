@@ -4,6 +4,7 @@ import io
 import json
 import re
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -140,9 +141,10 @@ def test_an_attribute_or_section_that_is_left_out_is_in_no_export(threshold):
     people["hired"] *= ~((people.sex == "F") & (people.ancestry == "Black"))
     people["tenure"] = people.index % 7
     report = {"attributes": ["sex"], "sections": ["parity", "subgroups"], "notes": {"controls": "Seen by counsel."}}
+    only = ["impact_ratio", "demographic_parity", "hidden_subgroup", "adjusted_difference"]
     keys = {"protected": ["ancestry", "sex"], "intersections": [["ancestry", "sex"]], "controls": ["tenure"]}
     keys |= {"attributes": {"ancestry": {"reference": "White"}}, "report": report | {"suppress_below": threshold}}
-    audit = audited(people, None, limits=[{"metric": "impact_ratio", "attribute": "ancestry", "min": 0.8}], **keys)
+    audit = audited(people, only, limits=[{"metric": "impact_ratio", "attribute": "ancestry", "min": 0.8}], **keys)
     assert "Black" in audit.find("hidden_subgroup", None, "sex", audit.select("hidden_subgroup")[1].group).group
     published = publishable_result(audit)
     sheets = [list(sheet.values) for sheet in openpyxl.load_workbook(io.BytesIO(workbook(audit)))]
@@ -151,7 +153,8 @@ def test_an_attribute_or_section_that_is_left_out_is_in_no_export(threshold):
         assert "omen" in text or "female" in text.lower()
     assert "The auditor left out 2 attributes" in repr(first_page(select(audit)).answer)
     assert "is not printed" in unprinted_notes(audit)
-    assert verified(published, people).summary[0] == "The result stands."
+    found = verified(published, people)
+    assert found.summary[0] == "The result stands.", found.differences
 
 
 def test_the_local_law_144_tables_keep_their_rates_and_say_that_they_fall_short():
@@ -175,7 +178,7 @@ def test_a_small_segment_of_a_group_takes_another_with_it_in_every_measure(keys)
     published = publishable_result(audit).with_supporting()
     scoped = [row for row in published.results if row.scope and row.group in ("Black", "Asian")]
     assert {"favourable_rate", "mean_score"} <= {row.metric for row in scoped}
-    assert {(row.group, row.scope["job"]) for row in scoped if row.n} == {("Black", "A"), ("Asian", "A")}
+    assert {(row.group, row.scope["job"]) for row in scoped if row.n} == {("Black", "A"), *product(["Asian"], "ABC")}
     assert published.find("mean_score", None, "race", "Black").value is not None
 
 

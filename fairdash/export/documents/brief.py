@@ -17,6 +17,7 @@ from fairdash.export.documents.tested import tested_blocks
 from fairdash.findings import Finding
 from fairdash.formatting import plural
 from fairdash.views.blocks import Block, Bullets, Claims, Grid, Notice, Paragraph
+from fairdash.views.exhibits import exhibit_blocks
 from fairdash.views.gaps.local_law_144 import LOCAL_LAW_144
 from fairdash.views.overview.answer import claim_of
 from fairdash.views.overview.readings import LIMITS
@@ -39,6 +40,7 @@ def brief_document(audit: Audit) -> Document:
     chapters = [
         *page.chapters(further_printed=len(further)),
         Chapter("Further findings", [Claims(further, len(page.shown) + 1)] if further else []),
+        Chapter("Exhibits", exhibit_blocks(chosen.audit)),
         _limits(chosen),
         _local_law_144(chosen),
         _tested(chosen, page.not_found),

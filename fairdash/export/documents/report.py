@@ -13,6 +13,7 @@ from fairdash.export.documents.tested import tested_blocks
 from fairdash.metrics.context import Context
 from fairdash.views.blocks import Aside, Block, Claims, Notice
 from fairdash.views.contents import SECTIONS
+from fairdash.views.exhibits import exhibit_blocks
 from fairdash.views.overview.answer import claim_of
 from fairdash.views.overview.changes import change_blocks
 from fairdash.views.overview.compare import COMPARE
@@ -37,6 +38,7 @@ def report_document(
     opening = page.chapters(further_printed=len(page.further))
     chapters = [
         *([Chapter("Further findings", [further])] if page.further else []),
+        *([Chapter("Exhibits", exhibit_blocks(chosen.audit))] if chosen.audit.plan.report.exhibits else []),
         Chapter(
             "What was tested and not found" if not_found else "What was tested", [*not_found, *tested_blocks(chosen)]
         ),

@@ -154,6 +154,9 @@ class _Publisher:
         if row.metric not in short_list.UNCOMPARED and other not in allowed:
             return replace(blank, n=row.n, extra=_some(row, keys) | {"withheld": True})
         extra = _some(row, [*keys, *short_list.KEYS_OF_BOTH, *(short_list.KEYS_OF_EVERY_GROUP if is_whole else ())])
+        if row.group is None:
+            # It allows for the tests of the other attributes, which may be withheld.
+            extra.pop("p_holm", None)
         if large := row.number("large"):
             # It comes from the spread of everyone's scores, of which the withheld people's would follow.
             extra["large"] = float(f"{large:.2g}")

@@ -37,7 +37,9 @@ class Claimed:
             saved.versions.get(name) != version for name, version in fresh.versions.items() if name != "fairdash"
         )
         self._everywhere = since(_OF_EVERY_MEASURE)
-        self._corrections = {metric.key: since(metric.corrections) for metric in registry.METRICS}
+        self._corrections = {
+            metric.key: since(metric.corrections) if not metric.lacking(context) else [] for metric in registry.METRICS
+        }
 
     def excuse(self, metric: Metric, figure: Result | Detail, *, is_near: bool = False) -> Excuse | None:
         def holds(portion: Portion) -> bool:
@@ -84,6 +86,9 @@ def compare_rows(
             differences = [differing(f"{row.key} [value]", row.value, ABSENT)]
         else:
             names = [name for name in before | now if not agree(before.get(name, ABSENT), now.get(name, ABSENT))]
+            if claimed.is_earlier:
+                # A flag that is not raised says the same as no flag.
+                names = [name for name in names if name in now or not (before[name] is None or before[name] is False)]
             if claimed.is_earlier and not given[_kind(row)].issuperset(names):
                 found.lacking[metric.title] = None
                 names = [name for name in names if name in given[_kind(row)]]

@@ -7,11 +7,12 @@ import streamlit as st
 from fairdash.audit import Audit
 from fairdash.export.documents.appendices import measures_absent
 from fairdash.export.extract import FRONT
+from fairdash.plan.report import ReportSettings
 from fairdash.views.blocks import Aside
 from fairdash.views.contents import SECTIONS, reported_sections
 from pages._ui.blocks import show
 from pages._ui.evidence import live_context, offer_to_compute
-from pages._ui.set_up.form import Draft, field_key
+from pages._ui.set_up.form import Draft, edited, field_key
 from pages._ui.shell.session import workspace
 from pages._ui.text import literal
 
@@ -20,11 +21,17 @@ _PAPERS = {"a4": "A4", "letter": "Letter"}
 
 def show_report_form(audit: Audit) -> Audit:
     """Returns the audit with the settings that are on the screen. Each part keeps its place as figures arrive."""
-    settings: Draft = {}
-    for fields in (_title_page_fields, _content_fields, _note_fields, _privacy_fields):
-        with st.container():
-            settings |= fields(audit)
-    return workspace().change_report(audit, **settings)
+
+    def draw() -> Draft:
+        settings: Draft = {}
+        for fields in (_title_page_fields, _content_fields, _note_fields, _privacy_fields):
+            with st.container():
+                settings |= fields(audit)
+        return settings
+
+    before = audit.plan.report.model_dump(mode="json")
+    settings = edited("report form", before, lambda: before | draw())
+    return workspace().change_report(audit, **ReportSettings(**settings).model_dump())
 
 
 def _key(name: str) -> str:
@@ -113,7 +120,8 @@ def _privacy_fields(audit: Audit) -> Draft:
         "Withhold cells of fewer than this many people",
         min_value=0,
         value=report.suppress_below,
-        help="For publication. 0 withholds nothing. Applies to the PDF, the workbook and the charts.",
+        help="For publication: the documents, workbook and charts then hold only groups' rates and means. 0 withholds "
+        "nothing.",
         key=_key("suppress_below"),
     )
     include_people = st.checkbox(

@@ -1,5 +1,6 @@
 """Saved results on the Report page: reopening one, verifying it, and setting it beside another audit."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -7,11 +8,12 @@ import streamlit as st
 
 from fairdash.audit import Audit
 from fairdash.data.preparing import files_named
+from fairdash.engine.batch import Watcher
 from fairdash.engine.workspace import Upload
 from fairdash.errors import InputError
 from fairdash.export.columns import OF_A_TABLE
 from fairdash.export.csv import csv_bytes, grid_frame
-from fairdash.export.verification.verify import Verification, verify_upload
+from fairdash.export.verification.verify import Verification, verify, verify_upload
 from fairdash.plan.model import upload_name
 from fairdash.saved_words import NOT_CHECKED
 from fairdash.views.blocks import Aside, Block, Bullets, Column, Grid, Heading, Paragraph
@@ -22,7 +24,7 @@ from pages._ui.shell.session import pressed, uploader, workspace
 from pages._ui.text import literal
 
 _FIRST, _INCLUDE, _CHECK = "report first audit", "report includes first audit", "report check"
-_SWAPPED = "report swaps the audits"
+_SWAPPED, _CASE_CHECK = "report swaps the audits", "report check of the case"
 _MOST_SAVED_SENTENCES = 100
 
 
@@ -82,7 +84,7 @@ def _show_verification(saved: Audit) -> None:
     if check is None or check.opened.results is not saved.results:
         check = space.kept[_CHECK] = _Check(saved, space.upload, further=dict(space.files))
     st.subheader("Verify it", anchor=False)
-    st.caption("Every figure, count, sentence and finding is made afresh from the data file, and compared.")
+    st.caption("Every figure is made afresh from the data file, and compared.")
     uploader(literal(f"The data file (the result names “{saved.input.name}”)"), "verified data", check.take)
     if saved.input.system:
         label = literal(f"The model or scored probe (the result used {saved.input.system})")
@@ -96,27 +98,59 @@ def _show_verification(saved: Audit) -> None:
         st.markdown(literal("To be checked against: " + ", ".join(names)))
     if pressed("Verify", type="primary", disabled=check.data is None) and check.data:
         check.found = None
-        working = st.empty()
-        row = working.container(horizontal=True, vertical_alignment="center")
-        bar = row.progress(0.0, "Reading the file")
-        # Any click reruns the page, which stops this run at its next report of progress.
-        row.button("Cancel", key="cancel verifying")
-
-        def watch(title: str, share_done: float) -> None:
-            bar.progress(min(share_done, 1.0), literal(f"Recomputing: {title}"))
-
-        try:
-            check.found = verify_upload(check.opened, check.data, check.system or space.system, watch, check.further)
-        except InputError as error:
-            st.error(literal(f"The result cannot be recomputed from these files. {error}"))
-        working.empty()
+        system = check.system or space.system
+        check.found = _watched(partial(verify_upload, check.opened, check.data, system, files=check.further))
     if check.found:
-        verdict, *findings = check.found.summary
-        (st.success if check.found.stands else st.error)(verdict)
-        blocks: list[Block] = [Bullets(findings)]
-        if rows := [[one.figure, one.saved, one.recomputed] for one in check.found.differences]:
-            blocks.append(Grid("What differs", [Column("What"), Column("Saved"), Column("Recomputed")], rows))
-        show(blocks, "verification")
+        _show_verdict(check.found, "verification")
+
+
+def show_case_verification() -> None:
+    """A case file holds all that its result was made from, so there is nothing to upload."""
+    space = workspace()
+    case = space.case_file
+    if space.saved or case is None or (result := case.result) is None:
+        return
+
+    def recompute(watcher: Watcher) -> Verification:
+        with case.open_context() as context:
+            return verify(result, context, watcher)
+
+    st.subheader("Verify the case", anchor=False)
+    st.caption("The figures that were saved in the open case are made afresh from its own files, and compared.")
+    _show_saved_words(result)
+    if pressed("Verify the case", type="primary"):
+        space.kept.pop(_CASE_CHECK, None)
+        space.kept[_CASE_CHECK] = (case, _watched(recompute))
+    checked, found = space.kept.get(_CASE_CHECK, (None, None))
+    if checked is case and found:
+        _show_verdict(found, "case verification")
+
+
+def _watched(recompute: Callable[[Watcher], Verification]) -> Verification | None:
+    working, found = st.empty(), None
+    row = working.container(horizontal=True, vertical_alignment="center")
+    bar = row.progress(0.0, "Reading the file")
+    # Any click reruns the page, which stops this run at its next report of progress.
+    row.button("Cancel", key="cancel verifying")
+
+    def watch(title: str, share_done: float) -> None:
+        bar.progress(min(share_done, 1.0), literal(f"Recomputing: {title}"))
+
+    try:
+        found = recompute(watch)
+    except InputError as error:
+        st.error(literal(f"The result cannot be recomputed from these files. {error}"))
+    working.empty()
+    return found
+
+
+def _show_verdict(found: Verification, key: str) -> None:
+    verdict, *details = found.summary
+    (st.success if found.stands else st.error)(literal(verdict))
+    blocks: list[Block] = [Bullets(details)]
+    if rows := [[one.figure, one.saved, one.recomputed] for one in found.differences]:
+        blocks.append(Grid("What differs", [Column("What"), Column("Saved"), Column("Recomputed")], rows))
+    show(blocks, key)
 
 
 def comparison_for_report() -> tuple[Audit | None, bool]:
