@@ -6,7 +6,9 @@ Everything but the timing is seeded, so the table in docs/methods/estimated-grou
 import argparse
 import tempfile
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -14,13 +16,16 @@ import pandas as pd
 from benchmarks.costs import timed
 from benchmarks.tables import show
 from fairdash import Plan, run_audit
-from fairdash.audit import Audit
-from fairdash.data.dataset import prepare
-from fairdash.data.estimated.census import GROUPS, census_table
+from fairdash.data.dataset import Dataset, prepare
+from fairdash.data.estimated.census import census_table
+from fairdash.data.estimated.groups import estimate_attribute
+from fairdash.data.estimated.membership import Membership
 from fairdash.data.reading import table_from_frame
 from fairdash.data.samples.car_loans import borrowers
 from fairdash.metrics.base import Result
+from fairdash.metrics.context import Context
 from fairdash.metrics.gaps.estimated import METHODS
+from fairdash.metrics.registry import metric
 
 RECORDED = {"protected": ["group"], "positive_is": "adverse", "decision": {"column": "denied", "positive": [1]}}
 ESTIMATED = RECORDED | {
@@ -28,40 +33,46 @@ ESTIMATED = RECORDED | {
     "attributes": {"race": {"estimate": {"surname": "surname", "zip": "zip"}, "reference": "White"}},
 }
 GROUP_MEASURES = ["positive_rate", "rate_difference", "rate_ratio", "impact_ratio", "shortfall", "demographic_parity"]
-SUPPLIED = {"probabilities": {group: f"p {group}" for group in GROUPS.values()}, "reference": "White"}
-BY_PROBABILITIES = ESTIMATED | {"attributes": {"race": SUPPLIED}}
-BY_PROBABILITIES_AND_PLACE = ESTIMATED | {"attributes": {"race": SUPPLIED | {"place": "zip"}}}
 AUDITED = 5000
+Given = Literal["names", "probabilities", "probabilities and place"]
 
 
-def population(rng: np.random.Generator) -> pd.DataFrame:
+def population(rng: np.random.Generator) -> tuple[pd.DataFrame, Dataset]:
     """A marked place holds five times as large a share of all Black people as of all White people."""
-    everyone, places = borrowers(400_000, rng), census_table("ZIP code")
+    everyone, places = borrowers(200_000, rng), census_table("ZIP code")
     white, black = places.values.T[:2]
     marked = {key.zfill(5) for key in np.array(places.keys.to_pylist())[black > 5 * white]}
-    plan = Plan(**ESTIMATED)
-    data = prepare(table_from_frame(everyone.assign(denied=1), plan.file), plan)
-    everyone[list(SUPPLIED["probabilities"].values())] = data.attributes[0].membership.probabilities
     is_black = everyone["group"] == "Black"
-    return everyone.assign(
-        black=is_black,
-        marked=everyone["zip"].isin(marked),
-        telling_name=everyone["surname"].isin(["Washington", "Jefferson", "Banks", "Jackson"]),
-        subprime=rng.random(len(everyone)) < 0.15 + 0.45 * is_black,
-    )
+    everyone["subprime"] = rng.random(len(everyone)) < 0.15 + 0.45 * is_black
+    plan = Plan(**ESTIMATED, strata=["subprime"])
+    data = prepare(table_from_frame(everyone.assign(denied=everyone.index % 2), plan.file), plan)
+    telling_name = everyone["surname"].isin(["Washington", "Jefferson", "Banks", "Jackson"])
+    return everyone.assign(black=is_black, marked=everyone["zip"].isin(marked), telling_name=telling_name), data
 
 
 def true_gap(people: pd.DataFrame, chance: pd.Series) -> float:
     return chance[people["black"]].mean() - chance[people["group"] == "White"].mean()
 
 
-def audits(people: pd.DataFrame, chance: pd.Series, plan: dict, only: list[str], runs: int) -> Iterator[Audit]:
-    rng, supplied = np.random.default_rng(1), plan["attributes"]["race"].get("probabilities", {})
-    people = people[["surname", "zip", "subprime", *supplied.values()]]
+def samples(chance: pd.Series, runs: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Who is audited, and which of them are denied."""
+    rng = np.random.default_rng(1)
     for _ in range(runs):
-        drawn = rng.choice(len(people), AUDITED, replace=False)
-        denied = (rng.random(AUDITED) < chance.to_numpy()[drawn]).astype(int)
-        yield run_audit(people.iloc[drawn].assign(denied=denied), plan, only=only)
+        drawn = rng.choice(len(chance), AUDITED, replace=False)
+        yield chance.index.to_numpy()[drawn], (rng.random(AUDITED) < chance.to_numpy()[drawn]).astype(np.int8)
+
+
+def measured(key: str, data: Dataset, chance: pd.Series, runs: int, given: Given = "names") -> list[Result]:
+    """One measure's rows for Black people in every sample. The names are looked up once for them all."""
+    found = []
+    for rows, denied in samples(chance, runs):
+        race = estimate_attribute(data.table, data.plan, "race", rows, None)
+        if given != "names":
+            places = data.table.levels("zip").codes[rows] if given == "probabilities and place" else None
+            race = replace(race, membership=Membership(race.membership.probabilities, places=places))
+        sample = replace(data, rows=rows, attributes=(race,), decision=denied)
+        found += [row for row in metric(key).compute(Context(sample)) if getattr(row, "group", None) == "Black"]
+    return found
 
 
 def summary(rows: list[Result], truth: float) -> list[str]:
@@ -73,41 +84,42 @@ def summary(rows: list[Result], truth: float) -> list[str]:
     return [bias, f"{np.mean((low <= truth) & (truth <= high)):.0%}", f"{100 * np.mean(high - low):.1f}"]
 
 
-def accuracy(everyone: pd.DataFrame, runs: int) -> Iterator[list[str]]:
+def accuracy(everyone: pd.DataFrame, data: Dataset, runs: int) -> Iterator[list[str]]:
     by_group = 0.2 + 0.2 * everyone["black"]
     by_place = 0.2 + 0.1 * everyone["black"] + 0.15 * everyone["marked"]
     by_name = 0.2 + 0.1 * everyone["black"] + 0.15 * everyone["telling_name"]
     applies = ~everyone["black"] | (everyone.index % 2 == 0)
     both = ("regression", "without_place")
     cases = [
-        ("Group alone", everyone, by_group, ESTIMATED, METHODS),
-        ("Group and place", everyone, by_place, ESTIMATED, METHODS),
-        ("Group and place; probabilities with `place`", everyone, by_place, BY_PROBABILITIES_AND_PLACE, both[:1]),
-        ("Group and place; probabilities alone", everyone, by_place, BY_PROBABILITIES, both[:1]),
-        ("Group and surname", everyone, by_name, ESTIMATED, both),
-        ("Group alone; half of it never applies", everyone[applies], by_group[applies], ESTIMATED, both[:1]),
+        ("Group alone", by_group, "names", METHODS),
+        ("Group and place", by_place, "names", METHODS),
+        ("Group and place", by_place, "probabilities and place", both[:1]),
+        ("Group and place", by_place, "probabilities", both[:1]),
+        ("Group and surname", by_name, "names", both),
+        ("Group, half of which never applies", by_group[applies], "names", both[:1]),
     ]
-    for name, people, chance, plan, forms in cases:
-        found = list(audits(people, chance, plan, ["estimated_gap"], runs if forms is METHODS else runs // 2))
-        truth = true_gap(people, chance)
+    for name, chance, given, forms in cases:
+        found = measured("estimated_gap", data, chance, runs if forms is METHODS else runs // 2, given)
+        truth = true_gap(everyone.loc[chance.index], chance)
         for form in forms:
-            rows = [audit.find("estimated_gap", form, "race", "Black") for audit in found]
-            yield [name, f"{100 * truth:.1f}", METHODS[form], *summary(rows, truth)]
+            yield [name, given, f"{100 * truth:.1f}", form, *summary([row for row in found if row.form == form], truth)]
 
 
-def like_with_like(everyone: pd.DataFrame, runs: int) -> Iterator[list[str]]:
-    """Black people are steered to a product that is refused more often, and which is the stratum."""
+def like_with_like(everyone: pd.DataFrame, data: Dataset, runs: int) -> Iterator[list[str]]:
+    """Black people are steered to a product that is refused more often. The figure is of being approved."""
     for planted in (0.0, 0.15):
         chance = 0.1 + 0.3 * everyone["subprime"] + planted * everyone["black"]
-        found = audits(everyone, chance, ESTIMATED | {"strata": ["subprime"]}, ["stratified_difference"], runs)
-        rows = [audit.find("stratified_difference", None, "race", "Black") for audit in found]
-        bias, *rest = summary(rows, -planted)
-        yield ["Group and product", f"{100 * planted:.1f}", "Within strata", f"{-float(bias):+.1f}", *rest]
+        figures = summary(measured("stratified_difference", data, chance, runs), -planted)
+        yield ["Group and product", "names", f"{0 - 100 * planted:.1f}", "within strata", *figures]
 
 
 def never_selected(everyone: pd.DataFrame, runs: int) -> str:
-    found = audits(everyone, 0.7 + 0.3 * everyone["black"], ESTIMATED, ["rate_difference"], runs)
-    clear = sum(any((one.kind, one.group) == ("clear gap", "Black") for one in audit.findings) for audit in found)
+    clear = 0
+    for rows, denied in samples(0.7 + 0.3 * everyone["black"], runs):
+        audit = run_audit(
+            everyone.loc[rows, ["surname", "zip"]].assign(denied=denied), ESTIMATED, only="rate_difference"
+        )
+        clear += any((finding.kind, finding.group) == ("clear gap", "Black") for finding in audit.findings)
     return f"A group that is never selected, against 30%, is a clear gap in {clear} of {runs} audits."
 
 
@@ -133,9 +145,9 @@ def main() -> None:
     parser.add_argument("--rows", type=int, default=1_000_000, help="for the timing; 0 skips it")
     arguments = parser.parse_args()
     if runs := arguments.runs:
-        everyone = population(np.random.default_rng(0))
-        rows = [*accuracy(everyone, runs), *like_with_like(everyone, runs // 2)]
-        show(["Decisions depend on", "True gap", "Method", "Bias", "Coverage", "Width"], rows)
+        everyone, data = population(np.random.default_rng(0))
+        rows = [*accuracy(everyone, data, runs), *like_with_like(everyone, data, runs // 2)]
+        show(["Decisions depend on", "Given", "True gap", "Method", "Bias", "Coverage", "Width"], rows)
         print(never_selected(everyone, runs // 2))
     if arguments.rows:
         timings = cost(arguments.rows, np.random.default_rng(0))
