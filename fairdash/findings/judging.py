@@ -15,8 +15,6 @@ from fairdash.metrics.privacy import is_withheld
 from fairdash.topics import declared
 
 ALLOWANCE = 0.05
-FALSE_DISCOVERY_RATE = 0.25
-"""For possible gaps. It is also the most often that a system with no disparity shows one."""
 PRIMARY_SHARE = 0.8
 """What is left keeps an overwhelming gap elsewhere from going unsaid."""
 
@@ -172,10 +170,20 @@ def _find_clear_gaps(everything: list[Judged]) -> None:
 
 
 def _find_possible_gaps(everything: list[Judged]) -> None:
-    """Benjamini and Hochberg's rule with the same weights, so that more groups or parts bring no more false leads."""
-    ordered = sorted(everything, key=lambda judged: judged.p / judged.share)
-    passing = [rank for rank, judged in enumerate(ordered, 1) if judged.p <= FALSE_DISCOVERY_RATE * judged.share * rank]
-    for judged in ordered[: max(passing, default=0)]:
-        is_significant_alone = judged.p * judged.evidence.picked_from < ALLOWANCE
-        if not judged.verdict and is_significant_alone and not judged.harm.is_within_one:
-            judged.verdict = "possible gap"
+    """Each kind of comparison has 5% of its own, however many groups, strata, segments or periods it is made for."""
+    families: dict[tuple[Check, str | None], list[Judged]] = defaultdict(list)
+    for judged in everything:
+        families[judged.check, None if judged.evidence.repeats else judged.row.form].append(judged)
+    for family in families.values():
+        for judged in _discoveries(family):
+            is_significant_alone = judged.p * judged.evidence.picked_from < ALLOWANCE
+            if not judged.verdict and is_significant_alone and not judged.harm.is_within_one:
+                judged.verdict = "possible gap"
+
+
+def _discoveries(family: list[Judged]) -> list[Judged]:
+    """Benjamini and Hochberg's rule, with the same weights."""
+    ordered = sorted(family, key=lambda judged: judged.p / judged.share)
+    total = sum(judged.share * judged.evidence.picked_from for judged in family)
+    passing = [rank for rank, judged in enumerate(ordered, 1) if judged.p <= ALLOWANCE * rank * judged.share / total]
+    return ordered[: max(passing, default=0)]
