@@ -93,9 +93,9 @@ class Exports:
         return csv_bytes(residuals.residual_table(context)), []
 
     def _file_review(self, audit: Audit, context: Context) -> Made:
-        from fairdash.export.file_review import file_review_workbook
+        from fairdash.export.file_review import file_review_workbook, questions_for_review
 
-        return file_review_workbook(context.data), []
+        return file_review_workbook(context.data), questions_for_review(context.data)
 
 
 _MAKERS: dict[str, Callable[[Exports, Audit, Context], Made]] = {

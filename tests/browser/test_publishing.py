@@ -33,3 +33,5 @@ def test_the_auditor_sees_what_a_publication_loses_and_can_pool_instead(visitor,
     visitor.upload("Saved result", public)
     visitor.click("Verify")
     visitor.wait_for("The result stands.")
+    visitor.go("Attributes")
+    assert "2 withheld groups, together" in visitor.text() and "153" not in visitor.text()

@@ -3,8 +3,14 @@ import json
 import zipfile
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
+import xgboost
 from pypdf import PdfReader
+
+from fairdash import Plan, run_audit
+from fairdash.engine.case_file import CaseFile, Upload
 
 pytestmark = pytest.mark.browser
 
@@ -31,7 +37,7 @@ def test_the_report_follows_the_form_and_can_hold_a_comparison(visitor):
     visitor.click("Make the report")
     text = pdf_text(visitor)
     assert all(words in text for words in ("#panic() $5-$9", "Seen by counsel.", "Two audits side by side"))
-    assert "not chosen: “Parity between groups”" in text
+    assert "The auditor left out 1 section" in " ".join(text.split()) and "Parity between groups" not in text
     assert "xl/workbook.xml" in zipfile.ZipFile(io.BytesIO(visitor.download("Workbook"))).namelist()
     assert zipfile.ZipFile(io.BytesIO(visitor.download("All charts"))).namelist()[0].endswith(".pdf")
     assert json.loads(visitor.download("Saved result"))["plan"]["report"]["auditor"] == "#panic() $5-$9"
@@ -44,6 +50,7 @@ def test_a_saved_result_opens_without_data_and_is_verified(visitor, tmp_path):
     altered.write_text(json.dumps(saved))
     visitor.go("Report")
     visitor.upload("Saved result", altered)
+    assert "Its own sentences, as saved, not checked" in visitor.text()
     visitor.upload("The data file", DATA)
     visitor.click("Verify")
     visitor.wait_for("The result does not stand")
@@ -51,3 +58,50 @@ def test_a_saved_result_opens_without_data_and_is_verified(visitor, tmp_path):
     visitor.click("Make the report")
     visitor.fill("Title", "Second reading")
     assert "Second reading" in pdf_text(visitor)
+
+
+def test_a_result_with_features_a_model_and_a_join_is_verified_from_uploads_and_from_its_case(visitor, tmp_path):
+    draw, size = np.random.default_rng(0), 300
+    people = pd.DataFrame({"id": range(size), "older": draw.integers(0, 2, size), "years": draw.integers(0, 20, size)})
+    repaid = (people.years + 4 * people.older + draw.normal(0, 3, size) > 11).astype(int)
+    model = xgboost.XGBClassifier(n_estimators=5, max_depth=2, n_jobs=1).fit(people[["older", "years"]], repaid)
+    model.save_model(tmp_path / "model.json")
+    people.assign(score=model.predict_proba(people[["older", "years"]])[:, 1]).to_csv(
+        tmp_path / "loans.csv", index=False
+    )
+    people[["id"]].assign(repaid=repaid).to_csv(tmp_path / "outcomes.csv", index=False)
+    roles = {"score": {"column": "score", "cutoff": 0.5}, "outcome": {"column": "repaid"}, "features": ["years"]}
+    files = {"join": [{"file": "outcomes.csv", "on": "id"}], "model": {"file": "model.json"}}
+    plan = Plan(protected=["older"], positive_is="favourable", **roles, **files)
+    (tmp_path / "plan.toml").write_text(plan.to_toml())
+    audit = run_audit(
+        tmp_path / "loans.csv", tmp_path / "plan.toml", only=["positive_rate", "hfm", "discriminative_risk"]
+    )
+    assert {"hfm", "discriminative_risk"} <= set(audit.computed)
+    (tmp_path / "result.json").write_text(audit.to_json(), encoding="utf-8")
+
+    visitor.go("Report")
+    visitor.upload("Saved result", tmp_path / "result.json")
+    for label, name in (
+        ("The data file", "loans.csv"),
+        ("The model or", "model.json"),
+        ("The further", "outcomes.csv"),
+    ):
+        visitor.upload(label, tmp_path / name)
+    visitor.click("Verify")
+    visitor.wait_for("The result stands.")
+    assert "“outcomes.csv” is the same" in visitor.text()
+
+    data, system, joined = (
+        Upload((tmp_path / name).read_bytes(), name) for name in ("loans.csv", "model.json", "outcomes.csv")
+    )
+    case = CaseFile(data=data, plan=plan, result=audit, files={joined.name: joined.content}, system=system)
+    (tmp_path / "loans.fairdash").write_bytes(case.to_bytes())
+    visitor.click("Close this result")
+    visitor.upload("Open a case file", tmp_path / "loans.fairdash")
+    visitor.wait_until_computed()
+    visitor.click("Exhibits")
+    visitor.wait_for("There are no exhibits yet")
+    visitor.click("Reopen and verify")
+    visitor.click("Verify the case")
+    visitor.wait_for("The result stands.")

@@ -1,4 +1,5 @@
 import io
+import re
 import tomllib
 import zipfile
 from dataclasses import replace
@@ -81,7 +82,7 @@ def test_sections_and_attributes_are_chosen_and_the_choice_is_disclosed(audit, r
     assert "Adverse impact" in titles(audit) and "Adverse impact" not in titles(chosen)
     text = repr(report_document(chosen))
     assert "South" not in text
-    assert "also covered “region”" in text and "not chosen: “Adverse impact”" in text
+    assert "The auditor left out 1 attribute and" in text and not re.search("region|Adverse impact", text)
     assert "South" not in {cell.value for rows in sheets(chosen).values() for row in rows for cell in row}
 
 

@@ -10,7 +10,8 @@ from pypdf import PdfReader
 from fairdash.charts.spec import Axis, Dots, Series
 from fairdash.export.documents.brief import brief_document
 from fairdash.export.documents.document import Chapter, Document
-from fairdash.export.documents.word import brief_docx, docx_bytes
+from fairdash.export.documents.word import brief_docx, docx_bytes, report_docx
+from fairdash.export.workbook import workbook
 from fairdash.views.blocks import Aside, Bullets, Claim, Claims, Column, Estimate, Grid, Heading, Notice, Paragraph
 
 CHART = Dots(title="Rates", caption="Right is more.", categories=["A"], series=[Series("", [1])], x=Axis("x"))
@@ -51,14 +52,27 @@ def test_a_name_stays_text(name):
 
 @pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("soffice"), reason="LibreOffice is not installed")
-def test_libreoffice_opens_the_brief_with_the_answer_on_its_first_page(hiring, tmp_path):
+def test_libreoffice_opens_the_workbook_and_both_documents_with_the_answer_on_their_first_page(hiring, tmp_path):
     audit = hiring(
         [("North", "F", 120, 200), ("North", "M", 180, 300), ("South", "F", 30, 150), ("South", "M", 45, 100)]
     )
     (tmp_path / "brief.docx").write_bytes(brief_docx(audit)[0])
-    profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
-    subprocess.run(["soffice", profile, "--headless", "--convert-to", "pdf", "brief.docx"], cwd=tmp_path, check=True)
-    first, *rest = ("".join(page.extract_text().split()) for page in PdfReader(tmp_path / "brief.pdf").pages)
+    (tmp_path / "report.docx").write_bytes(report_docx(audit)[0])
+    (tmp_path / "figures.xlsx").write_bytes(workbook(audit))
+    command = [
+        "soffice",
+        f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}",
+        "--headless",
+        "--convert-to",
+        "pdf",
+    ]
+    subprocess.run([*command, "brief.docx", "report.docx", "figures.xlsx"], cwd=tmp_path, check=True)
+    brief, report, figures = (
+        ["".join(page.extract_text().split()) for page in PdfReader(tmp_path / f"{name}.pdf").pages]
+        for name in ("brief", "report", "figures")
+    )
     claims = next(block for block in brief_document(audit).chapters[1].blocks if isinstance(block, Claims))
-    assert all("".join(claim.figures.split()) in first for claim in claims.items)
-    assert 1 <= len(rest) <= 3 and "Howtoreproducethis" in "".join(rest)
+    for first in (brief[0], report[0]):
+        assert all("".join(claim.figures.split()) in first for claim in claims.items) and "Figure1" in first
+    assert len(brief) <= 4 and "Howtoreproducethis" in "".join(brief)
+    assert "thewholefile" in "".join(figures) and "South" in "".join(figures)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from itertools import zip_longest
 
 from fairdash.audit import RESULT_FORMAT, Audit
@@ -132,6 +132,9 @@ def compare_head_counts(saved: Audit, fresh: Audit, claimed: Claimed, found: Dis
     recomputed = {grouping.name: grouping for grouping in fresh.input.groupings}
     for grouping in saved.input.groupings:
         if again := recomputed.get(grouping.name):
+            if claimed.is_earlier and set(grouping.non_answers) < set(again.non_answers):
+                # Earlier releases knew fewer of them. Any figure that this moves is checked like the rest.
+                again = replace(again, non_answers=grouping.non_answers)
             differences = _differences(_of_grouping(grouping, claimed), _of_grouping(again, claimed))
             excuse = claimed.excuse(registry.metric("unknown"), Result("unknown", attribute=grouping.name, value=0))
             found.record(differences, f"The groups of “{grouping.name}”", excuse)

@@ -186,7 +186,8 @@ def _compare_tables(
 
 def _of_figures(compared: int, differences: int, found: Discrepancies, unchecked: Mapping[str, str]) -> Iterator[str]:
     outcome = plural(differences, "difference") if differences else "no difference"
-    yield f"{plural(compared, 'saved figure')} recomputed, with {outcome}{' but these' if found.unconfirmed else ''}."
+    others = ", apart from those named next" if found.unconfirmed else ""
+    yield f"{plural(compared, 'saved figure')} recomputed, with {outcome}{others}."
     for excuse, counts in found.unconfirmed.items():
         named = _listed(f"{title} ({count:,})" for title, count in counts.items())
         yield f"Figures that differ, and cannot be confirmed: {named}. {excuse.why}"
