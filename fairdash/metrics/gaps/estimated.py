@@ -21,6 +21,7 @@ from fairdash.metrics.gaps.group_rates import all_but_reference, rates_of
 from fairdash.metrics.gaps.rates import FOR_FINDINGS, group_row
 from fairdash.metrics.privacy import BY_GROUP, Privacy, RestsOn, TableRestsOn
 from fairdash.metrics.reproducing import Correction
+from fairdash.plan import Plan
 from fairdash.stats.inference.by_group import estimate_means, estimate_rates
 from fairdash.stats.inference.counts import divide
 from fairdash.stats.inference.estimated_groups import without_unknowable
@@ -166,6 +167,12 @@ def _calibration(data: Dataset, attribute: Attribute, probabilities: FloatArray,
     return Detail(CALIBRATION, attribute.name, columns)
 
 
+def _rests_on_an_estimate(plan: Plan, figure: Result | Detail) -> bool:
+    """A whole attribute's p-value is adjusted for the other attributes' too."""
+    is_adjusted_with_others = isinstance(figure, Result) and figure.group is None and "p_holm" in figure.extra
+    return any(map(plan.is_estimated, plan.protected if is_adjusted_with_others else [figure.attribute or ""]))
+
+
 def _every_way(key: str, of: Of, title: str, need: Need) -> Metric:
     return Metric(
         key=key,
@@ -215,6 +222,6 @@ CORRECTIONS = (
         format=3,
         why="Figures for estimated groups charged any effect of place to the group, dropped a rate just outside 0% to "
         "100%, and let a first name rule a group out.",
-        covers=lambda plan, figure: plan.is_estimated(figure.attribute or ""),
+        covers=_rests_on_an_estimate,
     ),
 )
