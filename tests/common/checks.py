@@ -1,5 +1,7 @@
 """What must hold of every audit, whatever its plan combines."""
 
+import math
+
 import pytest
 
 from fairdash import Audit
@@ -81,5 +83,10 @@ def differences(audit, other, among=None):
         f"{key}: {name} {value} and {others[key].get(name)}"
         for key in sorted(shared)
         for name, value in own[key].items()
-        if value != others[key].get(name) and value != pytest.approx(others[key].get(name), rel=1e-6, abs=1e-9)
+        if not _agree(value, others[key].get(name))
     ]
+
+
+def _agree(value, other):
+    are_numbers = isinstance(value, float) and isinstance(other, float)
+    return math.isclose(value, other, rel_tol=1e-6, abs_tol=1e-9) if are_numbers else value == other

@@ -13,7 +13,7 @@ from fairdash.data.table import Table
 from fairdash.engine.drafts import role_columns
 from fairdash.errors import InputError
 from pages._ui.set_up.form import Draft, field_key, filled, keeping, pick_many, pick_one, pick_values, type_number
-from pages._ui.shell.session import pressed, uploader, workspace
+from pages._ui.shell.session import pressed, uploader, visit, workspace
 from pages._ui.text import literal
 
 _PERIODS = ["month", "quarter", "year"]
@@ -77,7 +77,11 @@ def stage_fields(table: Table, draft: Draft) -> Draft:
         name = name_box.text_input(f"{label}: name", current.get("name", label), key=field_key(label)).strip()
         fields = _counted_stage if is_counted else _recorded_stage
         entered[place] = fields(table, current, label, boxes) | {"name": name or label}
-    return {"stages": [stage for stage in entered if stage in draft.get("stages", ()) or _is_complete(table, stage)]}
+    kept = [stage for stage in entered if stage in draft.get("stages", ()) or _is_complete(table, stage)]
+    for stage in entered:
+        if "column" in stage and stage not in kept:
+            st.warning(literal(f"“{stage['name']}” is left out until you choose the values that pass."))
+    return {"stages": kept}
 
 
 def _is_complete(table: Table, stage: Draft) -> bool:
@@ -164,9 +168,11 @@ def population_panel(table: Table, name: str) -> None:
         key=field_key(f"population is a sample {name}"),
     )
     with st.container(horizontal=True):
-        compare = pressed("Compare", type="primary", disabled=None in sizes.values())
+        compare = pressed("Compare", type="primary")
         remove = "population" in settings and pressed("Remove the population")
-    if compare or remove:
+    if compare and (visit().refused_values or None in sizes.values()):
+        st.error("Give each group a count or a share first.")
+    elif compare or remove:
         population = {group: size for group, size in sizes.items() if size is not None and compare}
         try:
             space.change_plan(attributes=_with_population(space.draft, name, population, is_sample))
