@@ -30,6 +30,8 @@ MOST_ROWS_KEPT_EXACT = 100_000
 
 
 _MOST_PASSES = 8
+# Scores within a rounding error of a cutoff are taken to meet it, so each of them is kept as it is.
+_NEAR_CUTOFF = 1e-11
 _ROLES_THAT_BANDS_SERVE = {"protected attribute", "score", "score of another system", *UNREAD_ROLES}
 
 
@@ -51,10 +53,10 @@ def can_coarsen(sample: Table, plan: Plan, name: str) -> bool:
 def exact_binning(engine: Engine, sample: Table, plan: Plan, name: str, progress: Progress) -> Binning:
     """Bins that keep each number near a median or quartile to itself, and never straddle a cut-off or band edge."""
     settings, seen = plan.attributes.get(name, AttributeSettings()), _distinct_numbers(sample, plan, name)
-    points = [role.cutoff for role in _score_roles(plan, name) if role.cutoff is not None] + list(settings.bands)
-    points += _missing_numbers(engine, plan, name)
+    cutoffs = [role.cutoff for role in _score_roles(plan, name) if role.cutoff is not None]
+    spans = [(point - _NEAR_CUTOFF * abs(point), point + _NEAR_CUTOFF * abs(point)) for point in cutoffs]
+    spans += [(point, point) for point in (*settings.bands, *_missing_numbers(engine, plan, name))]
     shares = [0.5] if _score_roles(plan, name) else []
-    spans = [(point, point) for point in points]
     if name in plan.protected:
         shares = shares if settings.bands else [0.25, 0.5, 0.75]
         # Enough numbers stay distinct for the column still to be taken for numbers, not codes.

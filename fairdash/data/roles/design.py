@@ -10,6 +10,7 @@ import pandas as pd
 
 from fairdash.arrays import BoolArray, FloatArray, IntArray
 from fairdash.data.columns.cells import is_typed_number
+from fairdash.data.columns.column import read_column
 from fairdash.data.table import Table
 from fairdash.errors import InputError
 from fairdash.formatting import plural
@@ -119,9 +120,7 @@ def without_cluster(table: Table, plan: Plan, rows: IntArray) -> BoolArray:
     assert plan.cluster is not None
     if plan.cluster == WHOLE_ROW:
         return np.zeros(len(rows), dtype=bool)
-    levels = table.levels(plan.cluster)
-    marks = {"", *plan.missing.get(plan.cluster, ())}
-    return np.array([label in marks for label in levels.labels], dtype=bool)[levels.codes[rows]]
+    return read_column(table, plan, plan.cluster).no_value[rows]
 
 
 def same_rows(table: Table, rows: IntArray) -> IntArray:

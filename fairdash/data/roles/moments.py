@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from fairdash.arrays import IntArray
 from fairdash.data.dataset import Dataset
 from fairdash.data.narrowing import with_rows
 
@@ -24,13 +25,18 @@ def with_true_moments(data: Dataset) -> Dataset:
     repeats = table.repeats[data.rows]
     # A cell that is no plain number was never banded, and one that is marked as missing must stay so.
     means = np.where(np.isnan(means) | np.isnan(data.score), data.score, means)
-    split = np.flatnonzero((variances > 0) & ~np.isnan(means))
-    step = np.sqrt(variances[split] / (repeats[split] - 1))
-    people_in_one = data.counts[split] // repeats[split]
-    scores, counts = means.copy(), data.counts.copy()
-    scores[split] -= step
-    counts[split] -= people_in_one
-    positions = np.concatenate([np.arange(len(data)), split])
-    design = replace(data.design.take(positions), counts=np.concatenate([counts, people_in_one]))
-    far_above = means[split] + step * (repeats[split] - 1)
-    return replace(with_rows(data, positions, design), score=np.concatenate([scores, far_above]))
+    step = np.sqrt(np.where(variances > 0, variances, 0) / np.maximum(repeats - 1, 1))
+    above = np.where((step > 0) & ~np.isnan(means), _people_of_first_repeat(data.rows, data.counts, repeats), 0)
+    counts = np.concatenate([data.counts - above, above])
+    scores = np.concatenate([means - step, means + step * (repeats - 1)])
+    positions = np.tile(np.arange(len(data)), 2)[counts > 0]
+    design = replace(data.design.take(positions), counts=counts[counts > 0])
+    return replace(with_rows(data, positions, design), score=scores[counts > 0])
+
+
+def _people_of_first_repeat(rows: IntArray, counts: IntArray, repeats: IntArray) -> IntArray:
+    """Of each entry's people, those in one of the file's rows. A band of people with no cluster has many entries."""
+    _, first, band = np.unique(rows, return_index=True, return_inverse=True)
+    before = np.cumsum(counts) - counts
+    in_one_repeat = np.bincount(band, counts).astype(np.int64)[band] // repeats
+    return np.clip(in_one_repeat - (before - before[first][band]), 0, counts)

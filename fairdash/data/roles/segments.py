@@ -52,7 +52,7 @@ def read_segments(data: Dataset) -> tuple[Segmentation, ...]:
     settings = data.plan.segments
     if settings is None:
         return ()
-    dated = [column for column in settings.by if holds_dates(data.table, column)]
+    dated = [column for column in settings.by if holds_dates(data.table, column, or_periods=bool(settings.period))]
     if len(dated) > 1:
         raise InputError(f"{quote_some(dated)} hold dates, and an audit follows one over time. Keep one of them.")
     if dated and not settings.period:

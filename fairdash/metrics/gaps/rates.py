@@ -22,6 +22,7 @@ from fairdash.metrics.gaps.group_rates import (
     why_not_compared,
 )
 from fairdash.metrics.privacy import Privacy, RestsOn
+from fairdash.metrics.reproducing import Correction
 from fairdash.plan import Plan
 from fairdash.stats.inference.intervals import Interval
 from fairdash.stats.inference.significance import holm
@@ -179,6 +180,22 @@ FURTHER_KEYS = (
     FurtherKey("median", "The median score"),
     *with_interval("ratio", "The group's rate over the other's"),
     *with_interval("other_side", "The same ratio, of those who are not in the rate's numerator"),
+)
+
+
+def _counts_people_who_stand_alone(context: Context) -> bool:
+    data = context.data
+    if not data.plan.cluster or data.counts is None:
+        return False
+    return data.design.clusters is None or bool((np.diff(data.rows) == 0).any())
+
+
+CORRECTIONS = (
+    Correction(
+        format=3,
+        why="Counted people with no cluster in common were treated otherwise than the same people in rows.",
+        applies=_counts_people_who_stand_alone,
+    ),
 )
 METRICS: tuple[Metric, ...] = (
     Metric(

@@ -67,9 +67,9 @@ def _compute(context: Context) -> Iterator[Result]:
 
 
 def _has_swollen_tail(context: Context) -> bool:
-    _, ordered, masses = ordered_scores(context)
-    if not len(ordered):
+    if context.data.exact_score is None or np.isnan(context.data.exact_score).all():
         return False
+    _, ordered, masses = ordered_scores(context)
     edges = np.quantile(ordered, [TAIL, 1 - TAIL], weights=masses, method="inverted_cdf")
     return not set(edges) <= {tail.edge for tail in _tails(context).values()} or len(_tails(context)) < len(_FORMS)
 

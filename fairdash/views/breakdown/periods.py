@@ -9,7 +9,8 @@ from fairdash.audit import Audit
 from fairdash.charts.spec import Axis, Curve, Lines, Mark
 from fairdash.data.roles.segments import MONTHS_IN, period_number
 from fairdash.data.summary import Grouping
-from fairdash.findings.breakdown.segments import Segment, p_words, segments_by_column
+from fairdash.findings.breakdown.segments import Segment, segments_by_column
+from fairdash.findings.phrases import p_words
 from fairdash.formatting import join_words
 from fairdash.metrics.base import Result
 from fairdash.plan.wording import words

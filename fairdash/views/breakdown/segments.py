@@ -8,8 +8,9 @@ from functools import partial
 from fairdash.audit import Audit
 from fairdash.charts.spec import Axis, Dots, Mark
 from fairdash.data.summary import Grouping
-from fairdash.findings.breakdown.segments import Segment, p_words, segments_by_column
+from fairdash.findings.breakdown.segments import Segment, segments_by_column
 from fairdash.findings.judging import ALLOWANCE
+from fairdash.findings.phrases import p_words
 from fairdash.formatting import join_words
 from fairdash.plan.wording import words
 from fairdash.views.blocks import Aside, Block, Paragraph

@@ -280,6 +280,7 @@ IMPACT = Section(
         "standardised_mean_difference",
     ),
     build=_build,
+    further_charts=lambda audit, name, _: impact_blocks(audit, name),
     suits=lambda plan: words(plan).four_fifths,
 )
 SECTIONS = (IMPACT,)

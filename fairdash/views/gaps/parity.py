@@ -267,5 +267,8 @@ PARITY = Section(
     page="parity",
     metrics=("positive_rate", "rate_difference", "rate_ratio", "gap_to_best", *_ERROR_RATES, *RATES_OF),
     build=partial(by_attribute, build=_report_blocks),
+    further_charts=lambda audit, name, _: [
+        block for measure in RATES_OF if measure in audit.computed for block in measure_blocks(audit, name, measure)
+    ],
 )
 SECTIONS = (PARITY,)

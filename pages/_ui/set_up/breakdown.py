@@ -5,6 +5,7 @@ import datetime
 import streamlit as st
 
 from fairdash.data.columns.dates import holds_dates
+from fairdash.data.columns.numbers import typed_number
 from fairdash.data.columns.values import match_key, truth_key
 from fairdash.data.reading import read_table
 from fairdash.data.roles.populations import population_in
@@ -12,8 +13,8 @@ from fairdash.data.suggesting.choices import distinct_values, groups_of
 from fairdash.data.table import Table
 from fairdash.engine.drafts import role_columns
 from fairdash.errors import InputError
-from pages._ui.set_up.form import Draft, field_key, filled, keeping, pick_many, pick_one, pick_values, type_number
-from pages._ui.shell.session import pressed, uploader, visit, workspace
+from pages._ui.set_up.form import Draft, field_key, filled, keeping, pick_many, pick_one, pick_values
+from pages._ui.shell.session import pressed, uploader, workspace
 from pages._ui.text import literal
 
 _PERIODS = ["month", "quarter", "year"]
@@ -43,7 +44,7 @@ def segment_fields(table: Table, draft: Draft) -> Draft:
         help="Such as the job, product, site or model; or a date, to follow the gap over time. Each column is taken "
         "by itself.",
     )
-    if not any(name in table.columns and holds_dates(table, name) for name in by):
+    if not any(name in table.columns and holds_dates(table, name, or_periods=True) for name in by):
         return {"segments": keeping(current, by=by, period=None, change_on=None) if by else None}
     left, right = st.columns(2)
     shown = _PERIODS.index(current.get("period", "quarter"))
@@ -135,6 +136,12 @@ def _with_population(draft: Draft, name: str, population: dict[str, float], is_s
     return filled(**attributes | {name: settings})
 
 
+def _type_size(label: str, current: float | None, key: str) -> float | None:
+    shown = "" if current is None else f"{current:.15g}"
+    text = st.text_input(label, shown, key=field_key(key), placeholder="Count or share")
+    return current if text.strip() == shown else typed_number(text)
+
+
 def population_panel(table: Table, name: str) -> None:
     """The figures are applied together, since a population that is half typed in would give false ratios."""
     space = workspace()
@@ -161,7 +168,7 @@ def population_panel(table: Table, name: str) -> None:
     sizes, boxes = {}, st.columns(3)
     for place, group in enumerate(groups):
         with boxes[place % 3]:
-            sizes[group] = type_number(literal(group), given.get(group), f"{key} {group}", placeholder="Count or share")
+            sizes[group] = _type_size(literal(group), given.get(group), f"{key} {group}")
     is_sample = st.checkbox(
         "These are counts from a sample of the population",
         settings.get("population_is_sample", False),
@@ -170,8 +177,8 @@ def population_panel(table: Table, name: str) -> None:
     with st.container(horizontal=True):
         compare = pressed("Compare", type="primary")
         remove = "population" in settings and pressed("Remove the population")
-    if compare and (visit().refused_values or None in sizes.values()):
-        st.error("Give each group a count or a share first.")
+    if compare and None in sizes.values():
+        st.error("Give each group a count or a share first, such as 60,000 or 60%.")
     elif compare or remove:
         population = {group: size for group, size in sizes.items() if size is not None and compare}
         try:
