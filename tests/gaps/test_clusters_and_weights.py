@@ -121,12 +121,20 @@ def test_a_health_survey_by_weight_and_area(shared, audit_groups):
     assert 0.00969 < (row.high - row.low) / 2 / 1.96 < 0.0125
 
 
-@pytest.mark.parametrize("weight", ["-1", "0", "", "heavy"])
-def test_a_weight_that_is_not_positive_is_refused_by_row(audit_groups, weight):
+@pytest.mark.parametrize("weight", ["-1", "", "heavy"])
+def test_a_weight_that_is_negative_or_no_number_is_refused_by_row(audit_groups, weight):
     table = people().astype({"w": str})
     table.loc[6, "w"] = weight
     with pytest.raises(InputError, match="positive number for every row audited, but row 7"):
         audit_groups(table, weight="w")
+
+
+def test_a_row_of_weight_0_is_left_out_and_counted(audit_groups):
+    table = people()
+    table.loc[6, "w"] = 0
+    assert ("The weight is 0", 1) in [
+        (out.reason, out.people) for out in audit_groups(table, weight="w").input.left_out
+    ]
 
 
 def test_too_few_clusters_are_refused_and_few_are_warned_of(audit_groups):
@@ -139,10 +147,11 @@ def test_too_few_clusters_are_refused_and_few_are_warned_of(audit_groups):
 
 def test_repeats_are_noticed_and_the_setting_that_is_offered_mends_them(audit_groups):
     def warnings(table, **keys):
-        return " ".join(audit_groups(table, **keys).input.warnings)
+        summary = audit_groups(table, **keys).input
+        return " ".join([*summary.warnings, *(question.text for question in summary.questions)])
 
     copies = repeated(people()).drop(columns="person_id")
-    assert "“person_id” repeats: 1,200 rows hold only 300" in warnings(repeated(people()))
+    assert "1,200 rows hold only 300 different values of “person_id”" in warnings(repeated(people()))
     assert "900 of the 1,200 rows are exact copies" in warnings(copies)
     assert warnings(repeated(people()), cluster="person_id") == warnings(copies, cluster="*") == ""
     assert warnings(people()) == warnings(people()[["group", "job", "decision"]]) == ""
