@@ -1,6 +1,6 @@
 """The search for an alternative: false claims, planted alternatives found, and Adult beside Fairlearn's reduction.
 
-python -m benchmarks.alternatives [claims | cutoffs | adult | parts]
+python -m benchmarks.alternatives [claims [ROWS] | cutoffs [ROWS] | adult | parts]
 """
 
 import json
@@ -81,21 +81,22 @@ def _claim_of_a_cutoff(people: pd.DataFrame, population: pd.DataFrame) -> pd.Ser
     return population.score >= row.extra["setting"] if row.extra.get("confirmed") else None
 
 
-def _tally(claim: Callable[[pd.DataFrame, pd.DataFrame], pd.Series | None], times: int) -> Iterator[list[object]]:
-    for size, runs in RUNS.items():
+def _tally(claim: Callable[[pd.DataFrame, pd.DataFrame], pd.Series | None]) -> Iterator[list[object]]:
+    for size in map(int, sys.argv[2:] or RUNS):
+        runs = RUNS.get(size, 10)
         for name in WORLDS:
             population = world(name, POPULATION, 10**6)
-            claims = (claim(world(name, size, seed), population) for seed in range(runs * times))
+            claims = (claim(world(name, size, seed), population) for seed in range(runs))
             truths = [_is_true(population, selected) for selected in claims if selected is not None]
-            yield [name, f"{size:,}", runs * times, truths.count(False), truths.count(True)]
+            yield [name, f"{size:,}", runs, truths.count(False), truths.count(True)]
 
 
 def claims() -> None:
-    show(["World", "Rows", "Audits", "False claims", "True claims"], _tally(_claim_of_the_search, 1))
+    show(["World", "Rows", "Audits", "False claims", "True claims"], _tally(_claim_of_the_search))
 
 
 def cutoffs() -> None:
-    show(["World", "Rows", "Audits", "False claims", "True claims"], _tally(_claim_of_a_cutoff, 2))
+    show(["World", "Rows", "Audits", "False claims", "True claims"], _tally(_claim_of_a_cutoff))
 
 
 def adult() -> None:

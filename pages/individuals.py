@@ -52,8 +52,11 @@ elif context.data.counts is not None:
 else:
     show_system_controls(in_use=wanted in audit.computed)
     if wanted in audit.skipped and (context.system or wanted == STAND_IN):
-        st.error(literal(audit.skipped[wanted]))
-        link_to_set_up()
+        if context.data.is_part:
+            st.info(literal(audit.skipped[wanted]))
+        else:
+            st.error(literal(audit.skipped[wanted]))
+            link_to_set_up()
 show_section(RISK, audit)
 show_section(STAND_IN_RISK, audit)
 if context and DR in audit.computed:

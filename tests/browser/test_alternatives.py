@@ -7,7 +7,7 @@ from fairdash.data.samples.loans import lending, lending_model
 pytestmark = pytest.mark.browser
 
 
-def test_an_auditor_finds_what_carries_the_gap_and_a_model_without_it(visitor):
+def test_an_auditor_finds_what_carries_the_gap_and_downloads_a_better_model(visitor):
     visitor.page.get_by_role("button", name="Open the lending sample").click()
     visitor.main.get_by_role("heading", name="Compare", exact=True).wait_for()
     visitor.go("Individuals")
@@ -23,4 +23,4 @@ def test_an_auditor_finds_what_carries_the_gap_and_a_model_without_it(visitor):
     visitor.wait_for("Under a less discriminatory model")
     assert "Highland" in visitor.look("alternatives-search")
     inputs = json.loads(visitor.download("Download the alternative model"))["learner"]["feature_names"]
-    assert "income" in inputs and not {"area_rating", "ethnicity"} & set(inputs)
+    assert "income" in inputs and not {"ethnicity", "sex", "age"} & set(inputs)

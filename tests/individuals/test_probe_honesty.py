@@ -10,9 +10,10 @@ from pypdf import PdfReader
 
 from fairdash import Plan, run_audit
 from fairdash.data.dataset import prepare
+from fairdash.data.narrowing import narrow
 from fairdash.data.reading import read_path, table_from_frame
 from fairdash.engine.background import BackgroundRun
-from fairdash.engine.batch import open_context
+from fairdash.engine.batch import compute, open_context
 from fairdash.engine.run import Run
 from fairdash.errors import InputError
 from fairdash.export.csv import csv_bytes
@@ -20,6 +21,7 @@ from fairdash.export.documents.document import report_day
 from fairdash.export.documents.pdf import pdf_bytes
 from fairdash.export.documents.report import report_document
 from fairdash.export.verification.verify import verify
+from fairdash.metrics.context import Context
 from fairdash.metrics.individuals.risk import flipped_people, probe_for
 from fairdash.models.loading import system_from_probe
 from fairdash.models.probe import lay_out_probe
@@ -233,3 +235,10 @@ def test_flipped_people_are_named_by_the_auditors_identifier(people, plan, rule)
         listed = flipped_people(context, "sex")
     flips = (rule(people.assign(sex=people["sex"].map({"F": "M", "M": "F"}))) >= 0.5) != (people["score"] >= 0.5)
     assert sorted(listed.iloc[:, 0]) == sorted(people["case"][flips])
+
+
+def test_a_probe_is_not_held_against_a_part_of_the_audit(people, plan, rule):
+    system = system_from_probe(sent(people, plan).assign(score=rule).to_csv(index=False).encode(), "back.csv")
+    with open_context(people, plan, system) as context:
+        part = Context(narrow(context.data, np.arange(100), plan, "Outside the slice"), system)
+        assert "read for the whole audit" in compute(part, [DR]).skipped[DR]

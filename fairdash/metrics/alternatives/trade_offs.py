@@ -119,7 +119,8 @@ def _test_best_cutoff(context: Context, attribute: Attribute) -> Tested:
         raise UndefinedError("Nobody with a score has a known outcome, so accuracy is undefined.")
     cutoffs = cutoffs_to_try(data.score[rows], np.ones(len(rows)) if data.counts is None else data.counts[rows])
     passed = cutoffs_passed(data.score, cutoffs, role.positive_when)
-    high_is_favoured = selects_high(role.positive_when) == (data.plan.positive_is == "favourable")
+    by_the_rule = selects_high(role.positive_when) == (data.plan.positive_is == "favourable")
+    high_is_favoured = data.plan.high_score_is_favourable if role.cutoff is None else by_the_rule
     columns = [passed, attribute.codes, favourable, merited]
     choose, confirm = split_people(rows, columns, data.design, (0.5, 0.5), data.plan.seed)
 

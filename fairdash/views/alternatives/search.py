@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from fairdash.audit import Audit
-from fairdash.charts.spec import NEUTRAL, Axis, Curve, Mark, Point, Scatter
+from fairdash.charts.spec import Axis, Mark, Point, Scatter
 from fairdash.findings.alternatives.search import better_models
 from fairdash.findings.finding import heads
 from fairdash.formatting import plural
@@ -26,28 +26,26 @@ def _chart(audit: Audit, row: Result, points: pd.DataFrame) -> Scatter:
         "Confirmed alternative" if row.extra["confirmed"] else "Best candidate",
     )
     points = points.assign(label=points.system.mask(points.kind == WINNER, winner).mask(points.kind == CANDIDATE, ""))
-    main = points[points.kind.isin([AUDITED, WINNER])]
+    # A name goes beside its model's leftmost point, where the other models' points are fewest.
+    points["label"] = points.label.where(
+        points.index.isin(points.groupby(["kind", "system"]).impact_ratio.idxmin()), ""
+    )
     floor = (row.number("accuracy_before") or 0) - audit.plan.repair.accuracy_tolerance
     return Scatter(
         title=f"Accuracy and impact ratio by {words(audit.plan).column(name)}, for every model tried",
-        caption="Higher, and nearer to parity, is better. Each model has one point for each group, all at the height "
-        "of its accuracy, and selects as many people as the audited system. The winner was chosen on other people.",
+        caption="Higher, and nearer to parity, is better. Each model has a point for each group, at the height of its "
+        "accuracy. The audited system and the winner, which was chosen on other people, are ringed.",
         sample=f"{heads(audit.plan, row.number('held_out') or 0)} held out",
         points=[
             Point(
                 point["impact_ratio"],
                 point["accuracy"],
-                point["label"] if point["group"] == row.group else "",
+                point["label"],
                 series=point["group"],
                 highlight=point["kind"] in (AUDITED, WINNER),
                 style=groups.index(point["group"]),
             )
             for point in points.to_dict("records")
-        ],
-        curves=[
-            Curve("", sorted(system.impact_ratio), system.accuracy.tolist(), style=NEUTRAL)
-            for _, system in main.groupby("kind")
-            if len(system) > 1
         ],
         marks=[Mark("Parity", x=1), Mark("Least accuracy allowed", y=floor)],
         x=Axis(f"Impact ratio to “{benchmark}”", "ratio"),

@@ -102,27 +102,32 @@ def group_blocks(audit: Audit, name: str, group: str) -> list[Block]:
         steps = [*steps[:_MOST_BARS], _Step(f"{len(rest)} other inputs", sum(step.part for step in rest))]
     gap, quantity = _gap(rows), score_quantity(audit.plan)
     parts = [*(step.part for step in steps), gap - sum(step.part for step in steps)]
-    pair, sample = f"“{group}” and “{grouping.reference}”", f"{heads(audit.plan, rows[0].n or 0)} in “{group}”"
+    whose, sample = f"{words(audit.plan).column(name)} “{group}”", f"{heads(audit.plan, rows[0].n or 0)} in “{group}”"
+    categories, styles = (
+        [*(step.label for step in steps), "Remainder", "The whole gap"],
+        [*[style] * len(steps), NEUTRAL, NEUTRAL],
+    )
     by_stand_in = " By a stand-in, and not by the audited system." if "stand_in_r2" in rows[0].extra else ""
     waterfall = Bars(
-        title=f"What carries the gap between {pair}, by {words(audit.plan).column(name)}",
-        caption=f"Each bar starts where the one above ends, and together they make the whole gap.{by_stand_in}",
+        title=f"Parts of the gap: {whose}",
+        caption=f"Each bar starts where the last ends, and they sum to the gap from “{grouping.reference}”.{by_stand_in}",
         sample=sample,
-        categories=[*(step.label for step in steps), "Remainder", "The whole gap"],
-        series=[Series(group, [*parts, gap], starts=[*accumulate(parts[:-1], initial=0.0), 0.0])],
-        category_styles=[*[style] * len(steps), NEUTRAL, NEUTRAL],
+        categories=categories,
+        series=[Series("Part", [*parts, gap], starts=[*accumulate(parts[:-1], initial=0.0), 0.0])],
+        category_styles=styles,
         x=Axis(f"Gap in {quantity.noun}", quantity.unit),
     )
-    proxies = [step for step in steps if step.proxy_auc is not None]
     strengths = Dots(
-        title=f"How well each input tells {pair} apart, by {words(audit.plan).column(name)}",
-        caption="At 0.5 an input says nothing of the group, and at 1 it gives the group away.",
+        title=f"Strength as a proxy: {whose}",
+        caption=f"How well each input alone tells the group from “{grouping.reference}”: 0.5 is not at all.",
         sample=sample,
-        categories=[step.label for step in proxies],
-        series=[Series(group, [step.proxy_auc for step in proxies], style=style)],
+        categories=categories,
+        series=[Series("AUC", [*(step.proxy_auc for step in steps), None, None])],
+        category_styles=styles,
         x=Axis("Stands in for the group (AUC)", "ratio", 0.5, 1),
+        absent="",
     )
-    return [sentence, waterfall, *([strengths] if proxies else [])]
+    return [sentence, waterfall, *([strengths] if any(step.proxy_auc for step in steps) else [])]
 
 
 def parts_table(audit: Audit, name: str) -> Grid:
