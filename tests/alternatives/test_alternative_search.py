@@ -106,9 +106,10 @@ def test_one_chart_holds_every_model_and_remedy_for_every_group(planted):
     row = audit.find(KEY, None, "race", "Black")
     for group in ("Black", "Asian"):
         assert sum(point.series == group for point in chart.points) == row.extra["candidates"] + 5
-    named = {point.label: (point.x, point.y) for point in chart.points if point.label}
-    assert named["The audited system"] == pytest.approx((row.extra["ratio_before"], row.extra["accuracy_before"]))
-    assert named["Confirmed alternative"] == pytest.approx((row.extra["ratio_after"], row.extra["accuracy_after"]))
+    named = {point.label: point.y for point in chart.points if point.label}
+    for label, when in (("The audited system", "before"), ("Confirmed alternative", "after")):
+        (point,) = (p for p in chart.points if p.highlight and (p.series, p.y) == ("Black", named[label]))
+        assert (point.x, point.y) == pytest.approx((row.extra[f"ratio_{when}"], row.extra[f"accuracy_{when}"]))
     assert {"FairSHAP", "Correlation removal"} < set(named) and screen_figure(chart)
 
 

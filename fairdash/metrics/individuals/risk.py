@@ -248,7 +248,7 @@ def flipped_people(context: Context, attribute: str | None) -> pd.DataFrame:
         order = np.argsort(-np.abs(after.scores - before.scores), kind="stable")
     features = [name for name in data.plan.features if name != data.plan.identifier]
     own = data.table.frame[features].take(data.rows[people]).reset_index(drop=True)
-    return frame.join(own, rsuffix=" (in the file)").take(order).reset_index(drop=True)
+    return frame.join(own, suffixes=("", " (in the file)")).take(order).reset_index(drop=True)
 
 
 def decision_names(data: Dataset) -> np.ndarray:

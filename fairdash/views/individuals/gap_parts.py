@@ -110,7 +110,7 @@ def group_blocks(audit: Audit, name: str, group: str) -> list[Block]:
     by_stand_in = " By a stand-in, and not by the audited system." if "stand_in_r2" in rows[0].extra else ""
     waterfall = Bars(
         title=f"Parts of the gap: {whose}",
-        caption=f"Each bar starts where the last ends, and they sum to the gap from “{grouping.reference}”.{by_stand_in}",
+        caption=f"Laid end to end, the bars sum to the gap from “{grouping.reference}”.{by_stand_in}",
         sample=sample,
         categories=categories,
         series=[Series("Part", [*parts, gap], starts=[*accumulate(parts[:-1], initial=0.0), 0.0])],
