@@ -20,9 +20,9 @@ def test_a_chosen_city_opens_the_other_pages(visitor, shared, tmp_path):
     visitor.wait_for("The gap does not clearly differ by job_city")
     visitor.wait_until_computed()
     assert "84 of 1,083" in visitor.text()
-    visitor.choose("Open the other pages on", "job_city: Boston")
+    visitor.choose("Drill into one job_city", "Boston")
     visitor.go("Adverse impact")
-    visitor.wait_for("only the rows where job_city is “Boston”")
+    visitor.wait_for("job_city: Boston")
     visitor.wait_until_computed()
     assert "1,083" in visitor.text()
 
