@@ -18,6 +18,7 @@ from pages._ui.evidence import (
     show_section,
 )
 from pages._ui.panels.like_with_like import show_file_review, show_settings
+from pages._ui.set_up.form import field_key
 from pages._ui.shell.session import workspace
 
 SECTIONS = (AMOUNTS, controls.CONTROLS, strata.STRATA, AMOUNTS_IN_STRATA, outcomes.OUTCOMES, SUBGROUPS)
@@ -90,7 +91,9 @@ audit = open_page(
     [metric for section in SECTIONS for metric in section.metrics],
 )
 if not workspace().saved:
-    with st.container(border=True):
+    # It starts open where nothing is held equal yet, and must not close at the first choice.
+    is_unset = not (audit.plan.controls or audit.plan.strata)
+    with st.expander("What to hold equal", workspace().kept.setdefault(field_key("controls start open"), is_unset)):
         show_settings()
 attribute = choose_attribute(audit)
 plan = audit.plan

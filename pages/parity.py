@@ -18,7 +18,7 @@ measures = [measure for measure in RATES_OF if measure in audit.computed]
 quoted = {(row.form,) for row in finding.rows[:1]} if (finding := linked_finding()) else set()
 measure = next((measure for measure in measures if RATES_OF[measure] in quoted), measures[0])
 if len(measures) > 1:
-    titles = {key: metric(key).title for key in measures}
+    titles = {key: metric(key).title.partition(" (")[0] for key in measures}
     measure = st.segmented_control(
         "Measure",
         measures,

@@ -130,10 +130,6 @@ class Jobs:
         if job := self.chosen(whole_file=False):
             self.open_on({**self.slices[0], **conditions_of(job.context.data, part)}, *self.slices[1:])
 
-    @property
-    def scope(self) -> Conditions | None:
-        return self.slices[0] or None
-
     def _every_job(self) -> list[Job]:
         return [self.whole, *self._sliced.values()] if self.whole else []
 

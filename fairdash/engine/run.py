@@ -72,6 +72,8 @@ class Run:
         check_limits(context.plan, context.data)
         self.context = context
         self._describe(context, within)
+        self._restatements = 0
+        self._latest: tuple[tuple[int, ...], Audit] | None = None
         self._wanted: set[str] = set()
         self._supporting: set[str] = set()
         self._outputs: dict[str, tuple[Result | Detail, ...]] = {}
@@ -91,6 +93,7 @@ class Run:
     def restate(self, context: Context, within: Slice | None = None) -> None:
         """Adopt a plan that changes no figure, only words, limits or the report's settings."""
         self._describe(context, within)
+        self._restatements += 1
         self.want(limit.metric for limit in context.plan.limits)
 
     def want(self, keys: Iterable[str]) -> None:
@@ -164,6 +167,14 @@ class Run:
         return self._outputs.get(key, ())
 
     def audit(self) -> Audit:
+        """The same object until anything changes, so that its findings are drawn once and not for every page."""
+        progress = (self._wanted, self._supporting, self._outputs, self._followed_up, self._skipped)
+        state, latest = (self._restatements, *map(len, progress)), self._latest
+        if latest is None or latest[0] != state:
+            latest = self._latest = state, self._assemble()
+        return latest[1]
+
+    def _assemble(self) -> Audit:
         unfinished = tuple(dict.fromkeys(step.metric.key for step in self.steps_left()))
         order = [metric.key for metric in registry.METRICS if metric.key in self._wanted]
         unasked = [metric.key for metric in registry.METRICS if metric.key in self._supporting - self._wanted]

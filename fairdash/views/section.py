@@ -8,12 +8,12 @@ from dataclasses import dataclass, replace
 from fairdash.audit import Audit
 from fairdash.charts.spec import Chart
 from fairdash.findings.finding import heads
-from fairdash.findings.like_with_like.outcomes import outcome_unit
 from fairdash.formatting import Unit, in_own_unit, join_words
 from fairdash.metrics import registry
 from fairdash.metrics.context import Context
 from fairdash.metrics.recorded import why_refused
 from fairdash.plan import Plan
+from fairdash.plan.quantities import outcome_quantity
 from fairdash.plan.wording import words
 from fairdash.views.blocks import Aside, Block, Grid, Notice
 from fairdash.views.withholding import as_published
@@ -90,7 +90,7 @@ def unit_of(audit: Audit, key: str, form: str | None = None) -> Unit:
     # Some measures have a form for each outcome column.
     outcomes = {role.column: role for role in (plan.outcome, *plan.other_outcomes) if role}
     if form in outcomes and metric.unit == "number" and not metric.forms:
-        return outcome_unit(outcomes[form])
+        return outcome_quantity(plan, outcomes[form]).gap_unit
     return in_own_unit(metric.unit_of(form), plan.score.unit if plan.score else None)
 
 

@@ -124,10 +124,11 @@ def claim_markdown(claim: Claim) -> str:
     return f"{badge} **{literal(claim.text)}**  \n{literal(claim.figures)}"
 
 
-def _title_row(title: str) -> DeltaGenerator:
-    row = st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="right")
+def _title_row(title: str, setting: _Setting) -> DeltaGenerator:
+    """Returns the place for its buttons, which go beneath the title in a narrow column."""
+    row = st.container(horizontal=True, wrap=setting.share < 1, vertical_alignment="center", gap="xxsmall")
     row.markdown(f"**{literal(title)}**" if title.strip() else "", width="stretch")
-    return row
+    return row.container(horizontal=True, width="content")
 
 
 def _attribute_on_show() -> str | None:
@@ -145,10 +146,10 @@ def _people_menu(block: Chart | Grid, key: str, audit: Audit | None) -> None:
 
 def _show_grid(grid: Grid, key: str, setting: _Setting) -> None:
     with st.container(gap="xsmall"):
-        with _title_row(grid.title):
+        with _title_row(grid.title, setting):
             _people_menu(grid, key, setting.audit)
             name, make = named_for(setting.scope, f"{file_stem(grid.title)}.csv"), partial(_csv_file, grid, setting)
-            download("CSV", make, name, "text/csv", key=f"{key}-csv", type="tertiary", help=OF_A_TABLE)
+            download("CSV", make, name, "text/csv", key=f"{key}-csv", type="tertiary", help=OF_A_TABLE, wrap=False)
         st.html(_TABLE_STYLE + _table_html(replace(grid, rows=grid.rows[:_MOST_ROWS_SHOWN])))
         if len(grid.rows) > _MOST_ROWS_SHOWN:
             st.caption(f"The first {_MOST_ROWS_SHOWN} of {len(grid.rows):,} rows are shown. The CSV holds them all.")
@@ -184,7 +185,7 @@ def _table_html(grid: Grid) -> str:
 
 
 def _chart_heading(chart: Chart, drawn: Chart, key: str, setting: _Setting) -> None:
-    with _title_row(chart.title):
+    with _title_row(chart.title, setting):
         _people_menu(drawn, key, setting.audit)
         if setting.audit:
             exhibit_menu(setting.audit, chart, key)

@@ -16,7 +16,7 @@ from fairdash.metrics.recorded import recorded_only
 from fairdash.plan.wording import words
 from fairdash.views.applicability import takes_estimated_groups
 from fairdash.views.blocks import Block, Claim
-from fairdash.views.contents import page_of
+from fairdash.views.contents import SECTIONS, page_of
 from fairdash.views.overview.answer import claim_of
 from fairdash.views.section import Section, absences, source_line, sourced
 from pages._ui.blocks import claim_markdown, show
@@ -24,7 +24,6 @@ from pages._ui.exploring.side_by_side import show_page_twice
 from pages._ui.exploring.slice_bar import choose_groups, choose_slices, chosen_groups, finish_rows
 from pages._ui.questions import show_questions
 from pages._ui.shell.case_controls import say_where_figures_come_from
-from pages._ui.shell.news import offer_cluster
 from pages._ui.shell.session import Awaited, end_page, visit, workspace
 from pages._ui.text import literal
 
@@ -94,7 +93,6 @@ def open_slices(
                 st.exception(fault)
         say_where_figures_come_from()
         _show_cautions(audits[0].input.warnings)
-        offer_cluster()
         show_questions(audits[0])
         _name_linked_finding(audits[0])
     return audits
@@ -110,6 +108,8 @@ def cite_source() -> None:
 
 def link_to_evidence(finding: Finding, place: DeltaGenerator) -> None:
     """The address holds only a position, since addresses end up in browser histories and proxy logs."""
+    if not any(section.key == finding.section for section in SECTIONS):
+        return
     linked: list[Finding] = workspace().kept.setdefault(_LINKS, [])
     if finding not in linked:
         linked.append(finding)

@@ -1,6 +1,7 @@
 """The sidebar: pages under their families, with those that cannot apply to this file folded away."""
 
 from collections.abc import Mapping
+from pathlib import Path
 
 import streamlit as st
 from streamlit.navigation.page import StreamlitPage
@@ -11,6 +12,9 @@ from pages._ui.shell.session import workspace
 _SET_ASIDE = "Not for this file"
 _MARK = """[data-testid=stSidebarNavLink][href$="/PAGE"]::after {
   content: "WANT" / ""; margin-left: auto; font-size: .72rem; font-style: italic; white-space: nowrap}"""
+_mend_roles = st.components.v2.component(
+    "fairdash_menu", js=Path(__file__).with_name("menu.js").read_text(encoding="utf-8")
+)
 
 
 def _wants() -> dict[str, str]:
@@ -33,4 +37,5 @@ def navigate(families: Mapping[str, Mapping[str, str]]) -> StreamlitPage:
 def mark_pages() -> None:
     """Says what each page lacks. It comes last, as the page may have changed the set-up."""
     rules = [_MARK.replace("PAGE", page).replace("WANT", want) for page, want in _wants().items()]
+    _mend_roles(key="menu")
     st.html(f"<style>/* Pages that cannot apply */ {' '.join(rules)}</style>")

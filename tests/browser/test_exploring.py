@@ -73,7 +73,7 @@ def test_a_cell_opens_its_groups_a_dot_its_people_and_the_chart_becomes_an_exhib
     visitor.click("Move down")
     visitor.wait_for("Exhibit 2. The young are flagged")
     visitor.click("Make the report")
-    printed = pdf_text(visitor.download("PDF", index=1)).partition("Exhibit 2. The young are flagged")
+    printed = pdf_text(visitor.download("PDF report")).partition("Exhibit 2. The young are flagged")
     assert "Exhibit 1. Protected attributes" in printed[0] and "See paragraph 12." in printed[2]
 
 

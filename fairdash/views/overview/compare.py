@@ -46,7 +46,7 @@ def _gauge(audit: Audit, headline: HeadlineRow, attribute: str | None) -> Gauge:
     unit = unit_of(audit, headline.metric, headline.form)
     text = format_value(row.value, unit)
     if headline.metric == EXCESS and not is_beyond_chance(row):
-        text = "as by chance"
+        text = "as by chance" if row.value <= (row.number("chance") or 0) else "inconclusive"
     elif row.extra.get("poorly_determined"):
         text += ", unsure"
     description = "; ".join(
