@@ -145,7 +145,3 @@ def _gaps(audit: Audit, lines: dict[str, Comparison], note: str = "", *, as_rati
 
 def _is_finite(ratio: Measured | None) -> bool:
     return ratio is not None and math.isfinite(ratio.value)
-
-
-def main_comparisons(audit: Audit, findings: Sequence[Finding]) -> list[Block]:
-    return picture(audit, findings)
