@@ -41,9 +41,14 @@ def check_what_is_shown(audit, sections=()):
 
 
 def conclusions(audit, study):
-    """Who clearly fares worse, with the planted groups known by their place and not by their name."""
+    """Who clearly fares worse, with the planted groups known by their place and not by their name.
+
+    Who is in the file is another quantity than the decision, and `positive_is` gives its direction too. So a plan
+    that is stated the other way round says something else about it.
+    """
     found = [finding for finding in audit.findings if finding.kind == "clear gap" and finding.attribute == ATTRIBUTE]
-    return {study.names.index(finding.group) for finding in found if finding.group in study.names}
+    of_results = [finding for finding in found if "representation" not in finding.metric]
+    return {study.names.index(finding.group) for finding in of_results if finding.group in study.names}
 
 
 def check_combination(wanted, direction, folder):
@@ -67,17 +72,14 @@ def check_combination(wanted, direction, folder):
     return None
 
 
-def differences(audit, other, among=None):
-    """The figures that two audits do not share, of every measure or of those named."""
+def differences(audit, other):
+    """The figures that two audits do not share."""
 
     def fields(row):
         further = {key: value for key, value in row.extra.items() if key != "row"}  # A row's number is its place.
         return {"value": row.value, "low": row.low, "high": row.high, "p": row.p, "n": row.n, **further}
 
-    own, others = (
-        {str(row.key): fields(row) for row in each.results if among is None or row.metric in among}
-        for each in (audit, other)
-    )
+    own, others = ({str(row.key): fields(row) for row in each.results} for each in (audit, other))
     shared = own.keys() & others.keys()
     return sorted(own.keys() ^ others.keys()) + [
         f"{key}: {name} {value} and {others[key].get(name)}"
