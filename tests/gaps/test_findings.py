@@ -58,11 +58,11 @@ def test_a_gap_between_two_groups_either_side_of_the_reference_is_found(audit_co
     assert (first.kind, first.group, first.compared_with) == ("clear gap", "C", "B")
 
 
-def test_one_lucky_group_among_many_is_possible_unless_it_was_named_beforehand(audit_counts):
+def test_one_lucky_group_among_many_is_no_gap_unless_it_was_named_beforehand(audit_counts):
     lucky = [("A", 500, 1000), ("B", 37, 100)]
     many = lucky + [(name, 50, 100) for name in "CDEFGHIJ"]
     assert kinds(audit_counts(lucky)) == ["clear gap"]
-    assert kinds(audit_counts(many)) == ["possible gap"]
+    assert kinds(audit_counts(many)) == ["too few people to tell"]
     assert kinds(audit_counts(many, primary=[{"attribute": "group", "group": "b"}])) == ["clear gap"]
 
 
@@ -245,6 +245,9 @@ def test_hmda_hispanic_denials_are_a_possible_gap_and_clear_when_primary(shared,
         "protected": ["derived_ethnicity", "derived_race", "derived_sex", "applicant_age"],
         "positive_is": "adverse",
         "decision": {"column": "action_taken", "positive": [3], "negative": [1, 2]},
+        "confirmed": dict.fromkeys(
+            ("open-end_line_of_credit", "business_or_commercial_purpose", "derived_dwelling_category"), ("pooled",)
+        ),
     }
     found = audit_groups(shared / "hmda-2024.csv", **keys).findings
     [hispanic] = [finding for finding in found if finding.group == "Hispanic or Latino"]

@@ -14,7 +14,7 @@ from fairdash.findings.gaps.rates import has_decision
 from fairdash.findings.phrases import sentence, size_words
 from fairdash.findings.sentences import levels, named, times
 from fairdash.findings.story import Remark, Story
-from fairdash.formatting import Unit, format_value
+from fairdash.formatting import format_value
 from fairdash.metrics.base import ScopeNames
 from fairdash.metrics.like_with_like.outcomes import SHARE_WITHOUT_A_DECISION
 from fairdash.plan import LabelRole, Plan
@@ -22,10 +22,6 @@ from fairdash.plan.wording import words
 
 _METRIC = "outcome_at_equal_score"
 _MOST_OUTCOMES_BESIDE = 2
-
-
-def outcome_unit(role: LabelRole) -> Unit:
-    return "amount" if role.kind == "numeric" else "points"
 
 
 def chosen_words(plan: Plan) -> str:
