@@ -1,69 +1,59 @@
 """Group rates and gaps at every cutoff."""
 
+from functools import partial
+
 import streamlit as st
 
+from fairdash.views.blocks import Aside
 from fairdash.views.gaps import estimated
+from fairdash.views.scores.cutoff_explorer import cutoff_explorer
+from fairdash.views.scores.sweep import cutoff_table, sweep_charts
 from fairdash.views.scores.thresholds import (
     DISTANCES,
     THRESHOLDS,
-    cutoffs_to_try,
     distance_blocks,
-    starting_cutoff,
+    has_tail_finding,
+    ranked_gaps,
     summary_blocks,
-    sweep_blocks,
     tail_blocks,
-    with_cutoff,
 )
-from pages._ui.evidence import choose_attribute, live_context, open_page, require, show_blocks
-from pages._ui.shell.session import end_page, workspace
+from fairdash.views.scores.total_variation import distance_bars, shaded_difference
+from pages._ui.evidence import choose_attribute, groups_drawn, live_context, open_page, require, show_blocks
+from pages._ui.explorer import position_of, show_explorer
+from pages._ui.shell.session import end_page
 
 FOR_ESTIMATED_GROUPS = ("estimated_score_gap",)
 
-audit = open_page(
-    "Thresholds",
-    "Would the gap between groups be different at another cutoff?",
-    (*THRESHOLDS.metrics, *FOR_ESTIMATED_GROUPS),
-)
+audit = open_page("Thresholds", "Would another cutoff change the gap?", (*THRESHOLDS.metrics, *FOR_ESTIMATED_GROUPS))
 require(audit, *DISTANCES, *FOR_ESTIMATED_GROUPS)
 name = choose_attribute(audit)
 if audit.plan.is_estimated(name):
     show_blocks(audit, estimated.sweep_blocks(audit, name), "estimated")
     end_page()
-show_blocks(audit, summary_blocks(audit, name), "summary")
+
 # A cutoff suits every attribute, but only the score that it was tried on.
-TRIED = f"cutoff tried on {audit.plan.score and audit.plan.score.column}"
+key = f"cutoff tried on {audit.plan.score and audit.plan.score.column.encode().hex()}"
+context = live_context()
+explorer = cutoff_explorer(audit, context, name, position_of(key).value, partial(groups_drawn, audit))
+if explorer:
+    show_explorer(explorer, key)
+    others = [sweep_charts(audit, other, explorer.start)[:1] for other in audit.plan.protected if other != name]
+    exports = [*cutoff_table(audit, context, name, explorer.start), *sweep_charts(audit, name, explorer.start)]
+    exports += [chart for charts in others for chart in charts]
+    show_blocks(audit, [Aside("Intervals and charts at this cutoff, to export", exports)], "sweep")
 
-
-def try_cutoffs() -> None:
-    kept, context = workspace().kept, live_context()
-    if (start := starting_cutoff(audit, name)) is None:
-        return
-    wanted = kept.get(TRIED, start)
-    shown = with_cutoff(audit, context, name, wanted) if context else audit
-    cutoffs = cutoffs_to_try(shown, name)
-    tried = min(cutoffs, key=lambda cutoff: abs(cutoff - wanted))
-    slider, box = st.columns([4, 1], gap="large")
-    # Each key names the cutoff shown, so that a change to either control resets the other.
-    slid = tried
-    if len(cutoffs) > 1:
-        slid = slider.select_slider(
-            "Try another cutoff",
-            cutoffs,
-            tried,
-            key=f"cutoff slid from {tried} for {name}",
-            format_func="{:.15g}".format,
-            help="This changes nothing in the audit or the report. The audited cutoff is set on Attributes.",
-        )
-    typed = box.number_input(
-        "Or type one", value=float(wanted), step=1.0, format="%g", key=f"cutoff typed from {wanted}"
-    )
-    if typed != wanted or slid != tried:
-        kept[TRIED] = typed if typed != wanted else slid
-        st.rerun()
-    if tried != wanted:
-        st.caption(f"A saved result holds only some cutoffs. The nearest is {tried:.15g}.")
-    show_blocks(shown, sweep_blocks(shown, name, tried), "sweep")
-
-
-try_cutoffs()
-show_blocks(audit, [*distance_blocks(audit, name), *tail_blocks(audit, name)], "distances")
+st.subheader("Under any rule", anchor=False)
+groups = [str(row.group) for row in ranked_gaps(audit, name) if row.group in groups_drawn(audit, name)]
+group = groups[0] if groups else None
+if len(groups) > 1:
+    group = st.selectbox("Group", groups, key=f"group among {groups}", width=320)
+show_blocks(audit, summary_blocks(audit, name, group), "summary")
+if group:
+    shapes, bars = st.columns([3, 2])
+    with shapes:
+        show_blocks(audit, shaded_difference(audit, name, group), "shaded")
+    with bars:
+        show_blocks(audit, distance_bars(audit, name, group), "bars")
+tables, tails = distance_blocks(audit, name), tail_blocks(audit, name)
+shown, folded = (tails, tables) if has_tail_finding(audit, name) else ([], tables + tails)
+show_blocks(audit, [*shown, Aside("Every group's figures", folded)] if folded else shown, "distances")

@@ -14,16 +14,12 @@ from fairdash.engine.batch import open_context
 from fairdash.export.publication.suppression import suppress
 from fairdash.metrics.scores.residuals import residual_table
 from fairdash.views.blocks import Bullets, Grid, Notice, Paragraph, walk
+from fairdash.views.scores.cutoff_explorer import cutoff_explorer
+from fairdash.views.scores.dial import Dial
 from fairdash.views.scores.protected_share import PROTECTED_SHARE
-from fairdash.views.scores.residuals import RESIDUALS, residual_blocks
-from fairdash.views.scores.thresholds import (
-    DISTANCES,
-    THRESHOLDS,
-    cutoffs_to_try,
-    distance_blocks,
-    starting_cutoff,
-    sweep_blocks,
-)
+from fairdash.views.scores.residuals import RESIDUALS
+from fairdash.views.scores.sweep import cutoff_table
+from fairdash.views.scores.thresholds import DISTANCES, THRESHOLDS
 
 SECTIONS = (PROTECTED_SHARE, THRESHOLDS, RESIDUALS)
 EVERY_MEASURE = [*PROTECTED_SHARE.metrics, *DISTANCES, *RESIDUALS.metrics]
@@ -65,8 +61,11 @@ def every_block(audit):
     """What the report and the pages show, with each chart drawn and each table written out."""
     blocks = [block for section in SECTIONS for block in section.blocks(audit)]
     for name in (grouping.name for grouping in audit.input.groupings):
-        blocks += sweep_blocks(audit, name, starting_cutoff(audit, name)) + distance_blocks(audit, name)
-        blocks += residual_blocks(audit, name, cumulative=True)
+        blocks += [chart for section in SECTIONS for chart in section.further_charts(audit, name, None)]
+        if explorer := cutoff_explorer(audit, None, name, None, lambda each: audit.grouping(each).groups):
+            blocks += cutoff_table(audit, None, name, explorer.start)
+        if dial := Dial.of(audit, name):
+            blocks += [Paragraph(stop.sentence) for track in dial.explorer(None).tracks for stop in track.stops]
     for block in walk(blocks):
         if isinstance(block, Chart):
             screen_figure(block)
@@ -100,6 +99,14 @@ def test_compas_shares(compas, name, direct, with_proxies):
     assert ladder[:2] == [pytest.approx(direct, abs=0.01), pytest.approx(with_proxies, abs=0.03)]
     assert ladder == sorted(ladder)
     assert compas.find("r2_prot", "with_proxies").value > ladder[1]
+
+
+def test_the_direct_share_does_not_depend_on_the_features():
+    audits = (
+        run_audit(applicants(300), plan_for(features=some), only=["r2_prot"]) for some in ([], ["area"], ["merit"])
+    )
+    shares = {(row.value, row.low, row.high) for audit in audits for row in audit.select("r2_prot", "direct")}
+    assert len(shares) == 1
 
 
 def test_compas_gap_and_what_residualising_gives_away(compas):
@@ -150,7 +157,7 @@ def test_the_sweep_holds_the_exact_cutoff_and_the_widest_gap(when, decimals):
         )
     rates = sweep.assign(rate=sweep["selected"] / sweep["n"]).pivot(index="cutoff", columns="group", values="rate")
     assert (rates["A"] - rates["B"]).abs()[ks.extra["cutoff"]] == pytest.approx(ks.value)
-    assert 0.25 in cutoffs_to_try(result, "group")
+    assert 0.25 in rates.index
     assert len(rates) < 130
     totals = [
         result.detail(name, "group").groupby("cutoff")["selected"].sum()
@@ -199,11 +206,12 @@ def test_gains_are_towards_the_favourable_decision():
     assert gains["favourable"] > gains["adverse"] == 0
 
 
-def test_the_download_keeps_the_files_row_numbers():
-    frame = applicants(200).assign(site=["x", "y"] * 100)
+def test_the_download_names_people_by_identifier_and_row():
+    frame = applicants(200).assign(site=["x", "y"] * 100, case=[f"{n:05}" for n in range(200)])
     frame.loc[3, "group"] = None
-    with open_context(frame, plan_for(filter={"site": ["y"]})) as context:
+    with open_context(frame, plan_for(filter={"site": ["y"]}, identifier="case")) as context:
         table = residual_table(context)
+    assert table["case"].tolist() == frame["case"][1::2].tolist()
     assert table["row"].tolist() == list(range(2, 201, 2))
     assert table["score"].tolist() == frame["score"][1::2].tolist()
     assert table[table["residual"].isna()]["row"].tolist() == [4]

@@ -121,6 +121,13 @@ def residual_score(context: Context, attribute: str | None) -> FloatArray:
     return _residuals(context, _names(context, attribute))
 
 
+def rests_on_weak_proxies(context: Context, attribute: str) -> bool:
+    """Whether an attribute's share with proxies, and so its residual, is poorly determined."""
+    from fairdash.stats.scores.protected_share import strength
+
+    return strength.is_poorly_determined(_estimate(context, _names(context, attribute)))
+
+
 @once("score", "features")
 def _proxy_features(context: Context, name: str) -> Detail | None:
     from fairdash.stats.scores.protected_share.strength import feature_evidence

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -10,85 +11,63 @@ import numpy as np
 import pandas as pd
 
 from fairdash.arrays import FloatArray
-from fairdash.data.roles.attributes import Attribute
+from fairdash.data.narrowing import ROW_OF_DATA, row_names
 from fairdash.errors import InputError, UndefinedError
+from fairdash.formatting import format_value
 from fairdash.metrics.base import Compute, Detail, Metric, Need, Question, Result
 from fairdash.metrics.context import Context, once
+from fairdash.metrics.further_keys import FurtherKey, with_interval
 from fairdash.metrics.privacy import BY_GROUP, Privacy, RestsOn
-from fairdash.metrics.reproducing import Portion
-from fairdash.metrics.scores.forms import Form, distributions, drawn_groups, per_group
-from fairdash.metrics.scores.protected_share import SOURCE, in_turn, refitted, residual_score, sampling_note
+from fairdash.metrics.reproducing import Correction, Portion
+from fairdash.metrics.scores.dial import count_by_group, decisions_on, dial_tables
+from fairdash.metrics.scores.forms import FORMS, Form, scores_in
+from fairdash.metrics.scores.protected_share import (
+    SOURCE,
+    in_turn,
+    refitted,
+    residual_score,
+    rests_on_weak_proxies,
+    sampling_note,
+)
+from fairdash.plan.quantities import decision_quantity
+from fairdash.plan.wording import words
 from fairdash.stats.inference.intervals import critical_z, wilson
 from fairdash.stats.inference.significance import two_sided_p
-from fairdash.stats.scores.distributions import Distribution, histogram_bins, telling_cutoffs
-from fairdash.stats.scores.selection import chance_correct, select_same_number, selects_high
+from fairdash.stats.scores.selection import chance_correct
 
-FORMS = {"score": "Original score", "residual": "Residualised score"}
-HISTOGRAM_DETAILS = {form: f"residuals.histogram_of_{form}" for form in FORMS}
-CUMULATIVE_DETAILS = {form: f"residuals.cumulative_of_{form}" for form in FORMS}
+BEFORE_AND_AFTER: tuple[Form, Form] = ("score", "residual")
+EARLIER_HISTOGRAMS = {form: f"residuals.histogram_of_{form}" for form in BEFORE_AND_AFTER}
+"""What results of formats 1 and 2 hold in place of the dial's tables."""
+_EARLIER_TABLES = (*EARLIER_HISTOGRAMS.values(), *(f"residuals.cumulative_of_{form}" for form in BEFORE_AND_AFTER))
+_RECOVERED_FROM: dict[str, str] = {form: FORMS[form] for form in BEFORE_AND_AFTER}
+_ACCURACY_OF = {"score": "As audited", "residual": FORMS["residual"]}
 CHANGES = {
     "any": "Decision changes",
     "gains": "Gains the favourable decision",
     "loses": "Loses the favourable decision",
 }
-MAX_DRAWN_GROUPS = 4
-_BOTH_FORMS: tuple[Form, ...] = ("score", "residual")
-
-
-def _shapes(context: Context, attribute: Attribute, form: Form) -> Iterator[Detail]:
-    groups = distributions(context, attribute.name, form)
-    everyone, drawn = Distribution.pooled(groups), drawn_groups(attribute, groups)
-    centres, edges = histogram_bins(everyone)
-    scores = telling_cutoffs(everyone)
-    histograms, cumulative = {}, {}
-    for code in drawn:
-        group = groups[code]
-        in_bin = np.diff(group.selected(edges, "<="), prepend=0, append=group.size)
-        histograms[code] = {"score": centres, "share": in_bin / group.size}
-        cumulative[code] = {"score": scores, "share": group.selected(scores, "<=") / group.size}
-    yield Detail(HISTOGRAM_DETAILS[form], attribute.name, per_group(attribute, groups, histograms))
-    yield Detail(CUMULATIVE_DETAILS[form], attribute.name, per_group(attribute, groups, cumulative))
 
 
 @once("score", "features")
-def _recoverability_and_shapes(context: Context, name: str) -> list[Result | Detail]:
+def _recoverability(context: Context, name: str) -> list[Result]:
     from fairdash.stats.scores.protected_share.strength import recoverability
 
-    attribute, score = context.data.attribute(name), context.data.score
-    assert score is not None
-    outputs: list[Result | Detail] = []
-    for form, scores in zip(_BOTH_FORMS, (score, residual_score(context, name)), strict=True):
-        outputs += _shapes(context, attribute, form)
-        row = partial(Result, "recoverability", form, name)
+    codes, clusters, results = context.data.attribute(name).codes, context.data.design.clusters, []
+    for form, scores in {form: scores_in(context, name, form) for form in BEFORE_AND_AFTER}.items():
+        extra = {"poorly_determined": rests_on_weak_proxies(context, name)} if form == "residual" else {}
+        row = partial(Result, "recoverability", form, name, extra=extra)
         try:
-            told, people = recoverability(scores, attribute.codes, context.plan.seed, context.data.design.clusters)
-            outputs.append(row(None, told.value, told.low, told.high, n=len(people.rows), note=sampling_note(people)))
+            told, people = recoverability(scores, codes, context.plan.seed, clusters)
+            results.append(row(None, told.value, told.low, told.high, n=len(people.rows), note=sampling_note(people)))
         except UndefinedError as reason:
-            outputs.append(row(note=str(reason)))
-    return outputs
+            results.append(row(note=str(reason)))
+    return results
 
 
-def _decisions(context: Context, attribute: str | None) -> tuple[FloatArray, FloatArray]:
-    """Each row's chance of a positive decision on the score and on the residual; NaN for a row left out.
-
-    Both select as many people as the audited decisions did.
-    """
-    data, residual = context.data, residual_score(context, attribute)
-    assert data.score is not None and data.decision is not None and data.plan.score
-    rows = ~np.isnan(residual) & (data.decision >= 0)
-    if not rows.any():
-        raise UndefinedError("Nobody has both a score and a decision.")
-    selected, high = int(data.decision[rows].sum()), selects_high(data.plan.score.positive_when)
-    before, after = np.full((2, len(data)), np.nan)
-    before[rows] = select_same_number(data.score[rows], selected, high=high)
-    after[rows] = select_same_number(residual[rows], selected, high=high)
-    return before, after
-
-
-def _ranking_note(context: Context) -> str | None:
-    if context.plan.decision is None:
-        return None
-    return "Ranks people by score and selects as many as the recorded decisions did, which may be other people."
+def _recoverability_and_dial(context: Context, name: str) -> Iterator[Result | Detail]:
+    yield from _recoverability(context, name)
+    with suppress(UndefinedError):
+        yield from dial_tables(context, name)
 
 
 def _overrides_note(context: Context) -> str | None:
@@ -98,15 +77,18 @@ def _overrides_note(context: Context) -> str | None:
 
 
 def _accuracy(context: Context, name: str) -> Iterator[Result]:
-    outcome = context.data.outcome
-    assert outcome is not None
-    before, after = _decisions(context, name)
-    rows = ~np.isnan(before) & (outcome >= 0)
+    data, residual = context.data, residual_score(context, name)
+    assert data.outcome is not None and data.decision is not None and data.score is not None
+    after = decisions_on(context, residual)
+    rows = ~np.isnan(after) & (data.outcome >= 0)
     if not rows.any():
         raise UndefinedError("Nobody has a score, a decision and an outcome.")
+    by_score = decisions_on(context, np.where(np.isnan(residual), np.nan, data.score))
+    right_before, right_by_score, right_after = (
+        chance_correct(chances[rows], data.outcome[rows]) for chances in (data.decision.astype(float), by_score, after)
+    )
     people = int(rows.sum())
-    right_before, right_after = (chance_correct(chance[rows], outcome[rows]) for chance in (before, after))
-    row = partial(Result, "residual_accuracy", attribute=name, n=people, note=_ranking_note(context))
+    row = partial(Result, "residual_accuracy", attribute=name, n=people)
 
     def interval(right: FloatArray) -> dict[str, Any]:
         return {part: float(value) for part, value in wilson(np.sort(right).sum(), people)._asdict().items()}
@@ -114,24 +96,19 @@ def _accuracy(context: Context, name: str) -> Iterator[Result]:
     # The same people are decided twice, so the change is surer than the two intervals suggest.
     changes = np.sort(right_after - right_before)
     change, error = changes.mean(), changes.std() / np.sqrt(people)
-    reach = critical_z() * error
+    reach, p = critical_z() * error, float(two_sided_p(change / error)) if error else None
     extra = {"change": change, "change_low": change - reach, "change_high": change + reach}
-    yield row("score", **interval(right_before))
-    yield row("residual", **interval(right_after), p=float(two_sided_p(change / error)) if error else None, extra=extra)
+    yield row("score", **interval(right_before), extra={"by_score_alone": np.sort(right_by_score).mean()})
+    yield row("residual", **interval(right_after), p=p, note=_overrides_note(context), extra=extra)
 
 
 def _changed_decisions(context: Context, name: str) -> Iterator[Result]:
-    attribute = context.data.attribute(name)
-    audited, after = context.data.decision, _decisions(context, name)[1]
+    attribute, audited = context.data.attribute(name), context.data.decision
     assert audited is not None
-    rows = np.flatnonzero(~np.isnan(after))
-    towards_favourable = (after - audited)[rows] * (1 if context.plan.positive_is == "favourable" else -1)
-    codes = attribute.codes[rows]
-    sizes = np.bincount(codes, minlength=len(attribute.labels))
-    # Rounding removes the trace that the order of the rows leaves in a sum of fractions.
-    gains, losses = (
-        np.bincount(codes, np.maximum(sign * towards_favourable, 0), len(sizes)).round(6) for sign in (1, -1)
-    )
+    towards_positive = decisions_on(context, residual_score(context, name)) - audited
+    towards_favourable = towards_positive if decision_quantity(context.plan).high_is_good else -towards_positive
+    sizes = np.bincount(attribute.codes[~np.isnan(towards_positive)], minlength=len(attribute.labels))
+    gains, losses = (count_by_group(attribute, np.maximum(sign * towards_favourable, 0)) for sign in (1, -1))
     for form, counts in zip(CHANGES, (gains + losses, gains, losses), strict=True):
         groups = zip((None, *attribute.labels), (counts.sum(), *counts), (sizes.sum(), *sizes), strict=True)
         for label, count, size in groups:
@@ -152,33 +129,64 @@ def _for_each_attribute(key: str, forms: dict[str, str], rows: Callable[[Context
     return compute
 
 
+def _decision_columns(context: Context, residual: FloatArray, suffix: str) -> dict[str, Any]:
+    """1 or 0 for each person. Those tied for the last places have neither, and a note in its place."""
+    chances = decisions_on(context, residual)
+    is_tied = (chances > 0) & (chances < 1)
+    columns: dict[str, Any] = {f"positive_after{suffix}": pd.array(np.where(is_tied, np.nan, chances), "Int8")}
+    if is_tied.any():
+        share, verb = format_value(chances[is_tied][0], "share"), words(context.plan).positive
+        note = f"Tied for the last places: {share} of the {is_tied.sum():,} with this residual would be {verb}"
+        columns[f"tie{suffix}"] = pd.Categorical.from_codes(is_tied.astype(int) - 1, pd.Index([note]))
+    return columns
+
+
 def residual_table(context: Context) -> pd.DataFrame:
-    """Every audited row with its number in the file, its score, and its residual for each attribute and for all.
+    """Every audited row by name, with its score, its adjusted scores and the decision that each residual gives.
 
     Raises `InputError` where no row has a residual.
     """
     data = context.data
-    columns: dict[str, Any] = {"row": data.row_numbers}
-    if data.table.lines is not None:
-        columns["line"] = data.table.lines[data.rows]
+    columns: dict[str, Any] = {} if data.table.lines is None else {"line": data.table.lines[data.rows]}
     for attribute in data.attributes:
         columns[f"group_{attribute.name}"] = pd.Categorical.from_codes(attribute.codes, pd.Index(attribute.labels))
     columns["score"] = data.score
-    decisions = {} if data.decision is None else {"positive": np.where(data.decision < 0, np.nan, data.decision)}
+    decisions: dict[str, Any] = {}
+    if data.decision is not None:
+        decisions["positive"] = pd.array(np.where(data.decision < 0, np.nan, data.decision), "Int8")
     reasons = []
     for part, name in in_turn(context, [None, *context.plan.protected]):
         suffix = "" if name is None else f"_{name}"
         columns[f"residual{suffix}"] = np.nan
         try:
-            columns[f"residual{suffix}"] = residual_score(part, name)
+            columns[f"residual{suffix}"] = residual = residual_score(part, name)
+            if name is not None:
+                columns[f"quantile_matched{suffix}"] = scores_in(part, name, "quantile_matched")
             if data.decision is not None and (data.decision >= 0).any():
-                decisions[f"positive_after{suffix}"] = _decisions(part, name)[1]
+                decisions |= _decision_columns(part, residual, suffix)
         except UndefinedError as reason:
             reasons.append(str(reason))
     if len(reasons) > len(context.plan.protected):
         raise InputError(f"There are no residual scores. {reasons[-1]}")
-    return pd.DataFrame(columns | decisions)
+    names = row_names(data).rename(columns={ROW_OF_DATA: "row"})
+    return pd.concat([names, pd.DataFrame(columns | decisions)], axis=1)
 
+
+_EVERY_GROUP_DRAWN = Correction(
+    format=3,
+    why="The histograms of residual scores held four groups at most, on axes of their own.",
+    portion=Portion(forms=(), tables=_EARLIER_TABLES),
+)
+_FROM_THE_AUDITED = Correction(
+    format=3,
+    why="Accuracy started from a ranking by score, and not from the audited decisions.",
+    applies=lambda context: context.plan.decision is not None,
+)
+
+FURTHER_KEYS = (
+    *with_interval("change", "The change in accuracy from the audited decisions"),
+    FurtherKey("by_score_alone", "The accuracy of selecting as many people strictly by their score"),
+)
 
 METRICS = (
     Metric(
@@ -193,35 +201,35 @@ METRICS = (
         needs=(Need.SCORE, Need.ROWS),
         better="lower",
         unit="ratio",
-        forms=FORMS,
+        forms=_RECOVERED_FROM,
         pace="slow",
         honours=("cluster",),
-        compute=_for_each_attribute("recoverability", FORMS, _recoverability_and_shapes),
+        compute=_for_each_attribute("recoverability", _RECOVERED_FROM, _recoverability_and_dial),
         fitted=Portion(),
-        corrections=(refitted(Portion()),),
+        corrections=(refitted(Portion()), _EVERY_GROUP_DRAWN),
         privacy=Privacy(
             RestsOn.EVERYONE,
             own_notes=True,
-            tables=dict.fromkeys([*HISTOGRAM_DETAILS.values(), *CUMULATIVE_DETAILS.values()], BY_GROUP),
+            tables=dict.fromkeys(_EARLIER_TABLES, BY_GROUP),
         ),
     ),
     Metric(
         key="residual_accuracy",
         title="Accuracy before and after residualising",
         explanation=(
-            "The share of decisions that match the outcome, on the score and on the score with the attribute's share "
-            "taken out, selecting the same number of people each time."
+            "The share of decisions that match the outcome, as audited and with the attribute's share taken out of "
+            "the score, selecting the same number of people."
         ),
         source=SOURCE,
         question=Question.ALTERNATIVES,
         needs=(Need.SCORE, Need.DECISION, Need.OUTCOME, Need.ROWS),
         better="higher",
         unit="share",
-        forms=FORMS,
+        forms=_ACCURACY_OF,
         pace="slow",
-        compute=_for_each_attribute("residual_accuracy", FORMS, _accuracy),
+        compute=_for_each_attribute("residual_accuracy", _ACCURACY_OF, _accuracy),
         fitted=Portion(forms=("residual",)),
-        corrections=(refitted(Portion(forms=("residual",))),),
+        corrections=(refitted(Portion(forms=("residual",))), _FROM_THE_AUDITED),
         privacy=Privacy(RestsOn.EVERYONE, own_notes=True),
     ),
     Metric(

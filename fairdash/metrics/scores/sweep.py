@@ -21,6 +21,8 @@ from fairdash.stats.scores.selection import selects_high
 
 Columns = dict[str, Any]
 SWEEP_DETAILS: dict[Form, str] = {"score": "thresholds.sweep", "residual": "thresholds.residual_sweep"}
+DECIDED_DETAIL = "thresholds.decided"
+
 _MEETS = {">=": operator.ge, ">": operator.gt, "<=": operator.le, "<": operator.lt}
 # With weights or clusters, each cutoff takes a pass over the rows.
 _MOST_ROWS_TIMES_CUTOFFS = 3_000_000
@@ -36,6 +38,15 @@ def cutoffs_to_sweep(context: Context, groups: Sequence[Distribution]) -> FloatA
         affordable = max(_MOST_ROWS_TIMES_CUTOFFS // len(context.data.score), _FEWEST_CUTOFFS)
         cutoffs = cutoffs[:: -(-len(cutoffs) // affordable)]
     return np.union1d(cutoffs, [] if own is None else [own])
+
+
+def decided(context: Context) -> list[Detail]:
+    """The share of the recorded decisions that are positive, to set beside the share that meets any cutoff."""
+    data = context.data
+    if context.plan.decision is None or data.decision is None or (data.decision < 0).all():
+        return []
+    share = estimate_rates(data.decision, np.zeros(len(data), np.int64), 1, data.design).values
+    return [Detail(DECIDED_DETAIL, None, {"share": share})]
 
 
 def sweep(

@@ -15,7 +15,7 @@ from fairdash.metrics.base import Detail, Headline, Metric, Need, Question, Resu
 from fairdash.metrics.context import Context, once
 from fairdash.metrics.further_keys import FurtherKey
 from fairdash.metrics.gaps.parity import with_holm
-from fairdash.metrics.privacy import BY_GROUP, Privacy, RestsOn, TableRestsOn
+from fairdash.metrics.privacy import BY_GROUP, POOLED, Privacy, RestsOn, TableRestsOn
 from fairdash.metrics.reproducing import Portion
 from fairdash.metrics.scores.forms import (
     FORMS,
@@ -29,7 +29,7 @@ from fairdash.metrics.scores.forms import (
     weighted_distributions,
 )
 from fairdash.metrics.scores.protected_share import SOURCE, in_turn, refitted
-from fairdash.metrics.scores.sweep import SWEEP_DETAILS, cutoffs_to_sweep, sweep
+from fairdash.metrics.scores.sweep import DECIDED_DETAIL, SWEEP_DETAILS, cutoffs_to_sweep, decided, sweep
 from fairdash.plan.quantities import score_quantity
 from fairdash.stats.inference.by_group import estimate_means
 from fairdash.stats.inference.counts import large_enough
@@ -209,11 +209,13 @@ def _compute(key: str, forms: tuple[Form, ...], context: Context) -> Iterator[Re
                 yield _bands(part, grouping)
         if key == "ks" and "score" in forms:
             yield _any_pair(part, grouping)
+    if key == "ks":
+        yield from decided(context)
 
 
 def _distance(key: str, title: str, explanation: str, unit: Unit, *headlines: Headline) -> Metric:
     forms = {str(form): text for form, text in FORMS.items()}
-    tables = dict.fromkeys(SWEEP_DETAILS.values(), _SWEEP_RESTS_ON) | {BANDS_DETAIL: BY_GROUP}
+    tables = dict.fromkeys(SWEEP_DETAILS.values(), _SWEEP_RESTS_ON) | {BANDS_DETAIL: BY_GROUP, DECIDED_DETAIL: POOLED}
     return Metric(
         key=key,
         title=title,

@@ -117,19 +117,6 @@ def telling_cutoffs(scores: Distribution) -> FloatArray:
     return np.unique([values[0], values[-1], *(simplest_between(*pair) for grid in grids for pair in pairwise(grid))])
 
 
-def histogram_bins(scores: Distribution) -> tuple[FloatArray, FloatArray]:
-    """The bins' centres, and the upper edge of each but the last. A score with few values has a bin for each."""
-    values = scores.values
-    if len(values) <= MAX_BINS:
-        return values, values[:-1]
-    # The outermost bins also take the last half per cent, so that a few outliers do not flatten the picture.
-    low, high = values[np.searchsorted(scores.counts.cumsum(), np.array([0.005, 0.995]) * scores.size)]
-    if low == high:
-        low, high = values[[0, -1]]
-    marks = _spread(low, high, 2 * MAX_BINS + 1)
-    return marks[1::2], marks[2:-1:2]
-
-
 @dataclass(frozen=True)
 class Distance:
     """A distance, the level that it stays within in 95% of shuffles of the groups, and its p-value."""

@@ -3,26 +3,28 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from fairdash.audit import Audit
 from fairdash.charts.spec import Axis, Curve, Lines
 from fairdash.findings.finding import name_some
 from fairdash.formatting import Unit, format_value
 from fairdash.metrics.base import Result
-from fairdash.metrics.scores.residuals import CUMULATIVE_DETAILS, FORMS, HISTOGRAM_DETAILS, MAX_DRAWN_GROUPS
+from fairdash.metrics.scores.dial import STEPS, TARGETS
+from fairdash.metrics.scores.forms import FORMS
+from fairdash.metrics.scores.protected_share import is_poorly_determined
+from fairdash.metrics.scores.residuals import BEFORE_AND_AFTER, EARLIER_HISTOGRAMS
+from fairdash.plan.quantities import decision_quantity
 from fairdash.plan.wording import words
-from fairdash.views.blocks import Aside, Block, Cell, Column, Estimate, Grid, Notice, Paragraph
-from fairdash.views.group_figures import by_attribute, is_small, number, people, rows_by_group, with_reference
-from fairdash.views.scores.thresholds import drawn_groups, ranked_gaps, tables_by_group
+from fairdash.views.blocks import Block, Cell, Column, Estimate, Grid, Notice, Paragraph
+from fairdash.views.group_figures import by_attribute, cell, is_small, people, rows_by_group
+from fairdash.views.scores.dial import SHAPES, Dial
+from fairdash.views.scores.sweep import by_group
+from fairdash.views.scores.thresholds import ranked_gaps
 from fairdash.views.section import Section
 
-WHAT_IF = (
-    "This is a what-if, not a remedy. The residual is worked out from each person's protected attribute, so people "
-    "with the same features can get different residuals, and deciding on them may itself be unlawful."
-)
+WHAT_IF = "This is a what-if, not a remedy: it uses each person's protected attribute, which may itself be unlawful."
 _NEGLIGIBLE = 0.005
-_MOST_GROUPS_COMPARED = 6
 
 
 @dataclass(frozen=True)
@@ -37,9 +39,9 @@ class _Change:
         """A gap that stays within its chance level, or a figure within the other's interval, has not clearly moved."""
         before, after = self.before.value or 0, self.after.value or 0
         rise = after - before
-        if (low := number(self.after, "change_low")) is not None:
-            clear, rise = low * (number(self.after, "change_high") or 0) > 0, -rise
-        elif (chance := number(self.after if rise > 0 else self.before, "chance")) is not None:
+        if (low := self.after.number("change_low")) is not None:
+            clear, rise = low * (self.after.number("change_high") or 0) > 0, -rise
+        elif (chance := (self.after if rise > 0 else self.before).number("chance")) is not None:
             clear = max(before, after) > chance
         else:
             clear = not (self.before.low or 0) <= after <= (self.before.high or 0)
@@ -52,14 +54,15 @@ class _Change:
 
 
 def _change(audit: Audit, metric: str, name: str, group: str | None, label: str, unit: Unit) -> list[_Change]:
-    before, after = (audit.find(metric, form, name, group) for form in FORMS)
+    before, after = (audit.find(metric, form, name, group) for form in BEFORE_AND_AFTER)
     if before is None or after is None or before.value is None or after.value is None:
         return []
     return [_Change(label, before, after, unit)]
 
 
 def _changes(audit: Audit, name: str) -> dict[str, list[_Change]]:
-    groups = [row.group for row in sorted(ranked_gaps(audit, name), key=lambda row: -(row.n or 0))]
+    ranked = ranked_gaps(audit, name)
+    groups = [row.group for row in [row for row in ranked if not is_small(row)] or ranked]
     gaps = {"ks": "Widest gap at any cutoff (KS)", "tv": "Widest gap over any bands (TV)"}
     return {
         metric: [
@@ -84,7 +87,7 @@ def _lead(audit: Audit, name: str, changes: dict[str, list[_Change]]) -> str:
         )
     if (changed := audit.find("changed_decisions", "any", name)) and changed.value is not None:
         sentences.append(
-            f"{people(round(number(changed, 'count') or 0))} ({format_value(changed.value, 'share')}) would get a "
+            f"{people(round(changed.number('count') or 0))} ({format_value(changed.value, 'share')}) would get a "
             "different decision from the one audited, with the same number selected in all."
         )
     sentences += [f"Accuracy would go {change.words}." for change in changes["accuracy"]]
@@ -100,26 +103,59 @@ def _warning(name: str, changes: dict[str, list[_Change]]) -> list[Block]:
     ]
     sentences += [f"It gets easier to guess “{name}” from the score (AUC {c.words})." for c in worse["recoverability"]]
     sentences += [f"Accuracy falls ({change.words})." for change in worse["accuracy"]]
-    return [Notice(f"Some things get worse. {' '.join(sentences)}", "warning")] if sentences else []
+    return (
+        [Notice(f"With the whole residual, some things get worse. {' '.join(sentences)}", "warning")]
+        if sentences
+        else []
+    )
+
+
+def cautions(audit: Audit, name: str) -> list[Block]:
+    """What to know before reading any figure after the adjustment."""
+    notices: list[Block] = []
+    rows = (audit.find("recoverability", "residual", name), audit.find("r2_prot", "with_proxies", name))
+    if any(row and is_poorly_determined(row) for row in rows):
+        text = (
+            f"The share that “{words(audit.plan).column(name)}” explains through proxies is poorly determined, and so "
+            "is the paper's residual: it may take out far too much, or too little."
+        )
+        notices.append(Notice(text, "warning"))
+    audited = audit.find("residual_accuracy", "score", name)
+    if audit.plan.decision and audited and audited.value is not None:
+        before, by_score = format_value(audited.value, "share"), audited.number("by_score_alone")
+        if by_score is None:
+            notices.append(Notice(f"The {before} accuracy is of a ranking by score, and not of the audited decisions."))
+        elif abs(by_score - audited.value) >= _NEGLIGIBLE:
+            text = (
+                f"The audited decisions are {before} accurate. Some do not follow the score, which alone would give "
+                f"{format_value(by_score, 'share')}. The changes below include undoing them."
+            )
+            notices.append(Notice(text))
+    return notices
 
 
 def _before_and_after(audit: Audit, name: str, changes: dict[str, list[_Change]]) -> list[Block]:
-    shown = [change for found in changes.values() for change in found[:_MOST_GROUPS_COMPARED]]
-    rows: list[list[Cell]] = [
-        [c.label, *(Estimate(row.value, row.low, row.high, unit=c.unit) for row in (c.before, c.after)), c.reading]
-        for c in shown
-    ]
+    shown = [change for found in changes.values() for change in found]
+    rows: list[list[Cell]] = []
+    for change in shown:
+        matched = audit.find(change.before.metric, "quantile_matched", name, change.before.group)
+        before, after, other = (
+            replace(figure, unit=change.unit) if isinstance(figure := cell(row), Estimate) else figure
+            for row in (change.before, change.after, matched)
+        )
+        rows.append([change.label, before, after, change.reading, other])
     caption = (
-        f"Gaps are from “{audit.grouping(name).reference}”, for the larger groups. A change in a gap is reported as "
-        "measured, unless both figures are within chance. An AUC of 0.5 is a coin toss and 1 is certainty. "
+        f"Gaps are from “{audit.grouping(name).reference}”, without small groups. Matched quantiles close them by "
+        "construction, ties apart. An AUC of 0.5 is a coin toss and 1 is certainty. "
     )
     caption += " ".join(dict.fromkeys(change.after.note for change in shown if change.after.note))
-    columns = [Column("Figure"), *(Column(title, "number") for title in FORMS.values()), Column("Change")]
+    columns = [Column("Figure"), Column("Before", "number"), Column("Residual", "number"), Column("Change")]
+    columns.append(Column("Matched quantiles", "number"))
     return [Grid(f"Before and after taking out {name}", columns, rows, caption.strip())] if rows else []
 
 
 def _people_cell(row: Result | None) -> Cell:
-    count = number(row, "count")
+    count = row.number("count") if row else None
     if row is None or row.value is None or count is None:
         return None
     return Estimate(row.value, row.low, row.high, ("" if count == round(count) else "about ") + people(round(count)))
@@ -133,7 +169,7 @@ def _whose_decisions(audit: Audit, name: str) -> list[Block]:
         if row.value is not None
     ]
     labels = [f"{change} {words(audit.plan).positive}" for change in ("Newly", "No longer")]
-    if audit.plan.positive_is == "adverse":
+    if not decision_quantity(audit.plan).high_is_good:
         labels.reverse()
     columns = [Column("Group"), Column("People", "people"), *(Column(label, "share") for label in labels)]
     caption = (
@@ -143,76 +179,64 @@ def _whose_decisions(audit: Audit, name: str) -> list[Block]:
     return [Grid(f"Whose decisions would change, by {name}", columns, rows, caption.strip())] if rows else []
 
 
-def _distribution_charts(audit: Audit, name: str, cumulative: bool) -> list[Block]:
-    grouping, details = audit.grouping(name), CUMULATIVE_DETAILS if cumulative else HISTOGRAM_DETAILS
-    reading = (
-        "Each line is the share of a group at or below each score. The widest vertical gap between two lines is KS."
-        if cumulative
-        else "Each line is one group's histogram: the share of the group in each band. The end bands include outliers."
-    )
-    by_form = {form: tables_by_group(audit, detail, name) for form, detail in details.items()}
-    # One scale for both, so that they can be compared by eye.
-    tallest = max((rows["share"].max() for tables in by_form.values() for rows in tables.values()), default=1.0)
-    charts: list[Block] = []
-    for title, tables in zip(FORMS.values(), by_form.values(), strict=True):
-        drawn, left_out = drawn_groups(audit, grouping, tables, MAX_DRAWN_GROUPS)
-        curves = [
-            Curve(
-                with_reference(grouping, group),
-                tables[group]["score"].tolist(),
-                tables[group]["share"].tolist(),
-                step="after" if cumulative else "middle",
-                style=grouping.groups.index(group),
-            )
-            for group in drawn
-        ]
-        if curves:
-            chart = Lines(
-                title=f"{title} by {name}{', cumulative' if cumulative else ''}",
-                caption=reading + left_out,
-                sample=people(sum(tables[group]["n"].iloc[0] for group in drawn)),
-                curves=curves,
-                x=Axis(title),
-                y=Axis("Share at or below" if cumulative else "Share of the group", "share", 0, min(1.05 * tallest, 1)),
-            )
-            charts.append(chart)
-    return charts
-
-
-def residual_blocks(audit: Audit, name: str, cumulative: bool = False) -> list[Block]:
-    """One attribute's comparison. The cumulative charts are optional, since they repeat the histograms."""
-    row = audit.find("recoverability", "residual", name)
-    if audit.grouping(name).parts or row is None:
-        return []
-    changes = _changes(audit, name)
-    if not any(changes.values()):
-        return [Paragraph(f"There is nothing to compare. {row.note or ''}".strip())]
-    lead = _lead(audit, name, changes)
-    curves = _distribution_charts(audit, name, True) if cumulative else []
+def _earlier_histograms(audit: Audit, name: str) -> list[Block]:
+    """A result of format 1 or 2 has no dial, and holds its largest groups alone."""
+    groups = audit.grouping(name).groups
     return [
-        *([Paragraph(lead)] if lead else []),
-        *_warning(name, changes),
-        *_distribution_charts(audit, name, False),
-        *([Aside("Cumulative distributions, before and after", curves)] if curves else []),
-        *_before_and_after(audit, name, changes),
-        *_whose_decisions(audit, name),
+        Lines(
+            title=f"{FORMS[form]} by {name}",
+            caption="The share of each of the largest groups in each band. The end bands take in outliers.",
+            curves=[
+                Curve(group, rows["score"].tolist(), rows["share"].tolist(), step="middle", style=groups.index(group))
+                for group, rows in tables.items()
+            ],
+            x=Axis(FORMS[form]),
+            y=Axis("Share of the group", "share", low=0),
+        )
+        for form, detail in EARLIER_HISTOGRAMS.items()
+        if (tables := by_group(audit.detail(detail, name)))
     ]
 
 
-def has_residuals(audit: Audit) -> bool:
-    return any(audit.detail(HISTOGRAM_DETAILS["residual"], name) is not None for name in audit.plan.protected)
+def what_gets_worse(audit: Audit, name: str) -> list[Block]:
+    return _warning(name, _changes(audit, name))
 
 
-def preface(audit: Audit) -> list[Block]:
-    """What a residualised score is, and is not."""
-    removed = "the attribute and its proxies explain" if audit.plan.features else "the attribute explains"
-    text = f"A residualised score is the score less the part that {removed}, shifted back to the same average. "
-    return [Paragraph(text + WHAT_IF)]
+def residual_tables(audit: Audit, name: str) -> list[Block]:
+    return [*_before_and_after(audit, name, _changes(audit, name)), *_whose_decisions(audit, name)]
+
+
+def residual_blocks(audit: Audit, name: str) -> list[Block]:
+    """One attribute's comparison, with the dial turned all the way."""
+    row = audit.find("recoverability", "residual", name)
+    if audit.grouping(name).parts or row is None:
+        return []
+    changes, dial = _changes(audit, name), Dial.of(audit, name)
+    if not any(changes.values()):
+        return [Paragraph(f"There is nothing to compare. {row.note or ''}".strip())]
+    lead = _lead(audit, name, changes)
+    return [
+        *([Paragraph(lead)] if lead else []),
+        *cautions(audit, name),
+        *_warning(name, changes),
+        *(dial.charts(TARGETS[0], STEPS[-1], SHAPES[0]) if dial else _earlier_histograms(audit, name)),
+        *residual_tables(audit, name),
+    ]
 
 
 def _build(audit: Audit, names: Sequence[str]) -> list[Block]:
     blocks = by_attribute(audit, names, residual_blocks)
-    return [*preface(audit), *blocks] if blocks else []
+    removed = "the attribute and its proxies explain" if audit.plan.features else "the attribute explains"
+    preface = f"A residualised score is the score less the part that {removed}, at the same average. {WHAT_IF}"
+    return [Paragraph(preface), *blocks] if blocks else []
+
+
+def _page_charts(audit: Audit, name: str, step: float | None) -> list[Block]:
+    if (dial := Dial.of(audit, name)) is None:
+        return []
+    nearest = STEPS[-1] if step is None else min(STEPS, key=lambda stop: abs(stop - step))
+    charts = (chart for target in TARGETS for shape in SHAPES for chart in dial.charts(target, nearest, shape))
+    return list({chart.title: chart for chart in charts}.values())
 
 
 RESIDUALS = Section(
@@ -221,5 +245,6 @@ RESIDUALS = Section(
     page="residual_scores",
     metrics=("recoverability", "residual_accuracy", "changed_decisions"),
     build=_build,
+    further_charts=_page_charts,
 )
 SECTIONS = (RESIDUALS,)
