@@ -182,7 +182,7 @@ def _true_share(score: FloatArray, mechanism: Mechanism, effect: float) -> float
     return max(0.0, 1 - unexplained / ((frame["score"] + effect * frame["chance"]).var() + of_the_draw))
 
 
-def cases(seed: int, files: Collection[str]) -> Iterator[Case]:
+def cases(seed: int, files: Collection[str] = TUNED_ON) -> Iterator[Case]:
     """Every mechanism at every size. In a third of the cases with a proxy, the score also uses the attribute."""
     for file_number, (name, sizes) in enumerate(SIZES.items()):
         if name not in files:

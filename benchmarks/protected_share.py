@@ -1,18 +1,20 @@
-"""R²_prot's gated estimator beside the published forest recipe, on simulated populations and on Adult."""
+"""R²_prot's gated estimator beside the published forest recipe, ours and scikit-learn's, on simulations and on Adult."""
 
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 import pandas as pd
+from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 
 from benchmarks.costs import timed
 from benchmarks.real_files import ADULT_PLAN, real_file
 from benchmarks.tables import show
 from fairdash.arrays import FloatArray
 from fairdash.stats.runtime.warm_up import compile_kernels
-from fairdash.stats.scores.protected_share.design import Column
+from fairdash.stats.scores.protected_share.design import Column, is_category
 from fairdash.stats.scores.protected_share.estimate import Estimate
 from fairdash.stats.scores.protected_share.forest import forest_share
 from fairdash.stats.scores.protected_share.people import People
@@ -62,39 +64,58 @@ def rmse(errors: list[float]) -> float:
     return float(np.sqrt(np.mean(np.square(errors))))
 
 
-def beside_forests(work: str, ours: float, peer: float) -> list[str]:
-    return [work, f"{ours:.2f} s", f"{peer:.2f} s", f"{ours / peer:.1f}× the time"]
+def scikit_learn_forests(population: Population) -> float:
+    """The second opinion's recipe and settings, with scikit-learn's forests."""
+    rows = len(population.score)
+    settings = {"min_samples_leaf": 5, "max_samples": min(rows // 2, 10_000), "oob_score": True, "random_state": 0}
+
+    def table(columns: list[Column]) -> FloatArray:
+        return np.column_stack([np.eye(each.max() + 1)[each] if is_category(each) else each for each in columns])
+
+    features, columns = table(population.features), [table(population.attributes)]
+    for attribute in population.attributes:
+        if is_category(attribute):
+            columns.append(RandomForestClassifier(**settings).fit(features, attribute).oob_decision_function_[:, 1:])
+        else:
+            columns.append(RandomForestRegressor(**settings).fit(features, attribute).oob_prediction_)
+    explained = RandomForestRegressor(**settings).fit(np.column_stack(columns), population.score).oob_prediction_
+    return float(np.corrcoef(population.score, explained)[0, 1] ** 2)
 
 
-def known_answers(repeats: int = 3) -> Iterator[list[str]]:
-    ours, forests, our_errors, forest_errors = [], [], [], []
-    for seed, case in enumerate(WITH_PROXY * repeats):
-        population = simulate(case, 20_000, seed)
-        people = population.people()
-        seconds, estimate = timed(partial(Estimate, people))
-        forest_seconds, forest = timed(partial(forest_share, people))
-        ours.append(seconds)
-        forests.append(forest_seconds)
-        our_errors.append(estimate.with_proxies.value - population.true_share)
-        forest_errors.append(forest - population.true_share)
-    yield beside_forests(f"20,000 simulated rows, mean of {len(ours)} runs", np.mean(ours), np.mean(forests))
-    error, forest_error = rmse(our_errors), rmse(forest_errors)
-    yield ["Their root mean square error", f"{error:.3f}", f"{forest_error:.3f}", f"{error / forest_error:.2f} of it"]
+METHODS: dict[str, Callable[[Population], float]] = {
+    "Our estimator": lambda population: Estimate(population.people()).with_proxies.value,
+    "Our forests": lambda population: forest_share(population.people()),
+    "scikit-learn's forests": scikit_learn_forests,
+}
 
 
-def adult() -> Iterator[list[str]]:
-    frame = pd.read_csv(real_file("adult-scored.csv"))
+def side_by_side(title: str, populations: list[Population]) -> Iterator[list[str]]:
+    """CPU seconds on all threads, and each method's error or, where the truth is unknown, its figure."""
+    runs = [
+        np.array([timed(partial(method, each), clock=time.process_time) for each in populations]).T
+        for method in METHODS.values()
+    ]
+    yield [f"{title}: CPU seconds", *(f"{seconds.mean():.2f}" for seconds, _ in runs)]
+    yield ["Against scikit-learn's time", *(f"{seconds.sum() / runs[-1][0].sum():.2f}" for seconds, _ in runs)]
+    truth = np.array([each.true_share for each in populations])
+    if np.isnan(truth).any():
+        yield ["R²_prot", *(f"{shares.mean():.3f}" for _, shares in runs)]
+    else:
+        yield ["Root mean square error", *(f"{rmse(shares - truth):.3f}" for _, shares in runs)]
+
+
+def comparisons() -> Iterator[list[str]]:
+    simulated = [simulate(case, 20_000, seed) for seed, case in enumerate(WITH_PROXY)]
+    yield from side_by_side(f"20,000 simulated rows, mean of {len(simulated)}", simulated)
     columns = {
         name: column.to_numpy(float) if pd.api.types.is_numeric_dtype(column) else pd.factorize(column)[0]
-        for name, column in frame.items()
+        for name, column in pd.read_csv(real_file("adult-scored.csv")).items()
     }
     features = [columns[name] for name in ADULT_PLAN.features]
     for name in ADULT_PLAN.protected:
-        people = People(columns["score"], [columns[name]], features, 0)
-        ours, forests = (timed(partial(method, people))[0] for method in (Estimate, forest_share))
-        yield beside_forests(f"Adult, {name}", ours, forests)
+        yield from side_by_side(f"Adult, {name}", [Population(columns["score"], [columns[name]], features, np.nan)])
 
 
 if __name__ == "__main__":
     compile_kernels()
-    show(["R²_prot", "Ours", "Forests", "Ratio"], [*known_answers(), *adult()])
+    show(["", *METHODS], comparisons())

@@ -11,6 +11,7 @@ import numpy as np
 
 from fairdash.arrays import BoolArray, IntArray
 from fairdash.data.dataset import Dataset
+from fairdash.data.narrowing import row_names
 from fairdash.errors import InputError
 from fairdash.metrics.context import Context, once
 from fairdash.stats.individuals.look_alikes import LookAlikes, Profiles, differently_decided, require_two_groups
@@ -25,6 +26,7 @@ class Person:
     group: str
     decision: str | None
     cells: dict[str, str]
+    identifier: str = ""
 
 
 @dataclass(frozen=True)
@@ -93,7 +95,9 @@ def look_up(context: Context, attribute: str, row: int) -> Pair:
     def person(at: int) -> Person:
         cells = data.table.frame.iloc[data.rows[at]][_columns(data)].astype("str").fillna("").str.strip()
         decision = names[decisions[at]] if decisions[at] >= 0 else None
-        return Person(int(data.rows[at]) + 1, grouping.labels[grouping.codes[at]], decision, cells.to_dict())
+        names_of_row = row_names(data, np.array([at])).iloc[0, :-1].dropna()
+        group, identifier = grouping.labels[grouping.codes[at]], "".join(map(str, names_of_row))
+        return Person(int(data.rows[at]) + 1, group, decision, cells.to_dict(), identifier)
 
     otherwise = (decisions[others] >= 0) & (decisions[others] != decisions[position]) & (decisions[position] >= 0)
     return Pair(person(position), person(others[0]), float(found.distances[among]), len(others), int(otherwise.sum()))

@@ -157,7 +157,7 @@ def _any_pair(context: Context, grouping: Attribute) -> Result:
         ks, low, high = same.ks, same.ks_low, same.ks_high
     highest, lowest = pair if selects_high(cutoff_rule(context.plan)) else pair[::-1]
     distinct = len(Distribution.pooled([groups[code] for code in counted]).values)
-    extra = {
+    extra: dict[str, float | str] = {
         "chance": ks.chance,
         "highest": grouping.labels[highest],
         "lowest": grouping.labels[lowest],

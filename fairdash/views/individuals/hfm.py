@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from fairdash.audit import Audit
 from fairdash.charts.spec import Axis, Dots, Mark, Series
-from fairdash.formatting import format_estimate, format_value, join_words, plural
+from fairdash.formatting import format_estimate, format_value, join_words, mid_sentence, plural
 from fairdash.metrics import registry
 from fairdash.metrics.base import Result
 from fairdash.metrics.context import Context
@@ -183,7 +183,7 @@ def _furthest(audit: Audit, name: str) -> str:
 
 
 def _described(person: Person) -> str:
-    return f"Row {person.row:,} ({person.group})"
+    return f"Row {person.row:,} ({', '.join(filter(None, [person.identifier, person.group]))})"
 
 
 def closest_pairs_blocks(pairs: Sequence[Pair], name: str) -> list[Block]:
@@ -218,7 +218,7 @@ def closest_pairs_blocks(pairs: Sequence[Pair], name: str) -> list[Block]:
 def pair_blocks(pair: Pair) -> list[Block]:
     person, other = pair.person, pair.look_alike
     nearness = "the same features" if pair.distance == 0 else f"features {format_value(pair.distance)} apart"
-    sentences = [f"{_described(person)} and row {other.row:,} ({other.group}) have {nearness}."]
+    sentences = [f"{_described(person)} and {mid_sentence(_described(other))} have {nearness}."]
     if person.decision and pair.equally_alike > 1:
         sentences.append(
             f"{pair.equally_alike:,} people of other groups share that look-alike's features, and "

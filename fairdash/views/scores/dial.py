@@ -27,7 +27,7 @@ from fairdash.views.group_figures import people, with_reference
 from fairdash.views.scores.explorer import Explorer, Stop, Track, signed
 from fairdash.views.scores.sweep import by_group
 
-TARGET_TITLES = dict(zip(TARGETS, ("The paper's residual", "Matched quantiles"), strict=True))
+TARGET_TITLES: dict[str, str] = dict(zip(TARGETS, ("The paper's residual", "Matched quantiles"), strict=True))
 SHAPES = ("Density", "Cumulative")
 
 
@@ -108,7 +108,7 @@ class Dial:
     @cached_property
     def _trade_off(self) -> Lines:
         """Against accuracy or, without outcomes, against the dial itself."""
-        has_accuracy, curves = self.figures["accuracy"].notna().all(), []
+        has_accuracy, curves = self.figures["accuracy"].notna().all(), list[Curve]()
         for target, title in TARGET_TITLES.items():
             rows = self.figures.loc[[position(target, step) for step in STEPS]]
             x = rows["accuracy"].tolist() if has_accuracy else [step / 100 for step in STEPS]

@@ -30,7 +30,8 @@ def show_distances() -> None:
     can_look_up = context is not None and Need.FEATURES.is_met(context) and Need.ROWS.is_met(context)
     if can_look_up or "hfm" in audit.computed:
         name = choose_attribute(audit, intersections=False)
-        show_blocks(audit, group_blocks(audit, name), "hfm-groups")
+        if by_group := group_blocks(audit, name):
+            show_blocks(audit, [Aside("Each group's distances", by_group)], "hfm-groups")
         if context and can_look_up:
             _show_look_alikes(audit, context, name)
     if can_look_up:

@@ -7,6 +7,7 @@ the values' weighted squared error.
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fairdash.arrays import FloatArray, IntArray
 from fairdash.stats.runtime.compiled import inlined, kernel
@@ -22,8 +23,8 @@ ANY_CUT = -1
 class BinnedRows(NamedTuple):
     """What a tree is fitted to."""
 
-    bins: IntArray
-    first_bins: IntArray
+    bins: NDArray[np.uint8]
+    first_bins: NDArray[np.uint64]
     """Where each column's bins begin in a histogram, and last, how many there are in all."""
     amounts: FloatArray
 
