@@ -51,9 +51,9 @@ show_blocks(audit, summary_blocks(audit, name, group), "summary")
 if group:
     shapes, bars = st.columns([3, 2])
     with shapes:
-        show_blocks(audit, shaded_difference(audit, name, group), "shaded")
+        show_blocks(audit, shaded_difference(audit, name, group), "shaded", share=0.6)
     with bars:
-        show_blocks(audit, distance_bars(audit, name, group), "bars")
+        show_blocks(audit, distance_bars(audit, name, group), "bars", share=0.4)
 tables, tails = distance_blocks(audit, name), tail_blocks(audit, name)
 shown, folded = (tails, tables) if has_tail_finding(audit, name) else ([], tables + tails)
 show_blocks(audit, [*shown, Aside("Every group's figures", folded)] if folded else shown, "distances")
