@@ -116,11 +116,8 @@ def test_compas_gap_and_what_residualising_gives_away(compas):
     assert "sits at the ceiling" in words(PROTECTED_SHARE.blocks(compas))
 
 
-def test_small_groups_can_be_withheld_from_every_view(compas):
-    blocks = every_block(suppress(compas, 30).audit)
-    curves = [curve.name for block in walk(blocks) if isinstance(block, Lines) for curve in block.curves]
-    assert "Hispanic" in curves
-    assert "Native American" not in curves
+def test_a_publication_draws_no_curve_of_scores(compas):
+    assert not any(isinstance(block, Lines) for block in walk(every_block(suppress(compas, 30).audit)))
 
 
 def test_a_saved_result_shows_the_same_without_the_data(audit):
