@@ -1,4 +1,4 @@
-"""R²_prot's gated estimator beside the published forest recipe, ours and scikit-learn's, on simulations and on Adult."""
+"""R²_prot's gated estimator beside the published forest recipe, in our forests and in scikit-learn's."""
 
 import time
 from collections.abc import Callable, Iterator

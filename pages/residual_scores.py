@@ -32,12 +32,13 @@ what_if = Paragraph(WHAT_IF, quiet=True)
 
 if dial := Dial.of(audit, name, groups_drawn(audit, name)):
     left_at = position_of(DIAL)
-    explorer = dial.explorer(left_at.value)
+    explorer = dial.explorer(left_at.value, left_at.choices)
     # One place however many there are, or the dial would move and lose the keyboard as figures arrive.
     with st.container():
         show_blocks(audit, cautions(audit, name), "cautions")
     show_explorer(explorer, DIAL)
-    charts = dial.charts(TARGETS[left_at.choice(0)], int(explorer.start), SHAPES[left_at.choice(1)])
+    target, shape = explorer.choices
+    charts = dial.charts(TARGETS[target], int(explorer.start), SHAPES[shape])
     tables = [*residual_tables(audit, name), *absences(audit, RESIDUALS.metrics)]
     folded = [Aside("These charts, to export", charts), Aside("Figures at 100%, with intervals", tables)]
     show_blocks(audit, [*what_gets_worse(audit, name), what_if, *folded], "residuals")

@@ -49,7 +49,7 @@ if len(groups) > 1:
     group = st.selectbox("Group", groups, key=f"group among {groups}", width=320)
 show_blocks(audit, summary_blocks(audit, name, group), "summary")
 if group:
-    shapes, bars = st.columns([3, 2])
+    shapes, bars = st.columns([3, 2], gap="large")
     with shapes:
         show_blocks(audit, shaded_difference(audit, name, group), "shaded", share=0.6)
     with bars:

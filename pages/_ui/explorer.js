@@ -126,7 +126,6 @@ class Plot {
 
 class Explorer {
   constructor(parent, data) {
-    this.choices = data.choices;
     this.slider = html("input", { type: "range", min: 0, "aria-label": data.label });
     this.slider.oninput = () => this.moveTo(this.stops[this.slider.valueAsNumber].value);
     this.readout = data.isCutoff ? this.box(data.label) : html("span", { class: "readout" });
@@ -186,7 +185,7 @@ class Explorer {
 
   take(data, send) {
     Object.assign(this, { data, send });
-    if (!this.touched) this.value = data.start;
+    if (!this.touched) Object.assign(this, { value: data.start, choices: data.choices });
     const labels = JSON.stringify(data.shortcuts);
     if (labels !== this.shortcutsShown) {
       this.shortcuts.replaceChildren(...data.shortcuts.map(([text, value]) => button(text, () => this.moveTo(value))));
@@ -247,7 +246,8 @@ class Explorer {
     this.plots = this.track.charts.map((chart, place) => {
       const isSmall = isCutoff && place > 0;
       const legend = chart.curves.filter((curve) => isSmall || !groups.some((group) => group.name === curve.name));
-      return new Plot(chart, HEIGHT[isSmall ? "small" : isCutoff ? "large" : "medium"], legend, isCutoff && drag);
+      const height = isSmall ? HEIGHT.small : isCutoff ? HEIGHT.large : HEIGHT.medium;
+      return new Plot(chart, height * (groups.length > 6 && !isSmall ? 1.35 : 1), legend, isCutoff && drag);
     });
     const [first, ...others] = this.plots.map((plot) => plot.node);
     const main = html("div", { class: "main" }, first, ...(isCutoff ? [] : others), this.table());

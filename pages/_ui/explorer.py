@@ -26,9 +26,6 @@ class Position:
     choices: tuple[int, ...] = ()
     """The option chosen on each switch."""
 
-    def choice(self, switch: int) -> int:
-        return self.choices[switch] if switch < len(self.choices) else 0
-
 
 def position_of(key: str) -> Position:
     """Where the auditor left an explorer, on this page or on an earlier visit to it."""
@@ -39,14 +36,13 @@ def position_of(key: str) -> Position:
 
 
 def show_explorer(explorer: Explorer, key: str) -> None:
-    left_at = position_of(key)
     data = {
         "label": explorer.label,
         "start": explorer.start,
         "isCutoff": explorer.is_cutoff,
         "shortcuts": list(explorer.shortcuts.items()),
         "switches": [[label, list(options)] for label, options in explorer.switches.items()],
-        "choices": [left_at.choice(switch) for switch in range(len(explorer.switches))],
+        "choices": list(explorer.choices),
         "columns": list(explorer.columns),
         "groups": [{"name": name, **_look(style)} for name, style in explorer.groups.items()],
         "caption": explorer.caption,

@@ -43,7 +43,7 @@ _REVISED = "The protected share's models were revised, as its interval held the 
 
 def refitted(portion: Portion) -> Correction:
     """For figures that rest on the residual score, whose intervals do not allow for the choice of models."""
-    return Correction(format=2, why=f"They rest on the residual score. {_REVISED}", portion=portion, moves_far=True)
+    return Correction(format=2, why=f"They rest on the residual score. {_REVISED}", portion=portion)
 
 
 def _names(context: Context, attribute: str | None) -> Names:

@@ -12,7 +12,7 @@ from fairdash.metrics.context import Context
 from fairdash.metrics.scores.cutoffs import RatesByCutoff, cutoffs_to_slide, rates_by_cutoff
 from fairdash.metrics.scores.thresholds import ANY_PAIR
 from fairdash.plan.wording import words
-from fairdash.views.group_figures import with_reference
+from fairdash.views.group_figures import unknown_words, with_reference
 from fairdash.views.scores.explorer import Explorer, Stop, Track, signed
 from fairdash.views.scores.sweep import audited_cutoff, decided_share, rates_lines, saved_rates, share_words
 
@@ -77,7 +77,7 @@ def _widest_gap(audit: Audit, table: RatesByCutoff, cutoff: float) -> str:
     rates = table.rates[:, at]
     lowest, highest = counted[rates[counted].argmin()], counted[rates[counted].argmax()]
     gap = format_value(rates[highest] - rates[lowest], "points")
-    sides = " against ".join(f"{table.groups[g]} {format_value(rates[g], 'share')}" for g in (highest, lowest))
+    sides = " against ".join(f"“{table.groups[g]}” {format_value(rates[g], 'share')}" for g in (highest, lowest))
     return f"Widest gap: {gap}." if lowest == highest else f"Widest gap: {gap}, {sides}."
 
 
@@ -98,4 +98,4 @@ def _caption(audit: Audit, name: str, table: RatesByCutoff) -> str:
         parts.append(f"Errors are shares of those {said.without_outcome}, and of those {said.with_outcome}.")
     if len(table.groups) < in_all:
         parts.append(f"This covers {len(table.groups)} of {in_all:,} groups, the largest with scores.")
-    return " ".join(parts)
+    return " ".join([*parts, unknown_words(audit.grouping(name), said.column(name))]).strip()

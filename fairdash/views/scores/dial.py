@@ -23,12 +23,13 @@ from fairdash.metrics.scores.dial import (
     position,
 )
 from fairdash.plan.wording import words
-from fairdash.views.group_figures import people, with_reference
+from fairdash.views.group_figures import people, unknown_words, with_reference
 from fairdash.views.scores.explorer import Explorer, Stop, Track, signed
 from fairdash.views.scores.sweep import by_group
 
 TARGET_TITLES: dict[str, str] = dict(zip(TARGETS, ("The paper's residual", "Matched quantiles"), strict=True))
 SHAPES = ("Density", "Cumulative")
+_MOST_LEGIBLE_DENSITIES = 5
 
 
 @dataclass(frozen=True)
@@ -79,6 +80,11 @@ class Dial:
     @cached_property
     def _tallest(self) -> float:
         return min(1.05 * max(shares.max() for shares in self._shares.values()), 1.0)
+
+    @property
+    def clearest_shape(self) -> str:
+        """Many densities tangle, where cumulative curves stay in order."""
+        return SHAPES[len(self.histograms) > _MOST_LEGIBLE_DENSITIES]
 
     def distributions(self, target: str, step: int, shape: str) -> Lines:
         """Every position is drawn on the same axes."""
@@ -135,7 +141,7 @@ class Dial:
     def sentence(self, target: str, step: int) -> str:
         start, now = self.figures.loc[AS_AUDITED], self.figures.loc[position(target, step)]
         gap = f"{format_digits(start['gap'], 'points')} to {format_value(now['gap'], 'points')}"
-        pair = f" ({now['highest']} over {now['lowest']})" if now["gap"] > 0 else ""
+        pair = f" (now “{now['highest']}” over “{now['lowest']}”)" if now["gap"] > 0 else ""
         parts = [f"The widest gap goes from {gap}{pair}"] if pd.notna(now["gap"]) else []
         if pd.notna(now["accuracy"]):
             ends = " to ".join(format_value(row["accuracy"], "share") for row in (start, now))
@@ -167,7 +173,7 @@ class Dial:
         before = replace(self.distributions(target, 0, shape), title="Before")
         return Track([before, *stops[-1].charts.values()], stops)
 
-    def explorer(self, start: float | None) -> Explorer:
+    def explorer(self, start: float | None, choices: Sequence[int] = ()) -> Explorer:
         grouping, word = self.audit.grouping(self.name), self._selected_word
         caution = registry.metric("changed_decisions").design_caution(self.audit.plan) if self.audit.plan.weight else ""
         return Explorer(
@@ -177,8 +183,9 @@ class Dial:
             groups={with_reference(grouping, group): grouping.groups.index(group) for group in self.histograms},
             columns=["Group", f"Share {word}", "After", f"Change in {words(self.audit.plan).people}"],
             caption=f"As many are {word} in all at every position. People tied for the last places share them. "
-            f"{caution}".strip(),
+            f"{caution} {unknown_words(grouping, self._plain)}".strip(),
             switches={"Towards": list(TARGET_TITLES.values()), "Drawn as": SHAPES},
+            choices=choices or (0, SHAPES.index(self.clearest_shape)),
         )
 
     def charts(self, target: str, step: int, shape: str) -> list[Lines]:

@@ -46,6 +46,8 @@ class Explorer:
     columns: Sequence[str]
     caption: str = ""
     switches: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    choices: Sequence[int] = ()
+    """The option that each switch starts at."""
     shortcuts: Mapping[str, float] = field(default_factory=dict)
     is_cutoff: bool = False
     """The slider is then a line to drag along every chart, and those after the first are drawn small."""

@@ -104,7 +104,7 @@ def _warning(name: str, changes: dict[str, list[_Change]]) -> list[Block]:
     sentences += [f"It gets easier to guess “{name}” from the score (AUC {c.words})." for c in worse["recoverability"]]
     sentences += [f"Accuracy falls ({change.words})." for change in worse["accuracy"]]
     return (
-        [Notice(f"With the whole residual, some things get worse. {' '.join(sentences)}", "warning")]
+        [Notice(f"With all of the paper's residual, some things get worse. {' '.join(sentences)}", "warning")]
         if sentences
         else []
     )
@@ -219,7 +219,7 @@ def residual_blocks(audit: Audit, name: str) -> list[Block]:
         *([Paragraph(lead)] if lead else []),
         *cautions(audit, name),
         *_warning(name, changes),
-        *(dial.charts(TARGETS[0], STEPS[-1], SHAPES[0]) if dial else _earlier_histograms(audit, name)),
+        *(dial.charts(TARGETS[0], STEPS[-1], dial.clearest_shape) if dial else _earlier_histograms(audit, name)),
         *residual_tables(audit, name),
     ]
 

@@ -49,7 +49,7 @@ def _histograms(bands: pd.DataFrame) -> _Histograms:
     widths = np.diff(edges)
     if not is_discrete and (shares * widths.sum() <= _STEEPEST * widths).all():
         unit = float(f"{np.median(widths):.1g}")
-        return _Histograms(edges, shares * (unit / widths), {}, format_value(unit))
+        return _Histograms(edges, shares * (unit / widths), {}, f"{unit:g}")
     names = {place + is_discrete / 2: format_value(start) for place, start in enumerate(first)}
     return _Histograms(np.arange(len(first) + 1.0), shares, names, "band")
 
@@ -73,7 +73,7 @@ def shaded_difference(audit: Audit, name: str, group: str) -> list[Block]:
         sample=f"{people(row.n or 0)} in {group}",
         curves=[*curves, Curve("Difference", edges, [None] * len(edges), low, high, step="after", style=NEUTRAL)],
         x=Axis(said.column(audit.plan.score.column), names=shapes.names),
-        y=Axis(f"Share of the group, per {shapes.per}", "share", low=0),
+        y=Axis(f"Share per {shapes.per}", "share", low=0),
     )
     return [chart]
 
@@ -90,7 +90,7 @@ def distance_bars(audit: Audit, name: str, group: str) -> list[Block]:
         title=f"Widest gap between {group} and {grouping.reference}, by {words(audit.plan).column(name)}",
         caption=f"{order} A tick is what luck alone can give.",
         categories=list(rows),
-        series=[Series("Widest gap", values, chance=chance, style=NEUTRAL)],
-        x=Axis("Widest gap", "points", low=0),
+        series=[Series("Widest gap", values, chance=chance, style=grouping.groups.index(group))],
+        x=Axis("Gap", "points", low=0),
     )
     return [chart]
