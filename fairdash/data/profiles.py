@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,7 +17,7 @@ from fairdash.data.dataset import Dataset, prepare
 from fairdash.data.table import Table
 from fairdash.errors import InputError
 from fairdash.formatting import format_value, join_words, plural
-from fairdash.plan import Plan
+from fairdash.plan import AttributeSettings, Plan
 from fairdash.plan.model import with_uploads
 
 BARS = 16
@@ -42,6 +42,7 @@ class Profile:
     values: str
     """The range, or the commonest values."""
     missing: str
+    missing_by_group: tuple[str, ...]
     assumed: tuple[str, ...]
 
 
@@ -60,13 +61,15 @@ def profiles(data: Dataset) -> list[Profile]:
 def _profile(data: Dataset, used: ColumnInUse) -> Profile:
     describe = {"number": _numbers, "count": _counts, "date": _dates, "identifier": _identifiers}
     bars, values, lacking = describe.get(used.read_as, _categories)(data, used)
+    people = data.people_in(lacking)
     return Profile(
         name=used.column.name,
         purpose=join_words(used.purposes),
         kind=_KINDS[used.read_as] + _unit(used),
         bars=tuple(bars),
         values=values,
-        missing=_missing_by_group(data, used.column.name, lacking),
+        missing=f"{people:,} ({format_value(people / data.people, 'share')})" if people else "None",
+        missing_by_group=tuple(_missing_by_group(data, used.column.name, lacking) if people else ()),
         assumed=tuple(assumed_of(data, used)),
     )
 
@@ -98,7 +101,7 @@ def _spread(numbers: FloatArray, scale: float = 1, sign: str = "") -> str:
     low, median, high = (
         f"{value * scale:,.10g}{sign}" for value in np.nanquantile(numbers, [0, 0.5, 1], method="lower")
     )
-    return f"{low} to {high}; the middle row has {median}"
+    return f"{low} to {high}; median {median}"
 
 
 def _numbers(data: Dataset, used: ColumnInUse) -> _Described:
@@ -137,7 +140,10 @@ def _identifiers(data: Dataset, used: ColumnInUse) -> _Described:
 
 def _categories(data: Dataset, used: ColumnInUse) -> _Described:
     name = used.column.name
-    values = categorise(TextColumn.read(data.table, name, data.rows), data.counts, unknown=used.column.marks)
+    plan, cells = data.plan, TextColumn.read(data.table, name, data.rows)
+    names = {**plan.stratum_names.get(name, {}), **plan.attributes.get(name, AttributeSettings()).names}
+    names |= next((role.names for role in (plan.decision, plan.outcome) if role and role.column == name), {})
+    values = categorise(cells, data.counts, unknown=used.column.marks, names=names)
     named = [
         f"{quoted(label)} ({size:,})" for label, size in zip(values.labels[:_VALUES_NAMED], values.sizes, strict=False)
     ]
@@ -146,14 +152,10 @@ def _categories(data: Dataset, used: ColumnInUse) -> _Described:
     return values.sizes[:BARS].tolist(), join_words(named) if named else "No values", values.codes < 0
 
 
-def _missing_by_group(data: Dataset, name: str, lacking: BoolArray) -> str:
-    if not (people := data.people_in(lacking)):
-        return "None"
-    sentences = [f"{people:,} ({format_value(people / data.people, 'share')})."]
+def _missing_by_group(data: Dataset, name: str, lacking: BoolArray) -> Iterator[str]:
     for attribute in data.attributes:
         if attribute.name != name and attribute.membership is None:
             hits = people_by_code(np.where(lacking, attribute.codes, -1), len(attribute.labels), data.counts)
             largest = [code for code in np.argsort(-attribute.sizes)[:_GROUPS_NAMED] if attribute.sizes[code]]
             shares = [f"{attribute.labels[c]} {format_value(hits[c] / attribute.sizes[c], 'share')}" for c in largest]
-            sentences.append(f"By {attribute.name}: {', '.join(shares)}.")
-    return " ".join(sentences)
+            yield f"{attribute.name}: {', '.join(shares)}"

@@ -14,6 +14,7 @@ from fairdash.metrics.base import SYSTEM, Need, Result
 from fairdash.metrics.breakdown import periods, segments, stages
 from fairdash.metrics.gaps import subgroups
 from fairdash.plan.breakdown import STAGE
+from fairdash.plan.wording import words
 
 _NEEDS_MET_BY = {
     "score": {Need.SCORE, Need.MEAN, Need.MEDIAN},
@@ -49,7 +50,7 @@ def under_open_questions(figures: Figures, findings: list[Finding]) -> list[Find
             told.append(finding)
         elif (question.question, finding.attribute) not in asked:
             asked.add((question.question, finding.attribute))
-            told.append(_held_back(finding, question))
+            told.append(_held_back(figures, finding, question))
     return told
 
 
@@ -92,9 +93,9 @@ def _rests_on(row: Result, use: Use) -> bool:
     return bool(_NEEDS_MET_BY[use.role] & set(metric.needs))
 
 
-def _held_back(finding: Finding, question: OpenQuestion) -> Finding:
-    meanwhile = "Until that is answered, no gap is shown or ruled out"
-    meanwhile += f" by “{finding.attribute}”." if finding.attribute else "."
+def _held_back(figures: Figures, finding: Finding, question: OpenQuestion) -> Finding:
+    subject = f" about {words(figures.plan).column(finding.attribute)}" if finding.attribute else ""
+    meanwhile = f"Until that is answered, nothing is concluded{subject}."
     if finding.kind in _GAPS:
         meanwhile += f" As the file is read for now: {finding.claim}"
     # Even which group fares worse may turn on the answer.

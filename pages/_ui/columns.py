@@ -16,7 +16,7 @@ _STYLE = """<style>
 .columns-read .bars {display: flex; align-items: flex-end; gap: 1px; width: 7rem; height: 2rem}
 .columns-read .bars span {flex: 1; background: #4477aa}
 </style>"""
-_HEADINGS = ("Column", "Read as", "Shape", "Values", "Missing", "Assumed")
+_HEADINGS = ("Column", "Read as", "Shape", "Values, and what was assumed", "Missing")
 _LEAST_HEIGHT = 6
 """In per cent, so that one stray value far from the rest is still seen."""
 
@@ -48,7 +48,12 @@ def _row(profile: Profile) -> str:
     tallest = max(profile.bars, default=0) or 1
     heights = [max(100 * size / tallest, _LEAST_HEIGHT) if size else 0 for size in profile.bars]
     bars = "".join(f'<span style="height: {height:.0f}%"></span>' for height in heights)
-    texts = "".join(f"<td>{escape(text)}</td>" for text in (profile.values, profile.missing, " ".join(profile.assumed)))
+    assumed = "".join(f"<small><i>{escape(note)}</i></small>" for note in profile.assumed)
+    missing = escape(profile.missing)
+    if by_group := "".join(f"<small>{escape(shares)}</small>" for shares in profile.missing_by_group):
+        is_open = " open" * (len(profile.missing_by_group) == 1)
+        missing = f"<details{is_open}><summary>{missing}, by group</summary>{by_group}</details>"
+    texts = f"<td>{escape(profile.values)}{assumed}</td><td>{missing}</td>"
     return (
         f'<tr><th scope="row">{escape(profile.name)}<small>{escape(profile.purpose)}</small></th>'
         f'<td>{escape(profile.kind)}</td><td><div class="bars" aria-hidden="true">{bars}</div></td>{texts}</tr>'

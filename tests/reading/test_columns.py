@@ -152,7 +152,7 @@ def test_a_profile_gives_the_kind_the_range_who_is_missing_and_what_was_assumed(
     pay, sex, years = profiles(data)
     assert (pay.kind, sum(pay.bars), sex.values) == ("Numbers, in $", 40, "“F” (20) and “M” (20)")
     assert years.values.startswith("1 to 30")
-    assert years.missing == "5 (12.5%). By sex: F 25.0%, M 0.0%."
+    assert (years.missing, years.missing_by_group) == ("5 (12.5%)", ("sex: F 25.0%, M 0.0%",))
     assert ["“30+” (2)" in years.assumed[0], "“Not stated” (5)" in years.assumed[1]] == [True, True]
 
 

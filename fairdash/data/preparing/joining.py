@@ -41,10 +41,14 @@ def join_file(
     first_row[-1] = -1
     source = first_row[our_keys]
     if (unmatched := source < 0).all():
+        pairs = [
+            (table.levels(our).labels, other.levels(their).labels) for our, their in zip(ours, theirs, strict=True)
+        ]
+        our_texts, their_texts = min(pairs, key=lambda pair: len(set(pair[0]) & set(pair[1])))
         raise InputError(
             f"No row of “{join.file}” matches on {quote_some(join.on)}. The first file has "
-            f"{quote_some(table.levels(ours[0]).labels, most=2)}, and this one "
-            f"{quote_some(other.levels(theirs[0]).labels, most=2)}."
+            f"{quote_some(our_texts, most=2)}, and this one "
+            f"{quote_some(their_texts, most=2)}."
         )
     is_used = np.zeros(len(first_row), bool)
     is_used[our_keys[~unmatched]] = True
