@@ -23,6 +23,7 @@ from fairdash.engine.batch import compute, open_context, open_table
 from fairdash.engine.case_file import CASE_SUFFIX, HOLDS_PERSONAL_DATA, CaseFile, further_files, is_case_file
 from fairdash.errors import InputError
 from fairdash.export.csv import csv_bytes
+from fairdash.export.publication.publishing import with_threshold
 from fairdash.metrics import registry
 from fairdash.metrics.alternatives import remedies as alternatives
 from fairdash.metrics.context import Context
@@ -52,9 +53,8 @@ def audit_command(options: Namespace) -> int:
     if options.only is not None:
         only = [registry.metric(key).key for key in split_list([options.only])]
         only += [limit.metric for limit in plan.limits if options.check]
-    if (options.public_json or options.pool) and plan.report.suppress_below < 2:
-        flag = "--pool" if options.pool else "--public-json"
-        raise InputError(f"{flag} needs the size under which cells are withheld, such as --suppress-below 10.")
+    if options.public_json or options.pool:
+        plan = with_threshold(plan)
     _check_outputs(options, plan, "case", *OUTPUT_FLAGS)
     exports = Exports(options)
     case = gather(options.file, plan, given) if given or options.case else None

@@ -10,7 +10,6 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from fairdash.audit import Audit
-from fairdash.data.checking.repeats import Repeats, find_repeats
 from fairdash.data.dataset import prepare
 from fairdash.data.preparing import columns_to_choose_from
 from fairdash.data.suggesting.suggestions import suggest_features, suggest_for_subject
@@ -23,7 +22,7 @@ from fairdash.engine.run import Run, describe_input
 from fairdash.errors import InputError
 from fairdash.limits import check_limits
 from fairdash.metrics import registry
-from fairdash.metrics.context import Context, once
+from fairdash.metrics.context import Context
 from fairdash.models.base import System
 from fairdash.plan import Plan
 from fairdash.plan.model import held_as, upload_name, with_uploads
@@ -146,10 +145,6 @@ class SetUp:
             self.generation += 1
         self.set_draft(filled(**without_orphans(filled(**draft))))
 
-    def repeats(self) -> Repeats | None:
-        """Signs that rows are not separate people, with the setting that would allow for them."""
-        return _repeats(self.context) if self.context and not self.saved else None
-
     def adopt(self, **keys: Any) -> None:
         """As `change_plan`, for keys that have fields of their own, which then start afresh."""
         self.change_plan(**keys)
@@ -216,8 +211,3 @@ class SetUp:
 
 def _hashes(summary: InputSummary) -> list[str | None]:
     return [summary.sha256, *(file.sha256 for file in summary.further_files)]
-
-
-@once()
-def _repeats(context: Context) -> Repeats | None:
-    return find_repeats(context.data)

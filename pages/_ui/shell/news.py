@@ -8,9 +8,8 @@ from fairdash.data.columns.values import quote_some
 from fairdash.engine.drafts import case_in_words, columns_lacking
 from fairdash.engine.workspace import Workspace
 from fairdash.plan import Plan
-from fairdash.plan.keys import WHOLE_ROW
 from fairdash.plan.model import held_as, upload_name
-from pages._ui.shell.session import pressed, uploader, workspace
+from pages._ui.shell.session import uploader, workspace
 from pages._ui.text import literal
 
 
@@ -56,17 +55,6 @@ def _ask_for_missing_files(space: Workspace) -> None:
 
 def _take_as(named: str, content: bytes, name: str) -> None:
     workspace().take_named_file(named, content, name)
-
-
-def offer_cluster() -> None:
-    """Goes beside the caution that rows repeat."""
-    space = workspace()
-    if repeats := space.repeats():
-        alike = "exact copies" if repeats.cluster == WHOLE_ROW else f"rows that share “{repeats.cluster}”"
-        if pressed(literal(f"Treat {alike} as belonging together"), icon=":material/join_inner:"):
-            features = [name for name in space.draft.get("features", []) if name != repeats.cluster]
-            space.adopt(cluster=repeats.cluster, features=features)
-            st.rerun()
 
 
 def ask_about_earlier_report() -> None:
