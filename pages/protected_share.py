@@ -7,8 +7,7 @@ from pages._ui.evidence import choose_attribute, link_to_set_up, open_page, requ
 
 audit = open_page(
     "Protected share",
-    "How much of the difference between people's scores comes from a protected attribute, directly or through features "
-    "that give it away (proxies)? The answer does not depend on the cutoff.",
+    "How much of the score comes from a protected attribute, directly or through proxies?",
     PROTECTED_SHARE.metrics,
 )
 require(audit, *PROTECTED_SHARE.metrics)

@@ -31,7 +31,7 @@ if audit.plan.is_estimated(name):
     show_blocks(audit, estimated.sweep_blocks(audit, name), "estimated")
     end_page()
 
-# A cutoff suits every attribute, but only the score that it was tried on.
+# A cutoff suits every attribute, but only the score that it was tried on. A component's key cannot hold every name.
 key = f"cutoff tried on {audit.plan.score and audit.plan.score.column.encode().hex()}"
 context = live_context()
 explorer = cutoff_explorer(audit, context, name, position_of(key).value, partial(groups_drawn, audit))

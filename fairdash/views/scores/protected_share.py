@@ -206,7 +206,8 @@ def overview_blocks(audit: Audit, names: Sequence[str]) -> list[Block]:
         blocks.append(Notice("To count proxies as well, add the system's other inputs to the set-up as features."))
     if all(ladder["direct"].value is None for ladder in ladders.values()):
         return blocks
-    return [*blocks, *_ranking(ladders), _ladder_chart(ladders), *_cautions(ladders), _ladder_grid(audit, ladders)]
+    figures = Aside("Every figure", [_ladder_grid(audit, ladders)], essential=True)
+    return [*blocks, *_ranking(ladders), _ladder_chart(ladders), *_cautions(ladders), figures]
 
 
 def _feature_grid(name: str, features: pd.DataFrame, numeric: bool) -> Grid:
