@@ -49,6 +49,8 @@ def _repeating_identifier(data: Dataset) -> Repeats | None:
     taken = {column for column, role in columns_by_role(plan) if role != "identifier"}
     named = [column for column in data.table.columns if _IDENTIFIER.search(_in_words(column)) and column not in taken]
     for column in dict.fromkeys(filter(None, [plan.identifier, *named])):
+        if _plainly_differ(data.table.frame[column]):
+            continue
         cells = data.table.frame[column].iloc[data.rows].dropna()
         cells = cells[cells != ""]
         rows, distinct = len(cells), cells.nunique()
@@ -59,6 +61,14 @@ def _repeating_identifier(data: Dataset) -> Repeats | None:
                 f"{plural(rows, 'row')} hold only {distinct:,} different values of “{column}”.",
             )
     return None
+
+
+def _plainly_differ(cells: pd.Series) -> bool:
+    """Spares a large file the counting of every identifier. Those that end alike are a sample with all its repeats."""
+    if len(cells) < _ROWS_SAMPLED or cells.dtype != "str":
+        return False
+    sample = cells[cells.str.endswith(str(cells.iloc[0])[-1:])]
+    return len(sample) >= _ROWS_SAMPLED and sample.is_unique
 
 
 def _in_words(column: str) -> str:

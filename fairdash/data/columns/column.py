@@ -149,7 +149,7 @@ class Column:
     def _spans(self) -> Spans:
         numbers = self.table.numbers(self.name)
         values, is_text = numbers.values, numbers.is_text & ~self.marked
-        if (absent := self.marked | (np.abs(values) > LARGEST_NUMBER)).any():
+        if (absent := self.marked | (values > LARGEST_NUMBER) | (values < -LARGEST_NUMBER)).any():
             values = np.where(absent, np.nan, values)
         if not is_text.any():
             return Spans(values, values, is_text)
