@@ -22,5 +22,8 @@ def test_an_auditor_finds_what_carries_the_gap_and_downloads_a_better_model(visi
     visitor.click("Search for an alternative")
     visitor.wait_for("Under a less discriminatory model")
     assert "Highland" in visitor.look("alternatives-search")
+    visitor.click("The audited score")
+    assert "as the cutoff moves" in visitor.look("alternatives-cutoffs")
+    visitor.click("Another model")
     inputs = json.loads(visitor.download("Download the alternative model"))["learner"]["feature_names"]
     assert "income" in inputs and not {"ethnicity", "sex", "age"} & set(inputs)

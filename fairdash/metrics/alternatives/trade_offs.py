@@ -117,7 +117,7 @@ def _test_best_cutoff(context: Context, attribute: Attribute) -> Tested:
     rows = np.flatnonzero(~np.isnan(data.score) & (favourable >= 0))
     if not (merited[rows] >= 0).any():
         raise UndefinedError("Nobody with a score has a known outcome, so accuracy is undefined.")
-    cutoffs = cutoffs_to_try(data.score[rows], np.ones(len(rows)) if data.counts is None else data.counts[rows])
+    cutoffs = cutoffs_to_try(data.score[rows], np.ones(len(rows), int) if data.counts is None else data.counts[rows])
     passed = cutoffs_passed(data.score, cutoffs, role.positive_when)
     by_the_rule = selects_high(role.positive_when) == (data.plan.positive_is == "favourable")
     high_is_favoured = data.plan.high_score_is_favourable if role.cutoff is None else by_the_rule

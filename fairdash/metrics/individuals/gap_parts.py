@@ -40,7 +40,7 @@ class _Scoring:
     names: list[str]
     values: FloatArray
     """For each row of the dataset and each input, a number that is equal where the cells are."""
-    score: Callable[[IntArray, Progress], FloatArray]
+    score: Callable[[Progress, IntArray], FloatArray]
     """Given the row that each input is to come from."""
     fit: float | None = None
     """A stand-in's held-out R²."""
@@ -74,11 +74,11 @@ def _by_the_model(context: Context, model: CheckedModel) -> _Scoring:
     if not names:
         raise UndefinedError("No input moves the model's score.")
 
-    def score(sources: IntArray, progress: Progress) -> FloatArray:
+    def score(progress: Progress, sources: IntArray) -> FloatArray:
         rows = inputs.take(sources[:, 0]).reset_index(drop=True)
         for name, source in zip(names, sources.T, strict=True):
             rows[name] = inputs[name].take(source).reset_index(drop=True)
-        return np.asarray(model.answer(rows, progress).scores)
+        return np.asarray(model.answer(rows, lambda share: progress(0)).scores)
 
     def numbered(name: str) -> IntArray:
         """Groups go by their codes, so that renaming one changes no draw."""
@@ -98,7 +98,7 @@ def _by_a_stand_in(context: Context) -> _Scoring:
     stand_in = fit_score_stand_in(context.data, context.progress)
     values, columns = stand_in.inputs, np.arange(len(stand_in.names))
 
-    def score(sources: IntArray, progress: Progress) -> FloatArray:
+    def score(progress: Progress, sources: IntArray) -> FloatArray:
         progress(0)
         return stand_in.predict(values[sources, columns])
 
@@ -138,8 +138,7 @@ def _parts_of(context: Context, scoring: _Scoring, attribute: Attribute, ranked:
             continue
         pairs = min(_PAIRS, max(_PAIRS_IN_ALL // len(others), _FEWEST_PAIRS), _PAIRS_FOR_EACH_PERSON * len(ranked))
         drawn, partners = (rows[draw_evenly(masses[rows], pairs)] for rows in (members, reference))
-        score = partial(scoring.score, progress=lambda share, report=report: report(0))
-        parts = gap_parts(score, drawn, partners, len(forms), seed)
+        parts = gap_parts(partial(scoring.score, report), drawn, partners, len(forms), seed)
         if not np.isfinite(parts).all():
             yield Result(
                 KEY, REMAINDER, *names, n=size, note="A mixture of two people's inputs gave an infinite score."

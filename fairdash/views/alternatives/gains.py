@@ -19,17 +19,17 @@ def sought(rows: Sequence[Result]) -> Result | None:
 
 
 def answer(audit: Audit, rows: Sequence[Result], findings: Iterable[Finding], *, kind: str, best: str) -> Block:
-    """For one attribute. `kind` says what was looked for, and `best` names the one that was tested."""
+    """For one attribute. `kind` says what was looked for, and `best` follows the words "The most promising"."""
     if found := next((finding for finding in findings if finding.attribute == rows[0].attribute), None):
         return Claims([Claim("Confirmed", found.claim, found.figures)], first_number=None)
     if (row := sought(rows)) is None:
         return Notice(next((each.note for each in rows if each.value is None and each.note), "Nothing was tested."))
     loss, tolerance = -(row.number("accuracy_change_at_least") or 0), audit.plan.repair.accuracy_tolerance
     at_worst, allowed = (format_value(each, "points") for each in (loss, tolerance))
-    doubt = f" It could cost {at_worst} of accuracy, and {allowed} may be given up."
+    doubt = f" Allowing for chance, it could cost {at_worst} of accuracy, where {allowed} may be given up."
     return Paragraph(
-        f"No less discriminatory {kind} was confirmed, which does not show that there is none. The most promising was "
-        f"{best}. {held_out_figures(audit, row)}{doubt if loss > tolerance else ''}"
+        f"No less discriminatory {kind} was confirmed, which does not show that there is none. The most promising"
+        f"{best} was tested. {held_out_figures(audit, row)}{doubt if loss > tolerance else ''}"
     )
 
 

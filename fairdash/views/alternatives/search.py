@@ -70,7 +70,7 @@ def _build(audit: Audit, attributes: Sequence[str]) -> list[Block]:
         if not (rows := audit.select(KEY, attribute=name)):
             continue
         row, tables = sought(rows), [audit.detail(table, name) for table in (CANDIDATES, REMEDY_POINTS)]
-        best = f"one of {plural((row and row.number('candidates')) or 0, 'model')}"
+        best = f" of {plural((row and row.number('candidates')) or 0, 'model')}"
         blocks.append(answer(audit, rows, better_models(audit), kind="model", best=best))
         if row and tables[0] is not None:
             points = pd.concat(tables, ignore_index=True).dropna()

@@ -100,7 +100,7 @@ def _held_out_test(audit: Audit, name: str) -> list[Block]:
     if not (rows := audit.select("cutoff_gain", attribute=name)):
         return []
     row = sought(rows)
-    best = _cutoff(extra_number(row, "setting")) if row else ""
+    best = f", {_cutoff(extra_number(row, 'setting'))}," if row else ""
     return [answer(audit, rows, better_cutoffs(audit), kind="cutoff", best=best)]
 
 

@@ -53,7 +53,7 @@ def show_what_if(context: Context) -> None:
     label = literal(plan.identifier or "Row of data")
     person = st.text_input(label, first_person(context), key=f"what if {generation} {label}", width=220)
     try:
-        inputs, answer, changes = inputs_of(context, person), st.container(), {}
+        inputs, answer, changes = inputs_of(context, person), st.container(), dict[str, Value]()
         for start in range(0, len(inputs), _FIELDS_IN_A_ROW):
             for column, one in zip(st.columns(_FIELDS_IN_A_ROW), inputs[start:], strict=False):
                 with column:
