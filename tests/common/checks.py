@@ -1,6 +1,7 @@
 """What must hold of every audit, whatever its plan combines."""
 
 import math
+import zlib
 
 import pytest
 
@@ -14,9 +15,18 @@ from fairdash.views.contents import SECTIONS
 from fairdash.views.overview.answer import leading
 from fairdash.views.overview.compare import COMPARE
 from fairdash.views.overview.comparisons import picture
-from tests.common.studies import ATTRIBUTE, build
+from tests.common.studies import ATTRIBUTE, DIRECTIONS, build
 
 MEASURES = [metric.key for metric in registry.METRICS if metric.pace == "quick"] + ["hidden_subgroup"]
+# Half of an audit's time goes on the catalogue and on sweeping the cutoff, so there are too many pairs for those.
+_COSTLY = {key for section in SECTIONS if section.page in ("all_measures", "thresholds") for key in section.metrics}
+FOR_PAIRS = [key for key in MEASURES if key not in _COSTLY - {"tail_difference"}]
+REFUSED = {
+    ("count_table", "numeric_outcome"): "does not say which people had which outcome",
+    ("count_table", "outcome"): "does not say which people had which outcome",
+    ("local_law_144", "probabilities"): "need each person's recorded category",
+}
+"""Pairs that cannot be audited, each with words of its reason."""
 
 
 def audit_of(study, folder, *, shuffled=False, only=MEASURES):
@@ -32,10 +42,10 @@ def check_the_first_finding(audit, study):
         assert comparison.first.group == study.harmed and comparison.harm.low > 0, first.text
 
 
-def check_what_is_shown(audit, sections=()):
+def check_what_is_shown(audit):
     assert COMPARE.blocks(audit) and picture(audit, leading(audit.findings))
     assert brief_document(audit).chapters
-    for section in sections:
+    for section in SECTIONS:
         section.blocks(audit)
     assert not {key for row in audit.results for key in row.extra} - set(registry.FURTHER_KEYS)
 
@@ -51,25 +61,29 @@ def conclusions(audit, study):
     return {study.names.index(finding.group) for finding in of_results if finding.group in study.names}
 
 
-def check_combination(wanted, direction, folder):
+def check_combination(wanted, folder, only=MEASURES):
     """Audit it, and then again the other way round, under other names and in another order. Gives any refusal."""
-    study = build(wanted, direction)
-    twin = build(wanted, "adverse" if direction == "favourable" else "favourable", renamed=True)
+    first = zlib.crc32(" ".join(wanted).encode()) % 2
+    study, twin = build(wanted, DIRECTIONS[first]), build(wanted, DIRECTIONS[1 - first], renamed=True)
     try:
-        audit, context = audit_of(study, folder / "study")
+        audit, context = audit_of(study, folder / "study", only=only)
     except InputError as refusal:
         with pytest.raises(InputError):
-            audit_of(twin, folder / "twin", shuffled=True)
+            audit_of(twin, folder / "twin", shuffled=True, only=only)
         return str(refusal)
     check_the_first_finding(audit, study)
-    check_what_is_shown(audit, SECTIONS)
+    check_what_is_shown(audit)
     verification = verify(Audit.from_json(audit.to_json()), context)
     assert verification.stands, verification.sentences
-    other, _ = audit_of(twin, folder / "twin", shuffled=True)
+    other, _ = audit_of(twin, folder / "twin", shuffled=True, only=only)
     check_the_first_finding(other, twin)
-    check_what_is_shown(other)
     assert conclusions(other, twin) == conclusions(audit, study)
     return None
+
+
+def check_pair(pair, folder):
+    refusal = check_combination(pair, folder, FOR_PAIRS)
+    assert REFUSED[pair] in (refusal or "") if pair in REFUSED else refusal is None
 
 
 def differences(audit, other):

@@ -105,7 +105,8 @@ def _gap_cell(audit: Audit, gap: FollowedGap, grouping: Grouping, group: str, sc
     notes = [f"of {row.n:,}"]
     if (count := number(row, "count")) is not None and gap.metric == "rate_difference":
         ratio = audit.find("rate_ratio", "positive_rate", grouping.name, group, scope)
-        notes = [f"{count:,} of {row.n:,}"]
+        # A weighted or estimated share is not the one count over the other.
+        notes = notes if audit.plan.weight or row.extra.get("estimated") else [f"{count:,} of {row.n:,}"]
         notes += [f"ratio {format_value(ratio.value, 'ratio')}"] if ratio and ratio.value is not None else []
     notes += ["small"] if rests_on_few(audit, gap, grouping, row) else []
     return cell(row, ", ".join(notes))

@@ -89,11 +89,14 @@ def period_blocks(audit: Audit, name: str) -> list[Block]:
     grouping, settings, blocks = audit.grouping(name), audit.plan.segments, list[Block]()
     for segments in segments_by_column(audit, dated=True).values():
         for gap in gaps_shown(audit):
-            blocks.append(_chart(audit, gap, grouping, [segment for segment in segments if segment.is_period]))
-            blocks += _movement(audit, gap, grouping)
-            if gap.followed_as and settings and settings.change_on:
-                blocks += absences(audit, [f"{gap.followed_as}_gap_change"])
+            chart = _chart(audit, gap, grouping, [segment for segment in segments if segment.is_period])
             grids = gap_grids(audit, gap, grouping, segments, "Earliest first.")
+            if not gap.followed_as:
+                blocks.append(Aside(f"The gap in {gap.of}", [chart, *grids]))
+                continue
+            blocks += [chart, *_movement(audit, gap, grouping)]
+            if settings and settings.change_on:
+                blocks += absences(audit, [f"{gap.followed_as}_gap_change"])
             blocks.append(Aside(f"Each period's gap in {gap.of}", grids))
     return noting_unknown(blocks, grouping)
 
