@@ -108,7 +108,8 @@ def _of_labels(data: Dataset, role: str, spec: LabelRole, labels: Labels) -> Ite
 
 def _of_values(data: Dataset, used: ColumnInUse) -> Iterator[str]:
     column = used.column
-    if (words := (column.dates if used.read_as == "date" else column.spans).is_text[data.rows]).any():
+    words = (column.dates if used.read_as == "date" else column.spans).is_text[data.rows]
+    if (words := _unstated(data, column.name, words, data.plan.confirmed.get(column.name, ()))).any():
         yield _showing(data, column.name, words, f"is not a {used.read_as}, and is taken as no value", _HOW_TO_CONFIRM)
 
 

@@ -118,7 +118,7 @@ def in_section(key: str, **settings: Any) -> dict[str, Any]:
 
 def why_no_figures(questions: Sequence[OpenQuestion]) -> str | None:
     stopping = next((each for each in questions if each.stops_figures), None)
-    return stopping and f"No figure would mean anything until this is answered: {stopping.question}"
+    return f"No figure would mean anything until this is answered: {stopping.question}" if stopping else None
 
 
 def _merged(keys: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, cast
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fairdash.arrays import BoolArray
 from fairdash.data.columns.column import read_column
@@ -32,6 +33,8 @@ def rows_meeting(table: Table, plan: Plan, column: str, condition: RowFilter) ->
     if not condition.bounds:
         return Meeting(allowed, nobody)
     cells = read_column(table, plan, column)
+    least: NDArray[Any]
+    most: NDArray[Any]
     bounds: list[Any]
     if condition.is_of_dates:
         least = most = cells.dates.values
