@@ -169,7 +169,7 @@ def _compare_tables(
     redone = {table.key: table for table in again.audit.details}
     for table in (table for table in saved.details if table.name != FORMAT_1_TABLE):
         differences = table_differences(table, redone.pop(table.key, None), claimed)
-        if owner := again.owners.get(table.name):
+        if owner := again.owners.get(table.name) or _former_owner(table.name):
             found.record(differences, owner.title, claimed.excuse(owner, table))
         elif not unchecked:
             found.differences += differences
@@ -182,6 +182,11 @@ def _compare_tables(
             found.lacking[owner.title] = None
         else:
             found.record([Difference(table_name(table), ABSENT, "present")], owner.title, claimed.excuse(owner, table))
+
+
+def _former_owner(table: str) -> Metric | None:
+    """The measure whose correction names a table that is made no more."""
+    return next((m for m in METRICS for one in m.corrections if table in (one.portion.tables or ())), None)
 
 
 def _of_figures(compared: int, differences: int, found: Discrepancies, unchecked: Mapping[str, str]) -> Iterator[str]:

@@ -68,7 +68,8 @@ def _assessed(audit: Audit, attributes: Sequence[str]) -> list[Assessment]:
 def tally_of_limits(audit: Audit, attributes: Sequence[str]) -> str:
     tally = Counter(assessment.reading for assessment in _assessed(audit, attributes))
     readings = ", ".join(f"{tally[reading]:,} {reading}" for reading in _ORDER)
-    return f"The auditor's limits cover {plural(tally.total(), 'figure')}: {readings}."
+    unseen = " What is withheld may be beyond them." if audit.withheld else ""
+    return f"The auditor's limits cover {plural(tally.total(), 'figure')}: {readings}.{unseen}"
 
 
 def breaches(audit: Audit, attributes: Sequence[str]) -> list[Claim]:
