@@ -15,7 +15,6 @@ from fairdash.errors import InputError, UndefinedError
 from fairdash.metrics.alternatives.systems import systems_of
 from fairdash.metrics.base import SYSTEM, Metric, Result, ScopeNames
 from fairdash.metrics.context import Context
-from fairdash.metrics.privacy import RestsOn
 from fairdash.metrics.registry import REPETITIONS, metric
 from fairdash.plan import Limit, Plan
 from fairdash.plan.breakdown import STAGE
@@ -67,19 +66,15 @@ def _parts_of(plan: Plan, data: Dataset) -> dict[str, Sequence[str]]:
 
 
 def _require_such_a_figure(limit: Limit, measure: Metric, data: Dataset) -> None:
-    """A quick measure is simply tried. A slow one is taken at its word on whether it has rows for groups."""
+    """A quick measure is simply tried. A limit that matches no figure of a slow one is later read as inconclusive."""
     context, rows = Context(data), None
     if measure.lacking(context):
         return
     if measure.pace == "quick":
         with suppress(UndefinedError):
             rows = [output for output in measure.compute(context) if isinstance(output, Result)]
-    if rows is None:
-        is_by_group = measure.privacy is None or measure.privacy.figures is RestsOn.GROUP
-        has_names = is_by_group or limit.group is None
-    else:
-        has_names = any(_agrees(limit.attribute, row.attribute) and _agrees(limit.group, row.group) for row in rows)
-    if not has_names:
+    named = (row for row in rows or () if _agrees(limit.attribute, row.attribute) and _agrees(limit.group, row.group))
+    if rows is not None and not any(named):
         raise InputError(
             f"The limit on “{limit.metric}” can match no figure, as that measure has none for "
             f"“{limit.group or limit.attribute}”."
