@@ -107,7 +107,9 @@ def _held_out_test(audit: Audit, name: str) -> list[Block]:
 def _by_cutoff(audit: Audit, name: str, curve: pd.DataFrame, results: dict[str | None, Result]) -> list[Block]:
     in_use = results.get("in_use")
     settings = curve.setting.to_numpy(float)
-    named = {extra_number(result, "setting") for result in results.values()} | set(settings[:: 1 + len(settings) // 11])
+    tested = audit.select("cutoff_gain", attribute=name)
+    # Neighbouring cutoffs lie too close together for more names than these.
+    named = {*settings[:1], *settings[-1:], *(row.number("setting") for row in tested)}
     chart = frontier_chart(
         f"Accuracy and gap by {name} as the cutoff moves",
         "Each point is one cutoff, measured on everyone. One that treats almost everyone alike always has a small gap.",
@@ -121,7 +123,7 @@ def _by_cutoff(audit: Audit, name: str, curve: pd.DataFrame, results: dict[str |
     )
     defined = [result for result in results.values() if result.value is not None]
     tables = [_grid(f"Cutoffs picked and measured on everyone, by {name}", defined, CUTOFF_FORMS)]
-    if sought(tested := audit.select("cutoff_gain", attribute=name)):
+    if sought(tested):
         tables.insert(0, gains_table(audit, f"The cutoff tested on held-out people, by {name}", tested))
     return [*_held_out_test(audit, name), chart, Aside("The cutoffs in figures", tables)]
 
