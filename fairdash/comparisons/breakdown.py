@@ -9,18 +9,20 @@ from fairdash.comparisons.record import Comparison, Measured
 from fairdash.figures import Figures
 from fairdash.metrics.base import Result
 from fairdash.metrics.sizes import ratio_scale
-from fairdash.plan.quantities import decision_quantity, presence_quantity, score_quantity
+from fairdash.plan.quantities import decision_quantity, presence_quantity, rate_quantity, score_quantity
 
 
 def _representation(figures: Figures, row: Result, ratio: Measured) -> Comparison:
     """Neither group's own chance is known, so there is a ratio and no gap."""
-    shares = (beside(figures, row, key) for key in ("selected_share", "excess_selected"))
+    shares = [beside(figures, row, key) for key in ("selected_share", "excess_selected")]
     quantity = (decision_quantity if row.metric == "decision_representation" else presence_quantity)(figures.plan)
+    if row.form:
+        quantity, shares = replace(quantity, among=rate_quantity(figures.plan, row.form).among), []
     return started(figures, row, quantity)(
         gap=None,
         size=Measured(*map(ratio_scale, ratio)),
         ratio=ratio,
-        where="for their share of the population",
+        where=f"for their share of the {'random sample' if figures.plan.sample else 'population'}",
         quoted=tuple(share for share in shares if share and share.value is not None),
     )
 

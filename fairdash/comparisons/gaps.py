@@ -40,6 +40,7 @@ def _levels(figures: Figures, row: Result, metric: str) -> list[Result]:
 
 def _side(figures: Figures, level: Result) -> Side:
     is_plain_count = not figures.plan.weight and not figures.plan.is_estimated(str(level.attribute))
+    is_plain_count = is_plain_count and level.number("least") == level.number("most") and "guessed" not in level.extra
     return Side(str(level.group), level.value, level.n, whole(level.number("count")) if is_plain_count else None)
 
 

@@ -16,6 +16,7 @@ from fairdash.data.estimated.groups import estimate_attribute, with_membership
 from fairdash.data.preparing import prepare_table
 from fairdash.data.preparing.funnel import with_overall_decision
 from fairdash.data.preparing.steps import columns_by_role
+from fairdash.data.roles.areas import with_source_rows_as_clusters
 from fairdash.data.roles.attributes import CROSS, Attribute, intersect, read_attribute, with_shared_non_answers
 from fairdash.data.roles.design import Design, one_row_each_if_alone, read_design
 from fairdash.data.roles.features import Features, read_categories, read_features
@@ -59,6 +60,8 @@ class Dataset:
     """Rows that add up the others, as round numbers can by chance. They are audited."""
     is_part: bool = False
     """Whether these are some of an audit's rows, such as a segment's."""
+    count_bounds: FloatArray | None = None
+    """Where the table hides any count, the fewest and the most people that each row can stand for."""
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -154,13 +157,14 @@ class Dataset:
 
 def prepare(table: Table, plan: Plan) -> Dataset:
     """Make one table of the files as the plan says and give its columns their roles, or say why that cannot be done."""
-    plan = with_overall_decision(plan)
+    plan = with_overall_decision(_without_choice_as_decision(plan))
     table = prepare_table(table, plan)
+    plan = with_source_rows_as_clusters(table, plan)
     for column, role in columns_by_role(plan):
         table.require(column, role)
     if not len(table):
         raise InputError("The file has no rows of data.")
-    rows, counts, labels, excluded, warnings, possible_totals = audited_rows(table, plan)
+    rows, counts, labels, excluded, warnings, possible_totals, count_bounds = audited_rows(table, plan)
     rows, counts = one_row_each_if_alone(table, plan, rows, counts)
     attributes = {
         name: (estimate_attribute if plan.is_estimated(name) else read_attribute)(table, plan, name, rows, counts)
@@ -190,7 +194,14 @@ def prepare(table: Table, plan: Plan) -> Dataset:
         excluded=excluded,
         warnings=warnings,
         possible_totals=possible_totals,
+        count_bounds=None if count_bounds is None else count_bounds[rows],
     )
+
+
+def _without_choice_as_decision(plan: Plan) -> Plan:
+    """The share of a file that was selected shows only how large a random sample was put beside them."""
+    is_the_choice = plan.sample and plan.decision and plan.decision.column == plan.sample.column
+    return plan.replace(decision=None) if is_the_choice else plan
 
 
 def _crossed(plan: Plan) -> tuple[tuple[str, ...], ...]:

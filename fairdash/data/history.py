@@ -41,6 +41,6 @@ class History:
     stacked: tuple[Table, ...] = ()
     """The tables whose rows follow one another, the first file's included."""
     origins: IntArray | None = None
-    """Each row's position among the files' rows, where a count table's rows were unfolded."""
+    """Each row's position among the files' rows, where they were unpivoted or a count table's were unfolded."""
     unmatched: dict[str, BoolArray] = field(default_factory=dict)
     """For each joined file, which of the files' rows found no match in it."""

@@ -111,8 +111,8 @@ def _numbers(data: Dataset, used: ColumnInUse) -> _Described:
 
 
 def _counts(data: Dataset, used: ColumnInUse) -> _Described:
-    """As in the file, since a count table's rows are unfolded, and those with a hidden count are not audited."""
-    table = data.table if data.table.history.origins is None else data.table.history.made_from
+    """As in the file, since a count table's rows are unfolded."""
+    table = data.table.history.made_from if data.plan.decision and data.plan.decision.counts else data.table
     assert table is not None
     numbers = table.numbers(used.column.name, counts=True).values
     return _histogram(numbers), _spread(numbers), np.zeros(len(data), bool)

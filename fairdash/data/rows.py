@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fairdash.arrays import BoolArray, IntArray
+from fairdash.arrays import BoolArray, FloatArray, IntArray
 from fairdash.data.checking.totals import Total, find_margins, find_totals
 from fairdash.data.columns.filters import Meeting, kind_of_range, rows_meeting, values_named
 from fairdash.data.columns.values import absent_values, quote_some, quoted, rows_holding, tally
@@ -19,6 +19,7 @@ from fairdash.data.table import Table
 from fairdash.errors import InputError
 from fairdash.formatting import mid_sentence
 from fairdash.plan import Plan
+from fairdash.plan.tables import RandomSample
 
 EVERY_FIGURE = "every figure"
 
@@ -39,6 +40,7 @@ class AuditedRows(NamedTuple):
     excluded: tuple[LeftOut, ...]
     warnings: tuple[str, ...]
     possible_totals: tuple[Total, ...]
+    count_bounds: FloatArray | None
 
 
 @dataclass
@@ -62,8 +64,9 @@ def audited_rows(table: Table, plan: Plan) -> AuditedRows:
     if counts.people is not None and (plan.count or table.repeats is None):
         _totals(table, plan, counts.people, within, unwanted)
     if counts.warning:
-        unwanted.reasons.append(("A count is hidden", counts.withheld))
         unwanted.warnings.append(counts.warning)
+    if plan.sample:
+        unwanted.reasons += _not_selected(table, plan, plan.sample)
     if plan.weight and plan.weight in table.columns:
         unwanted.reasons.append(("The weight is 0", table.numbers(plan.weight).values == 0))
     unwanted.reasons += [
@@ -72,7 +75,8 @@ def audited_rows(table: Table, plan: Plan) -> AuditedRows:
     ]
     rows, excluded = _leave_out(unwanted.reasons, counts.people, len(table))
     people = None if counts.people is None else counts.people[rows]
-    return AuditedRows(rows, people, labels, excluded, tuple(unwanted.warnings), tuple(unwanted.possible_totals))
+    warnings, totals = tuple(unwanted.warnings), tuple(unwanted.possible_totals)
+    return AuditedRows(rows, people, labels, excluded, warnings, totals, counts.bounds)
 
 
 def count_people(chosen: BoolArray, counts: IntArray | None) -> int:
@@ -100,6 +104,19 @@ def _outside_the_filter(
         if count_people(unplaced, people):
             texts = tally(table, name, unplaced, None if people is None else people[unplaced])
             unwanted.warnings.append(f"The filter leaves out rows where “{name}” is not a {kind}: {texts}.")
+
+
+def _not_selected(table: Table, plan: Plan, sample: RandomSample) -> list[tuple[str, BoolArray]]:
+    if absent := absent_values(table, sample.column, sample.random):
+        raise InputError(
+            f"The random sample is marked by {quote_some(absent)} in “{sample.column}”, which holds "
+            f"{quote_some(sorted(table.levels(sample.column).labels))}."
+        )
+    unmarked = ("", *plan.missing.get(sample.column, ()))
+    return [
+        ("In the random sample, which serves as the population", rows_holding(table, sample.column, sample.random)),
+        (f"No value in {sample.column} to say how they were chosen", rows_holding(table, sample.column, unmarked)),
+    ]
 
 
 def _totals(table: Table, plan: Plan, people: IntArray, within: BoolArray, unwanted: _Unwanted) -> None:

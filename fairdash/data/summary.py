@@ -13,6 +13,7 @@ from fairdash.arrays import IntArray
 from fairdash.data.checking.asking import confirmations, open_questions
 from fairdash.data.checking.assumptions import assumed_of
 from fairdash.data.checking.questions import OpenQuestion
+from fairdash.data.checking.rates_beside_counts import rounding_of_rates
 from fairdash.data.checking.statements import about
 from fairdash.data.checking.uses import columns_in_use
 from fairdash.data.columns.filters import condition_words
@@ -21,6 +22,7 @@ from fairdash.data.dataset import Dataset, LeftOut
 from fairdash.data.history import FileUsed
 from fairdash.data.roles.attributes import Attribute
 from fairdash.data.roles.labels import Labels
+from fairdash.data.roles.segments import pools_systems
 from fairdash.data.roles.survey import surveys_used
 from fairdash.data.suggesting import hmda
 from fairdash.formatting import format_value
@@ -136,10 +138,9 @@ def _results_read_back(data: Dataset) -> Iterator[str]:
     done = words(plan).positive
     effect = f"is {done}, which is {plan.positive_is}"
     if plan.decision and (counts := plan.decision.counts):
-        yield (
-            f"Each row stands for the people in “{counts.total}”. Those in “{counts.positive}” are {done}, which is "
-            f"{plan.positive_is}."
-        )
+        some = f"{'Those' if counts.positive else 'The share'} in “{counts.column}”"
+        yield f"Each row stands for {counts.total_words}. {some} are {done}, which is {plan.positive_is}."
+        yield from rounding_of_rates(data)
     elif plan.decision and data.decision is None:
         yield f"Each value of “{plan.decision.column}” is a decision of its own."
     elif plan.decision:
@@ -152,7 +153,7 @@ def _results_read_back(data: Dataset) -> Iterator[str]:
         direction = "favourable" if data.high_score_is_favourable else "adverse"
         uncut = "" if plan.decision else " There is no cutoff, so no decision is audited."
         yield f"A higher score in “{plan.score.column}” is {direction} for the person.{uncut}"
-    if data.decision is not None and (decided := data.people_in(data.decision >= 0)):
+    if data.decision is not None and not pools_systems(data) and (decided := data.people_in(data.decision >= 0)):
         yield f"{_positives_words(data, data.decision, decided)} are {done}: the “positive” decision."
     if plan.outcome and data.outcome is not None:
         positive, _ = _sides(data.labels["outcome"], plan.outcome)

@@ -194,8 +194,10 @@ class Table:
         if self.repeats is not None:
             return "one of the rows"
         if self.history.origins is not None:
-            assert self.history.made_from is not None
-            return self.history.made_from.place(int(self.history.origins[row]))
+            before = self
+            while before.history.origins is not None and before.history.made_from is not None:
+                before = before.history.made_from
+            return before.place(int(self.history.origins[row]))
         for part in self.history.stacked:
             if row < len(part):
                 return f"{part.place(row)} of “{part.name}”"

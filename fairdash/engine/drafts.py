@@ -57,6 +57,9 @@ def columns_lacking(plan: Plan, table: Table, uploads: Mapping[str, bytes] | Non
     """What the plan needs of the file as it was read, and neither it nor a file joined to it has."""
     sources = [source for column in plan.columns.values() for source in column.sources()]
     made = [*plan.columns, EVERY_STAGE] if plan.stages else [*plan.columns]
+    if plan.unpivot:
+        sources += plan.unpivot.sources
+        made += [name for name in plan.unpivot.made if name not in plan.unpivot.sources]
     keys = [column for join in plan.join for column in join.on]
     needed = [name for name in dict.fromkeys([*dict(columns_by_role(plan)), *sources]) if name not in (*made, *keys)]
     lacking = [name for name in dict.fromkeys([*keys, *needed]) if table.column_like(name) is None]

@@ -18,8 +18,9 @@ from fairdash.limits import check_limits
 from fairdash.metrics import registry
 from fairdash.metrics.base import Detail, Metric, Need, Result
 from fairdash.metrics.context import Context, once
+from fairdash.metrics.gaps.hidden import with_hidden_counts_noted
 from fairdash.metrics.head_counts import head_counts
-from fairdash.metrics.parts import Repetition, repeat
+from fairdash.metrics.parts import Repetition, pools_systems_in, repeat
 from fairdash.metrics.recorded import as_seen_by
 from fairdash.plan.wording import words
 from fairdash.progress import Progress, ignore_progress
@@ -143,6 +144,8 @@ class Run:
     def _compute(self, step: Step, progress: Progress) -> Iterable[Result | Detail]:
         if step.repeating:
             return repeat(step.repeating, step.metric, self.context, progress)
+        if pools_systems_in(step.metric, self.context):
+            return ()
         compute = step.metric.refine if step.refining and step.metric.refine else step.metric.compute
         return compute(as_seen_by(step.metric, self.context.reporting_to(progress)))
 
@@ -154,7 +157,7 @@ class Run:
             output = replace(output, note=" ".join(filter(None, (output.note, caution))))
         if is_estimated:
             output = replace(output, note=output.note or ESTIMATED, extra={**output.extra, "estimated": True})
-        return output
+        return with_hidden_counts_noted(self.context.data, output)
 
     def give_up(self, step: Step, reason: InputError | str) -> None:
         """Record why a step has no result. An estimate stands even if what follows it fails."""

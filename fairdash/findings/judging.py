@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import math
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from fairdash.comparisons import Comparison, Measured
@@ -125,7 +126,7 @@ def _gather(figures: Figures, check: Check, share: float, dossiers: dict[str, Do
         if attribute not in dossiers:
             continue
         if isinstance(item, Evidence):
-            found[attribute].append(item)
+            found[attribute].append(_unless_guessed(item))
             parts[attribute] += item.share
         else:
             dossiers[attribute].not_compared.append((check, item))
@@ -144,6 +145,13 @@ def _gather(figures: Figures, check: Check, share: float, dossiers: dict[str, Do
             )
             for evidence in comparisons
         ]
+
+
+def _unless_guessed(evidence: Evidence) -> Evidence:
+    """A figure that other values of the hidden counts could change neither shows a gap nor rules one out."""
+    if not evidence.comparison.row.extra.get("guessed"):
+        return evidence
+    return replace(evidence, p=None, harm=Measured(evidence.harm.value, -math.inf, math.inf))
 
 
 def _is_primary(figures: Figures, check: Check, evidence: Evidence, reference: str) -> bool:

@@ -34,7 +34,16 @@ def summary_without_gap(
         finding, worst = _undecided(figures, dossier, unsettled)
         settled = f"A large gap is ruled out in {subject(figures, widest.comparison)}."
         return with_remark(finding, Remark(settled, rows=(widest.row,))), worst
+    if _assumes_hidden_counts(figures, widest):
+        return _undecided(figures, dossier, [widest])
     return _all_clear(figures, grouping, widest, counted), widest
+
+
+def _assumes_hidden_counts(figures: Figures, judged: Judged) -> bool:
+    """A mark such as "*" gives no range, so its bounds are only inferred from the rest of the table."""
+    return bool(figures.plan.missing) and any(
+        row.number("least") != row.number("most") for row in judged.comparison.quoted
+    )
 
 
 def _undecided(figures: Figures, dossier: Dossier, doubts: list[Judged]) -> tuple[Finding, Judged]:
@@ -124,7 +133,7 @@ def small_groups(figures: Figures, grouping: Grouping, dossier: Dossier, said: l
         return None
     settled = {group for judged in main if judged.is_clear or not judged.is_of_few for group in judged.pair}
     settled |= {finding.group for finding in said if finding.group}
-    small = {judged.row.group: judged for judged in main if judged.row.group not in settled}
+    small = {judged.row.group: judged for judged in main if judged.row.group not in (None, *settled)}
     if not small:
         return None
     largest_first = sorted(small.values(), key=lambda judged: -(judged.row.n or 0))

@@ -53,6 +53,8 @@ class Story:
     def adjustments(self) -> list[Judged]:
         """The head's gap taken again, like for like; or, if the head is not the plain gap, any that shows one too."""
         head = self.head
+        if head.row.group is None:  # A slope, which has already held the controls equal.
+            return []
         return [
             judged
             for judged in self.of_the_pair()
@@ -68,6 +70,8 @@ class Remark:
     text: str
     comparisons: tuple[Comparison, ...] = ()
     rows: tuple[Result, ...] = ()
+    claim: str = ""
+    """A plainer way to state the head, which replaces all that was said of it."""
 
 
 def is_of_everyone(comparison: Comparison) -> bool:
@@ -102,8 +106,8 @@ def as_finding(figures: Figures, judged: Judged, kind: Kind) -> Finding:
         kind=kind,
         metric=judged.row.metric,
         attribute=comparison.attribute,
-        group=judged.worse,
-        compared_with=judged.pair[1],
+        group=judged.worse if comparison.quantity.harm_is_known else None,
+        compared_with=judged.pair[1] if comparison.quantity.harm_is_known else None,
         scope=judged.row.scope,
         claim=opening,
         figures=" ".join(filter(None, said)),
@@ -119,7 +123,8 @@ def with_remark(finding: Finding, remark: Remark) -> Finding:
     rows = (*finding.rows, *(row for one in remark.comparisons for row in (one.row, *one.quoted)), *remark.rows)
     return replace(
         finding,
-        figures=f"{finding.figures} {remark.text}".strip(),
+        claim=remark.claim or finding.claim,
+        figures=remark.text if remark.claim else f"{finding.figures} {remark.text}".strip(),
         rows=tuple({row.key: row for row in rows}.values()),
         comparisons=tuple({one.row.key: one for one in (*finding.comparisons, *remark.comparisons)}.values()),
     )

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
+from fairdash.data.roles.segments import pools_systems
 from fairdash.errors import UndefinedError
 from fairdash.metrics.base import Detail, Metric, Result, ScopeNames
 from fairdash.metrics.context import Context
@@ -32,6 +33,19 @@ class Repetition:
     """A measure that stands for the whole comparison: asking for it asks for every measure covered."""
     findings_need: tuple[str, ...] = ()
     """Quick measures without which no finding can be drawn from the parts."""
+
+
+def pools_systems_in(metric: Metric, context: Context) -> bool:
+    """Whether a measure's figures for all the rows would mix several systems. Raises if it then has no others."""
+    segments = context.plan.segments
+    if not segments or metric.key == "segment_size" or not pools_systems(context.data):
+        return False
+    if "segment" not in metric.repeated_for and metric.key not in segments.also:
+        raise UndefinedError(
+            f"Each “{segments.by[0]}” is another system on the same people, and they are never pooled. To take this "
+            "for one of them, narrow the audit to it."
+        )
+    return True
 
 
 def repeat(repetition: Repetition, metric: Metric, context: Context, progress: Progress) -> Iterator[Result | Detail]:

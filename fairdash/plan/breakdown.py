@@ -24,6 +24,8 @@ class Segments(Section):
     """The first day of something new, such as a model, for a comparison of before with after."""
     also: Texts = ()
     """Measures to repeat besides those that always are."""
+    same_people: bool = False
+    """Whether each segment is another system on the same people, so that no figure may pool them."""
 
     def columns_used(self) -> Iterable[tuple[str, str]]:
         return [(column, "segment") for column in self.by]

@@ -9,6 +9,8 @@ from fairdash.plan.section import Section, Text
 
 class FileSettings(Section):
     header_row: int | None = Field(default=None, ge=0)
+    header_rows: int | None = Field(default=None, ge=1, le=5)
+    """How many lines the column names take up. A name over several columns is carried across them."""
     delimiter: str | None = Field(default=None, min_length=1, max_length=1)
     decimal: Literal[".", ","] | None = None
     encoding: str | None = None

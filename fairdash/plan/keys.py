@@ -18,6 +18,7 @@ from fairdash.plan.report import ReportSettings
 from fairdash.plan.roles import AttributeSettings, LabelRole, ScoreRole
 from fairdash.plan.section import Section, Text, Texts
 from fairdash.plan.subject import Wording
+from fairdash.plan.tables import RandomSample, Unpivot
 
 PLAN_FORMAT = 3
 WHOLE_ROW = "*"
@@ -51,7 +52,9 @@ class PlanKeys(Section):
     stages: tuple[Stage, ...] = ()
     stack: tuple[Stack, ...] = ()
     join: tuple[Join, ...] = ()
+    unpivot: Unpivot | None = None
     columns: dict[Text, DerivedColumn] = {}
+    sample: RandomSample | None = None
     filter: dict[Text, RowFilter] = {}
     missing: dict[Text, Texts] = {}
     confirmed: dict[Text, Texts] = {}
@@ -78,6 +81,11 @@ class PlanKeys(Section):
             return self.score.higher_is == "favourable"
         high_is_positive = self.score is None or self.score.positive_when in (">=", ">")
         return high_is_positive == (self.positive_is == "favourable")
+
+    @property
+    def has_population(self) -> bool:
+        """Whether who is in the file is compared with who could have been."""
+        return self.sample is not None or any(settings.population for settings in self.attributes.values())
 
     def is_estimated(self, attribute: str) -> bool:
         """Whether an attribute's groups, or those of any part of an intersection, were estimated and not recorded."""

@@ -30,6 +30,7 @@ _WORDS = {
     "influences": "influenced features",
     "suppress_below": "privacy threshold",
     "header_row": "line of the column names",
+    "header_rows": "number of lines of column names",
     "decimal": "decimal mark",
     "min": "lowest allowed value",
     "max": "highest allowed value",
@@ -49,8 +50,8 @@ _WORDS = {
     "sha256": "SHA-256",
 }
 _KEYED_BY_NAME = {"attributes", "stratum_names", "columns", "filter", "missing", "names", "notes", "population"}
-_KEYED_BY_NAME |= {"probabilities", "tolerances", "reach", "scope", "when"}
-_KEYED_TWICE = {"stratum_names", "reach"}
+_KEYED_BY_NAME |= {"probabilities", "tolerances", "reach", "scope", "when", "groups"}
+_KEYED_TWICE = {"stratum_names", "reach", "groups"}
 _EXPECTED = {
     "float": "a number",
     "finite": "a number",

@@ -13,7 +13,8 @@ from fairdash.errors import InputError
 from fairdash.plan.files import FileSettings
 from fairdash.plan.section import Section, Text, Texts
 
-PREPARING_KEYS = ("stack", "join", "columns")
+PREPARING_KEYS = ("stack", "join", "unpivot", "columns")
+OPERATIONS = ("sum", "difference", "product", "ratio")
 ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
 
@@ -97,6 +98,10 @@ class Rule(Section):
     """The value for rows that meet every condition and no earlier rule. An empty one is unknown."""
 
 
+Terms = tuple[Annotated[Annotated[FiniteFloat, Strict()] | Text, Field(union_mode="left_to_right")], ...]
+"""Columns and numbers. Text is always a column's name, even if it is written in digits."""
+
+
 class DerivedColumn(Section):
     source: Text | None = Field(default=None, alias="from")
     bands: tuple[FiniteFloat, ...] = ()
@@ -110,9 +115,23 @@ class DerivedColumn(Section):
     several: Text | None = None
     """One value for everyone who gave several answers."""
     names: dict[Text, Text] = {}
+    sum: Terms = ()
+    difference: Terms = ()
+    product: Terms = ()
+    ratio: Terms = ()
+
+    @property
+    def arithmetic(self) -> dict[str, Terms]:
+        """Its operation with the terms. A sound column has one at most."""
+        return {operation: terms for operation in OPERATIONS if (terms := getattr(self, operation))}
+
+    @property
+    def operands(self) -> list[str]:
+        return [term for terms in self.arithmetic.values() for term in terms if isinstance(term, str)]
 
     def sources(self) -> Iterable[str]:
         """The columns that it is made from."""
         yield from [self.source] if self.source else []
         yield from (name for name in self.years_between if not ISO_DATE.fullmatch(name))
         yield from (name for rule in self.rules for name in rule.when)
+        yield from self.operands

@@ -27,6 +27,8 @@ class Quantity:
     """The same for the other side of the share, where that can be said as plainly."""
     among: str = ""
     """Whom it is taken among, if not everyone: among those who did not reoffend."""
+    harm_is_known: bool = True
+    """False where nothing says which way it harms, as with applying or being stopped. No group then fares worse."""
 
     @property
     def is_share(self) -> bool:
@@ -85,10 +87,13 @@ def outcome_quantity(plan: Plan, outcome: LabelRole, rises_with_score: bool | No
 
 def presence_quantity(plan: Plan) -> Quantity:
     """Being in the file, against an outside population. It is the decision only in a file that records none."""
-    if not (plan.decision or plan.score or plan.stages):
+    if not (plan.decision or plan.stages or (plan.score and (plan.score.cutoff is not None or not plan.sample))):
         return decision_quantity(plan)
     happens = f"were among the {plan.wording.people}" if plan.wording.people else "were in the file"
-    return Quantity(noun="the share in the file", unit="share", higher_is=plan.positive_is, happens=happens)
+    happens = "were among the selected" if plan.sample else happens
+    return Quantity(
+        noun="the share in the file", unit="share", higher_is="adverse", happens=happens, harm_is_known=False
+    )
 
 
 def tail_quantity(plan: Plan, tail: str, edge: float) -> Quantity:

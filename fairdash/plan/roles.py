@@ -45,9 +45,11 @@ class LabelRole(Section):
         if not isinstance(keys, dict) or not keys.get("counts"):
             return keys
         counts = CountColumns.model_validate(keys["counts"])
-        if keys.get("column") not in (None, counts.positive):
+        if not counts.column:
+            raise InputError("Beside their “total”, counts need the column of the “positive” decisions or a “rate”.")
+        if keys.get("column") not in (None, counts.column):
             raise InputError("A decision is read either from one “column” or from “counts”, not from both.")
-        return keys | {"column": counts.positive}
+        return keys | {"column": counts.column}
 
     @model_serializer(mode="wrap")
     def _without_implied_column(self, serialise: SerializerFunctionWrapHandler) -> dict[str, Any]:

@@ -80,7 +80,7 @@ def words(plan: Plan) -> Words:
         with_outcome=with_outcome,
         without_outcome=without_outcome,
         four_fifths=subject.employment_rules,
-        people=wording.people or ("rows" if plan.cluster else "people"),
+        people=wording.people or ("rows" if plan.cluster and not (plan.unpivot and plan.count) else "people"),
         members=wording.people or subject.members,
         names=wording.names | {name: _as_estimated(wording.names.get(name) or name) for name in estimated},
     )

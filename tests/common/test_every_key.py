@@ -30,6 +30,7 @@ WITHOUT_A_RECIPE = {
     "is read by the same code as the decision's or the score's own": ["other_outcomes", "other_scores", "stages"],
     "only chooses the figures that a limit is read against": ["limits.group", "limits.scope"],
     "matters only to measures of several classes": ["decision.multiclass", "outcome.multiclass"],
+    "leaves no rate of the whole file, which these checks read": ["sample", "segments.same_people"],
     "is always refused": ["decision.kind", "outcome.counts"],
     "chooses between two estimators, which every later step reads alike": ["attributes.place"],
     "only widens an interval": ["attributes.population_is_sample"],

@@ -85,7 +85,8 @@ def test_a_decision_leads_a_population_and_being_in_the_file_has_its_own_words()
     rows = [("Female", 100, 1000), ("Male", 250, 500)]
     hired, applied = counted(rows, only=["rate_difference", "representation_ratio"], attributes=population).findings
     assert hired.group == "Female" and "were hired less often" in hired.claim
-    assert "hired" not in applied.claim and "Male were in the file less often" in applied.claim
+    assert "hired" not in applied.claim and "Female were in the file more often" in applied.claim
+    assert applied.group is None
 
 
 def test_one_favoured_combination_leads_and_blocks_both_all_clears():

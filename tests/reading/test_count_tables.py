@@ -28,19 +28,23 @@ def test_a_wide_table_gives_the_figures_of_the_long_one():
     assert Plan.from_toml(wide.plan.to_toml()) == wide.plan
 
 
-def test_a_hidden_count_is_a_stated_exclusion_with_its_range():
+def bounds(audit, group):
+    row = audit.find("positive_rate", None, "group", group)
+    return row.extra["least"], row.extra["most"]
+
+
+def test_a_hidden_count_bounds_its_rate_and_leaves_nobody_out():
     audit = audit_of("group,applied,offers\nA,120,30\nB,80,8\nC,40,<5\n", WIDE)
-    assert rates(audit) == {"A": (0.25, 120), "B": (0.1, 80)}
-    assert [(entry.reason, entry.people) for entry in audit.input.left_out] == [("A count is hidden", 40)]
-    assert "On line 4, “C” has “<5” of “40”, a rate of 0.0% to 10.0%." in audit.input.warnings[0]
+    assert [bounds(audit, group) for group in "ABC"] == [(0.25, 0.25), (0.1, 0.1), (0, 0.1)]
+    assert not audit.input.left_out
+    assert "hidden in 1 row, as “<5”, first on line 4" in audit.input.warnings[0]
 
 
-def test_the_counterpart_of_a_hidden_count_goes_with_it_and_nothing_outside_the_filter_matters():
+def test_a_hidden_count_of_people_bounds_the_rate_and_nothing_outside_the_filter_matters():
     text = "year,group,offer,n\n1,A,yes,<5\n1,A,no,45\n2,A,yes,20\n2,A,no,60\n2,B,yes,45\n2,B,no,45\n"
-    expected = {"A": (0.25, 80), "B": (0.5, 90)}
     whole, filtered = audit_of(text, LONG), audit_of(text.replace("<5", "few"), LONG, filter={"year": 2})
-    assert rates(whole) == rates(filtered) == expected
-    assert "hidden as “<5”" in whole.input.warnings[0]
+    assert bounds(whole, "A") == (20 / 125, 24 / 129)
+    assert rates(filtered) == {"A": (0.25, 80), "B": (0.5, 90)}
     assert not filtered.input.warnings
 
 

@@ -10,6 +10,7 @@ from fairdash.data.checking.questions import Role, Use
 from fairdash.data.columns.column import Column, read_column
 from fairdash.data.columns.dates import holds_dates
 from fairdash.data.dataset import Dataset
+from fairdash.data.preparing.arithmetic import is_head_count
 from fairdash.data.preparing.funnel import EVERY_STAGE
 from fairdash.data.roles.features import is_read_as_numbers
 from fairdash.plan import LabelRole
@@ -50,6 +51,7 @@ def columns_in_use(data: Dataset) -> list[ColumnInUse]:
         sources: list[tuple[str, ReadAs]] = [(source, "date") for source in derived.years_between]
         sources += [(derived.source, "number" if derived.bands else "category")] if derived.source else []
         sources += [(source, _tested_as(test)) for rule in derived.rules for source, test in rule.when.items()]
+        sources += [(source, "count" if is_head_count(data.plan, name) else "number") for source in derived.operands]
         for source, read_as in sources:
             if uses and source != name:
                 add(source, f"source of “{name}”", read_as, uses)
@@ -63,7 +65,11 @@ def _results(data: Dataset) -> Iterator[_Found]:
         return "number" if role.kind == "numeric" else "date" if holds_dates(data.table, role.column) else "category"
 
     if plan.decision and plan.decision.counts:
-        yield from ((name, purpose, "rows", "count") for name, purpose in plan.decision.counts.columns_used())
+        yield from (
+            (name, purpose, "rows", "count")
+            for name, purpose in plan.decision.counts.columns_used()
+            if purpose != "rate"
+        )
     elif plan.decision:
         yield plan.decision.column, "decision", "rows", read_as(plan.decision)
     if plan.score:
@@ -109,6 +115,8 @@ def _of_rows(data: Dataset) -> Iterator[_Found]:
     yield from ((name, "row filter", "rows", _tested_as(test)) for name, test in plan.filter.items())
     if plan.count:
         yield plan.count, "count", "rows", "count"
+    if plan.sample:
+        yield plan.sample.column, "marks the random sample", "rows", "category"
     if plan.weight:
         yield plan.weight, "weight", "rows", "number"
     if plan.cluster and plan.cluster != WHOLE_ROW:

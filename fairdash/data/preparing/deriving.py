@@ -14,6 +14,7 @@ from fairdash.data.columns.column import read_column
 from fairdash.data.columns.dates import Dates, held_instead, read_dates, whole_years
 from fairdash.data.columns.filters import condition_words, kind_of_range, rows_meeting, values_named
 from fairdash.data.columns.values import TextColumn, absent_values, match_key, quote_some, rows_holding, tally
+from fairdash.data.preparing.arithmetic import calculate
 from fairdash.data.table import Table
 from fairdash.errors import InputError
 from fairdash.formatting import join_words
@@ -29,7 +30,9 @@ def derive(table: Table, plan: Plan, name: str, column: DerivedColumn) -> Table:
     if name in table.columns and name not in column.sources():
         raise InputError(f"The file already has a column “{name}”. Give the derived column another name.")
     maker = _Maker(table, plan, name)
-    if column.years_between:
+    if column.arithmetic:
+        cells, how, maker.warnings = calculate(table, plan, name, column)
+    elif column.years_between:
         cells, how = maker.years(column)
     elif column.bands:
         cells, how = maker.bands(column)

@@ -1,4 +1,4 @@
-"""The steps in their order: stack, join, derive, match names, and unfold a count table."""
+"""The steps in their order: stack, join, unpivot, match names, derive, and unfold a count table."""
 
 from __future__ import annotations
 
@@ -12,11 +12,13 @@ import numpy as np
 import pandas as pd
 
 from fairdash.data.columns.column import unknown_marks
+from fairdash.data.preparing.arithmetic import is_head_count
 from fairdash.data.preparing.deriving import derive
 from fairdash.data.preparing.funnel import with_overall_column
 from fairdash.data.preparing.further import further_table, release_unused
 from fairdash.data.preparing.joining import join_file
 from fairdash.data.preparing.stacking import stack_files
+from fairdash.data.preparing.unpivoting import unpivot_table
 from fairdash.data.table import Source, Table
 from fairdash.errors import InputError
 from fairdash.plan import Plan
@@ -62,6 +64,8 @@ def needs_whole_file(plan: Plan) -> list[str]:
     asked = {
         "stacked files": plan.stack,
         "joined files": plan.join,
+        "unpivoted columns": plan.unpivot,
+        "a random sample": plan.sample,
         "derived columns": plan.columns,
         "estimated groups": any(map(plan.is_estimated, plan.protected)),
         "a count table": plan.decision and plan.decision.counts,
@@ -90,13 +94,15 @@ def with_columns(first: Table, plan: Plan) -> Table:
         marks = tuple(plan.missing.get(name, ()) for name in join.on)
         order = plan.file.date_order
         table = table.made((join, file, marks, order), partial(join_file, table, join, file, marks, order))
+    if plan.unpivot:
+        table = table.made(repr(plan.unpivot), partial(unpivot_table, table, plan.unpivot))
     sources = [name for column in plan.columns.values() for name in column.sources()]
     named = [*sources, *(name for name, _ in columns_by_role(plan))]
     if spellings := _other_spellings(table, [name for name in named if name not in plan.columns]):
         table = table.made(spellings, partial(_respell, table, dict(spellings)))
     for name, column in plan.columns.items():
         marks = tuple(unknown_marks(plan, source) for source in column.sources())
-        key = (name, repr(column), marks, plan.file.date_order)
+        key = (name, repr(column), marks, plan.file.date_order, is_head_count(plan, name))
         table = table.made(key, partial(derive, table, plan, name, column))
     return with_overall_column(table, plan)
 
@@ -121,11 +127,12 @@ def _unfold(table: Table, counts: CountColumns) -> Table:
         table.require(column, role)
     rows = np.repeat(np.arange(len(table)), 2)
     frame = table.frame.take(rows).reset_index(drop=True)
-    frame[counts.positive] = pd.array(np.tile(["1", "0"], len(table)), dtype="str")
+    frame[counts.column] = pd.array(np.tile(["1", "0"], len(table)), dtype="str")
     unfolded = table.followed_by(frame)
     unfolded.inherit(table, {name: name for name in table.columns}, same_cells=False)
-    for name in set(table.columns) - {counts.positive}:
+    for name in set(table.columns) - {counts.column}:
         unfolded.read_from(name, [Source(table, name, rows)])
     unfolded.lines = None if table.lines is None else table.lines[rows]
-    unfolded.history = replace(unfolded.history, origins=rows)
+    origins = rows if table.history.origins is None else table.history.origins[rows]
+    unfolded.history = replace(unfolded.history, origins=origins)
     return unfolded

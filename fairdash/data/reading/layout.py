@@ -45,7 +45,7 @@ class Layout:
     set_aside: Counter[str] = field(default_factory=Counter)
 
 
-def find_layout(sample: Sequence[Row], header_row: int | None) -> Layout:
+def find_layout(sample: Sequence[Row], header_row: int | None, header_rows: int | None = None) -> Layout:
     """Lay out a file from its first rows. `header_row` is the line of the column names, 0 for none, None to detect."""
     check_shape(0, max((len(row.cells) for row in sample), default=0))
     rows = [Row(line, [trim(cell) for cell in cells]) for line, cells in sample]
@@ -58,13 +58,19 @@ def find_layout(sample: Sequence[Row], header_row: int | None) -> Layout:
             raise InputError(f"The file settings put the column names on line {header_row}, which is empty.")
     else:
         start = _count_titles(rows)
+    is_tiered = header_row != 0 and (header_rows or 1) > 1
+    if is_tiered and not header_row:
+        start = _top_of_names(rows, start, header_rows or 1)
     columns = _Columns(rows[start:])
-    if header_row is None:
-        headings = columns.count_headings(has_header=columns.starts_with_header())
+    if header_rows and header_row != 0:
+        headings = header_rows
     else:
-        headings = columns.count_headings(has_header=header_row > 0)
+        headings = columns.count_headings(columns.starts_with_header() if header_row is None else header_row > 0)
     heading_rows = rows[start : start + headings]
-    layout = _name_columns(heading_rows, columns.width, keep_first=bool(header_row))
+    if is_tiered:
+        layout = _join_names(heading_rows, columns.width)
+    else:
+        layout = _name_columns(heading_rows, columns.width, keep_first=bool(header_row))
     layout.decimal = columns.decimal_mark(headings)
     layout.first_line = rows[start + headings].line if start + headings < len(rows) else sample[-1].line + 1
     if start:
@@ -224,6 +230,28 @@ def _name_columns(headings: Sequence[Row], width: int, keep_first: bool) -> Layo
         layout.set_aside["second heading or units"] = len(others)
         notes.insert(0, f"{_lines(others)}: read as a second heading or units. The names are from line {chosen.line}.")
     return layout
+
+
+def _top_of_names(rows: Sequence[Row], start: int, header_rows: int) -> int:
+    """An upper row of names is sparse, and so was taken for a title. A real title has only its first cell."""
+    top = start
+    while top > max(start - header_rows + 1, 0) and any(rows[top - 1].cells[1:]):
+        top -= 1
+    return top
+
+
+def _join_names(headings: Sequence[Row], width: int) -> Layout:
+    """Each column's names from the top down. A name runs on to the right while there are names beneath it."""
+    width = max(width, *(position for row in headings for position, cell in enumerate(row.cells, 1) if cell))
+    header, spanning = [], [""] * len(headings)
+    for cells in zip(*((row.cells + [""] * width)[:width] for row in headings), strict=True):
+        first = next((tier for tier, cell in enumerate(cells) if cell), 0)
+        tiers = [*spanning[:first], *cells[first:]]
+        header.append(" ".join(" ".join(tiers).split()))
+        spanning = [name if any(tiers[tier + 1 :]) else "" for tier, name in enumerate(tiers)]
+    names, notes = _unique_names(header)
+    notes.insert(0, f"{_lines(headings)}: joined to name the columns.")
+    return Layout(names, headings[0].line, 0, header, notes=notes)
 
 
 def _lines(rows: Sequence[Row]) -> str:

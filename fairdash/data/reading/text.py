@@ -106,7 +106,7 @@ def read_head(file: IO[bytes], settings: FileSettings) -> Head:
     # Where the file goes on, the last record may have been cut short.
     whole = max(len(records.starts) - (len(lines) == wanted), 1)
     sample = records.rows(first_line=1)[bool(declared) : min(whole, wanted - SAMPLE_ROWS)]
-    layout = find_layout(sample, settings.header_row)
+    layout = find_layout(sample, settings.header_row, settings.header_rows)
     if any("\0" in name for name in layout.names):
         raise _not_text(settings.encoding)
     if declared:

@@ -64,7 +64,7 @@ def read_workbook(content: bytes, name: str, settings: FileSettings) -> Table:
         sheet = _choose_sheet(workbook, names, settings.sheet)
     check_shape(sheet.height, sheet.width)
     sample = list(islice(_rows(sheet), SAMPLE_ROWS + (settings.header_row or 0)))
-    layout = find_layout(sample, settings.header_row)
+    layout = find_layout(sample, settings.header_row, settings.header_rows)
     if len(names) > 1 and settings.sheet is None:
         layout.notes.insert(0, f"The workbook has {len(names)} sheets. “{sheet.name}”, the largest, was read.")
     detected = FileSettings(header_row=layout.header_row, decimal=settings.decimal or layout.decimal, sheet=sheet.name)

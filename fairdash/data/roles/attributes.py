@@ -157,7 +157,8 @@ def _banded(column: Column, rows: IntArray, settings: AttributeSettings, counts:
     numbers = np.where(codes < 0, np.nan, numbers)
     sizes = people_by_code(codes, len(labels), counts)
     _require_two_groups(name, labels, sizes)
-    reference = int(sizes.argmax())
+    # Quartiles are all of a size, so the largest would be an arbitrary one.
+    reference = int(sizes.argmax() if settings.bands else np.flatnonzero(sizes)[0])
     if settings.reference is not None:
         if match_key(settings.reference) not in labels:
             raise _no_such_reference(name, settings.reference, labels)

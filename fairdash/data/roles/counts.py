@@ -1,23 +1,21 @@
-"""How many people each row stands for, and what to do where a published table hides the number."""
+"""How many people each row stands for, and between what bounds where a published table hides the number."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
-import pandas as pd
 
 from fairdash.arrays import BoolArray, FloatArray, IntArray
-from fairdash.data.columns.bands import written_range
 from fairdash.data.columns.values import quote_some, rows_holding
+from fairdash.data.roles.hidden import bounds_of_hidden
 from fairdash.data.table import Table
 from fairdash.errors import InputError
-from fairdash.formatting import format_interval, plural
+from fairdash.formatting import join_words, plural
 from fairdash.plan import Plan
 from fairdash.plan.tables import CountColumns
 
 MOST_PEOPLE = 10**10
-_MOST_ROWS_DESCRIBED = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,34 +29,52 @@ class CountColumn:
     hidden: BoolArray
     """Cells such as "<10", and those that the plan marks as missing."""
     wrong: BoolArray
+    fewest: FloatArray
+    most: FloatArray
+    assumed: tuple[str, ...] = ()
+    """What was taken of each mark that gives no range, such as: “s” as at most 5."""
 
     @classmethod
-    def read(cls, table: Table, plan: Plan, name: str) -> CountColumn:
-        numbers = table.numbers(name, counts=True)
-        values: FloatArray = numbers.values
-        hidden = rows_holding(table, name, plan.missing.get(name, ()))
-        if numbers.is_text.any():
-            levels = table.levels(name)
-            hidden |= np.array([written_range(label) is not None for label in levels.labels])[levels.codes]
-        whole = (values >= 0) & (values <= MOST_PEOPLE) & (values == np.floor(values))
-        return cls(table, name, np.where(whole & ~hidden, values, 0).astype(np.int64), hidden, ~whole & ~hidden)
+    def read(cls, table: Table, plan: Plan, name: str | int, *, is_part: bool = False) -> CountColumn:
+        """A number stands for a column that holds it in every row. `is_part` says that a total bounds it."""
+        if isinstance(name, int):
+            none, same = np.zeros(len(table), bool), np.full(len(table), name)
+            return cls(table, f"{name:,}", same, none, none, same.astype(float), same.astype(float))
+        values: FloatArray = table.numbers(name, counts=True).values
+        marked = rows_holding(table, name, plan.missing.get(name, ()))
+        whole = (values >= 0) & (values <= MOST_PEOPLE) & (values == np.floor(values)) & ~marked
+        people = np.where(whole, values, 0).astype(np.int64)
+        hidden, fewest, most, assumed = bounds_of_hidden(table, name, people, marked, is_part=is_part)
+        return cls(table, name, people, hidden, ~whole & ~hidden, fewest, most, assumed)
 
     def check(self, kept: BoolArray) -> None:
         if (wrong := self.wrong & kept).any():
             row = int(wrong.argmax())
+            is_fraction = self.table.numbers(self.name, counts=True).values[row] % 1 > 0
+            advice = "If that hides a small number, list it under the column's missing values."
             raise InputError(
                 f"The count column “{self.name}” must hold whole numbers of people, from 0 to {MOST_PEOPLE:,}, but "
-                f"{self.table.place(row)} has “{self.table.text(self.name, row)}”. If that hides a small number, "
-                "list it under the column's missing values."
+                f"{self.table.place(row)} has “{self.table.text(self.name, row)}”. "
+                + ("If it holds shares, use it as the weight or the rate instead." if is_fraction else advice)
             )
+
+    def middle(self, kept: BoolArray) -> IntArray:
+        """Each count, or the middle of its range. Raises `InputError` for a range that has no end."""
+        if (endless := np.isinf(self.most) & kept).any():
+            row = int(endless.argmax())
+            raise InputError(
+                f"“{self.name}” has “{self.table.text(self.name, row)}” on {self.table.place(row)}, which could be any "
+                "number of people. Name it as a range, such as 100-500, in a new column, or filter the row out."
+            )
+        return np.ceil((self.fewest + np.where(np.isinf(self.most), self.fewest, self.most)) / 2).astype(np.int64)
 
 
 @dataclass(frozen=True, eq=False)
 class Counts:
     people: IntArray | None
-    """None where each row is one person."""
-    withheld: BoolArray
-    """Rows that cannot be used, because their count or that of their counterpart is hidden."""
+    """None where each row is one person. A hidden count has a likely value."""
+    bounds: FloatArray | None = None
+    """Where any count is hidden, the fewest and the most people of each row."""
     warning: str | None = None
 
 
@@ -67,72 +83,84 @@ def read_counts(table: Table, plan: Plan, kept: BoolArray) -> Counts:
     if plan.decision and plan.decision.counts:
         return _from_count_table(table, plan, plan.decision.counts, kept)
     if not plan.count:
-        return Counts(table.repeats, np.zeros(len(table), dtype=bool))
+        return Counts(table.repeats)
     column = CountColumn.read(table, plan, plan.count)
     column.check(kept)
-    people = column.people if table.repeats is None else column.people * table.repeats
-    if not (hidden := column.hidden & kept).any():
-        return Counts(people, hidden)
-    withheld = _with_counterparts(table, plan, hidden) & kept
-    texts = dict.fromkeys(table.text(plan.count, row) for row in np.flatnonzero(hidden).tolist())
-    warning = (
-        f"The count in “{plan.count}” is hidden as {quote_some(texts)} in {plural(int(hidden.sum()), 'row')}, first "
-        f"on {table.place(int(hidden.argmax()))}. Each is left out, along with the rows for the same people's other "
-        f"results ({plural(int(people[withheld].sum()), 'person', 'people')}), since those alone would give a false "
-        "rate. Small counts are the ones hidden, so a gap may be hidden with them."
-    )
-    return Counts(people, withheld, warning)
-
-
-def _with_counterparts(table: Table, plan: Plan, hidden: BoolArray) -> BoolArray:
-    """The hidden rows, and those that differ from one only in the result and the count."""
-    results = {plan.count, *(role.column for role in (plan.score, plan.decision, plan.outcome) if role)}
-
-    def sets_by(columns: list[str]) -> IntArray:
-        codes = pd.DataFrame({name: table.levels(name).codes for name in columns})
-        return codes.groupby(list(codes.columns)).ngroup().to_numpy()
-
-    sets = sets_by([name for name in table.columns if name not in results])
-    if (np.bincount(sets)[sets[hidden]] == 1).all():
-        # Some further column, such as a percentage, tells every row apart.
-        sets = sets_by([*plan.protected, *plan.strata, *(plan.segments.by if plan.segments else ())])
-    return np.isin(sets, sets[hidden])
+    copies = np.ones(len(table), np.int64) if table.repeats is None else table.repeats
+    if not (column.hidden & kept).any():
+        return Counts(column.people * copies)
+    bounds = np.column_stack([column.fewest * copies, column.most * copies])
+    return Counts(column.middle(kept) * copies, bounds, _of_hidden(kept, column))
 
 
 def _from_count_table(table: Table, plan: Plan, columns: CountColumns, kept: BoolArray) -> Counts:
     """The table has two rows for each of the file's: those with the positive decision, then the rest."""
     wide, kept = table.history.made_from, kept[::2]
     assert wide is not None
-    positive, total = (CountColumn.read(wide, plan, name) for name in (columns.positive, columns.total))
-    positive.check(kept)
+    total = CountColumn.read(wide, plan, columns.total)
     total.check(kept)
-    hidden = (positive.hidden | total.hidden) & kept
-    if (too_many := (positive.people > total.people) & kept & ~hidden).any():
+    if columns.positive:
+        positive = CountColumn.read(wide, plan, columns.positive, is_part=True)
+        positive.check(kept)
+    else:
+        positive = _from_rates(plan, columns.column, total, kept)
+    if (too_many := (positive.fewest > total.most) & kept & ~total.hidden).any():
         row = int(too_many.argmax())
         raise InputError(
-            f"On {wide.place(row)}, “{columns.positive}” ({positive.people[row]:,}) is more than “{columns.total}” "
+            f"On {wide.place(row)}, “{positive.name}” ({wide.text(positive.name, row)}) is more than “{total.name}” "
             f"({total.people[row]:,}), of which it should be a part. Check that the two are not swapped."
         )
-    rest = np.maximum(total.people - positive.people, 0)
-    people = np.column_stack([positive.people, rest]).ravel()
-    if not hidden.any():
-        return Counts(people, np.repeat(hidden, 2))
-    rows = np.flatnonzero(hidden).tolist()
-    described = " ".join(_describe_hidden(plan, positive, total, row) for row in rows[:_MOST_ROWS_DESCRIBED])
-    warning = (
-        f"A count is hidden in {plural(len(rows), 'row')}, left out of every figure. {described} "
-        "Small counts are the ones hidden, so a gap may be hidden with them."
-    )
-    return Counts(people, np.repeat(hidden, 2), warning)
+    if not ((positive.hidden | total.hidden) & kept).any():
+        return Counts(np.column_stack([positive.people, np.maximum(total.people - positive.people, 0)]).ravel())
+    total = _holding(total, positive)
+    everyone, fewest, most = total.middle(kept), positive.fewest, np.minimum(positive.most, total.most)
+    # A wide range has its middle far from any real count, so the rate of the rows shown is the better guess.
+    shown = kept & ~positive.hidden & ~total.hidden
+    usual = positive.people[shown].sum() / max(total.people[shown].sum(), 1) if shown.any() else 0.5
+    likely = np.ceil(np.clip(np.minimum((fewest + most) / 2, usual * everyone), np.maximum(fewest, 1), most))
+    likely = np.where(positive.hidden, np.minimum(likely, everyone), positive.people).astype(np.int64)
+    sides = [[fewest, most], [np.maximum(total.fewest - most, 0), total.most - fewest]]
+    people = np.column_stack([likely, np.maximum(everyone - likely, 0)]).ravel()
+    return Counts(people, np.array(sides).transpose(2, 0, 1).reshape(-1, 2), _of_hidden(kept, positive, total))
 
 
-def _describe_hidden(plan: Plan, positive: CountColumn, total: CountColumn, row: int) -> str:
+def _holding(total: CountColumn, part: CountColumn) -> CountColumn:
+    """A hidden total is at least its part."""
+    fewest, most = (np.where(total.hidden, np.maximum(end, part.fewest), end) for end in (total.fewest, total.most))
+    return replace(total, fewest=fewest, most=most)
+
+
+def shares_in(table: Table, plan: Plan, name: str) -> tuple[FloatArray, bool]:
+    """A column of rates as shares of 1, and whether it was in per cent without saying so, as any rate over 1 shows."""
+    rates = np.where(rows_holding(table, name, plan.missing.get(name, ())), np.nan, table.numbers(name).values)
+    is_per_cent = not table.has_percentages(name) and bool((rates > 1).any())
+    return rates / 100 if is_per_cent else rates, is_per_cent
+
+
+def _from_rates(plan: Plan, name: str, total: CountColumn, kept: BoolArray) -> CountColumn:
+    """To the nearest person. A rate that is hidden could be any."""
     table = total.table
-    who = quote_some(table.text(name, row) for name in plan.protected if name in table.columns)
-    part, whole = table.text(positive.name, row), table.text(total.name, row)
-    span, everyone = written_range(part), int(total.people[row])
-    rate = ""
-    if span and everyone:
-        low, high = np.clip(np.array(span) / everyone, 0, 1)
-        rate = f", a rate of {format_interval(low, high, 'share')}"
-    return f"On {table.place(row)}, {who} has “{part}” of “{whole}”{rate}."
+    shares, marked = shares_in(table, plan, name)[0], rows_holding(table, name, plan.missing.get(name, ()))
+    is_rate = (shares >= 0) & (shares <= 1)
+    if (wrong := ~is_rate & ~marked & kept & (total.most > 0)).any():
+        row = int(wrong.argmax())
+        raise InputError(
+            f"“{name}” must hold rates, from 0 to 1 or in per cent, but {table.place(row)} has "
+            f"“{table.text(name, row)}”. If that hides a rate, list it under the column's missing values."
+        )
+    fewest = np.floor(np.where(is_rate, shares, 0) * total.fewest + 0.5)
+    most = np.floor(np.where(is_rate, shares, 1) * np.minimum(total.most, MOST_PEOPLE) + 0.5)
+    hidden = marked | total.hidden
+    return CountColumn(table, name, np.where(hidden, 0, fewest).astype(np.int64), hidden, wrong, fewest, most)
+
+
+def _of_hidden(kept: BoolArray, *columns: CountColumn) -> str:
+    table, rows = columns[0].table, np.any([column.hidden for column in columns], axis=0) & kept
+    texts = [table.text(one.name, row) for one in columns for row in np.flatnonzero(one.hidden & kept)[:1000].tolist()]
+    assumed = [f"{words} in “{column.name}”" for column in columns for words in column.assumed]
+    return (
+        f"A count is hidden in {plural(int(rows.sum()), 'row')}, as {quote_some(dict.fromkeys(texts))}, first on "
+        f"{table.place(int(rows.argmax()))}. Figures take each at a likely value, the intervals of rates cover every "
+        "value that it could have, and a gap is reported only if it holds for them all."
+        + (f" Going by the counts that are shown, that takes {join_words(assumed)}." if assumed else "")
+    )

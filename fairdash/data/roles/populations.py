@@ -13,6 +13,7 @@ from fairdash.data.checking.totals import TOTAL_WORDS
 from fairdash.data.columns.values import match_key, quote_some
 from fairdash.data.dataset import Dataset
 from fairdash.data.roles.attributes import Attribute
+from fairdash.data.roles.sample import sample_sizes
 from fairdash.data.table import Table
 from fairdash.errors import InputError
 from fairdash.plan import AttributeSettings
@@ -43,8 +44,16 @@ class Population:
         return self.labels[len(self.attribute.labels) :]
 
 
-def read_populations(data: Dataset) -> list[Population]:
+def read_populations(data: Dataset, outcome: int | None = None) -> list[Population]:
+    """A random sample within the file can also give those of its people who had one outcome."""
     settings = data.plan.attributes
+    if data.plan.sample and not data.is_part:
+        settings = {
+            name: settings.get(name, AttributeSettings()).model_copy(
+                update={"population": sizes, "population_is_sample": True, "answers": tuple(sizes)}
+            )
+            for name, sizes in sample_sizes(data, outcome).items()
+        }
     return [
         _lined_up(attribute, settings[attribute.name], data.table.detected.decimal)
         for attribute in data.attributes

@@ -76,7 +76,18 @@ def _by_value(data: Dataset, column: str) -> Segmentation:
             f"“{column}” has {len(values.labels):,} different values, and an audit can be broken down into "
             f"{MOST_SEGMENTS:,} segments at most. Merge some in a derived column, or choose another column."
         )
-    return Segmentation(column, *_with_the_rest(values.labels, values.codes, MISSING_LEVEL))
+    labels, codes = _with_the_rest(values.labels, values.codes, MISSING_LEVEL)
+    if data.plan.segments and data.plan.segments.same_people:
+        # Systems are all of one size, and a file lists the earlier first.
+        order = np.argsort(np.unique(codes, return_index=True)[1])
+        labels, codes = tuple(labels[code] for code in order), np.argsort(order)[codes]
+    return Segmentation(column, labels, codes)
+
+
+def pools_systems(data: Dataset) -> bool:
+    """Whether the rows hold the same people under several systems, so that a figure of them all would mean nothing."""
+    settings = data.plan.segments
+    return bool(settings and settings.same_people) and any(len(each.labels) > 1 for each in read_segments(data))
 
 
 def _with_the_rest(labels: tuple[str, ...], codes: IntArray, name: str) -> tuple[tuple[str, ...], IntArray]:

@@ -58,9 +58,9 @@ def _from_columns(data: Dataset) -> Funnel:
 
 
 def _from_counts(data: Dataset) -> Funnel:
-    origins, stages = data.table.history.origins, data.plan.stages
-    assert origins is not None
-    sources, positions = np.unique(origins[data.rows], return_index=True)
+    stages = data.plan.stages
+    # Each row of the count table was unfolded into two.
+    sources, positions = np.unique(data.rows // 2, return_index=True)
     counted = [_stage_counts(data, stage, sources) for stage in stages]
 
     def unfolded(stage: Stage, passed: IntArray, total: IntArray) -> Dataset:
@@ -83,7 +83,7 @@ def _stage_counts(data: Dataset, stage: Stage, sources: IntArray) -> tuple[IntAr
     wide = data.table.history.made_from
     assert wide is not None and stage.counts is not None
     is_audited = np.isin(np.arange(len(wide)), sources)
-    passed, total = (CountColumn.read(wide, data.plan, name) for name in (stage.counts.positive, stage.counts.total))
+    passed, total = (CountColumn.read(wide, data.plan, name) for name in (stage.counts.column, stage.counts.total))
     for column in (passed, total):
         column.check(is_audited)
         if (hidden := column.hidden & is_audited).any():

@@ -127,6 +127,18 @@ def across_segments(story: Story, column: str, segments: list[Segment]) -> Itera
     elif alike and not (spread and len(alike) == 1 and alike[0].scope == both[0].scope):
         named = name_some([f"“{one.scope.part[column]}”" for one in alike], "more")
         yield Remark(f"By {name}, it is {'also ' * bool(head.row.scope)}clear in {named}.", tuple(alike))
+        widest = max(alike, key=lambda one: one.harm.value)
+        if (
+            followed
+            and not spread
+            and not head.row.scope
+            and len(alike) > 1
+            and widest.quantity.is_share
+            and (ratio := times(widest.ratio))
+        ):
+            yield Remark(
+                f"Of those, it is widest {part_words(figures, widest.scope.part)}: {levels(widest)}, or {ratio}."
+            )
     if clear and clear[0].comparison not in alike and not head.row.scope:
         strongest = clear[0].comparison
         ratio = times(strongest.ratio) if strongest.quantity.is_share else ""
@@ -134,6 +146,8 @@ def across_segments(story: Story, column: str, segments: list[Segment]) -> Itera
 
 
 def _where(story: Story) -> Iterator[Remark]:
+    if (settings := story.figures.plan.segments) and settings.same_people:
+        return
     for column, segments in segments_by_column(story.figures, dated=False).items():
         yield from across_segments(story, column, segments)
 

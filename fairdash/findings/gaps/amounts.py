@@ -5,15 +5,22 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from fairdash.data.roles.amounts import score_is_the_result
-from fairdash.findings.evidence import Check, every_row_of
+from fairdash.figures import Figures
+from fairdash.findings.evidence import Check, Gathered, every_row_of
+from fairdash.findings.gaps.slopes import slopes
 from fairdash.findings.phrases import bare
 from fairdash.findings.story import Remark, Story
+from fairdash.metrics.base import ScopeNames
 from fairdash.plan import Plan
 
 
 def score_is_a_step(plan: Plan) -> bool:
     """Whether there is a score that only leads to a decision."""
     return plan.score is not None and not score_is_the_result(plan)
+
+
+def _amounts(figures: Figures, part: ScopeNames | None) -> Gathered:
+    return [*every_row_of("score_difference")(figures, part), *slopes(figures, part, "score")]
 
 
 def _medians(story: Story) -> Iterator[Remark]:
@@ -28,7 +35,7 @@ CHECKS = (
         key="amounts",
         section="amounts",
         weight=lambda plan: 3 * score_is_the_result(plan),
-        gather=every_row_of("score_difference"),
+        gather=_amounts,
         rank=18,
         story="amount",
         is_main=True,

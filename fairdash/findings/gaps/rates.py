@@ -11,6 +11,7 @@ from fairdash.comparisons import Comparison
 from fairdash.data.summary import Grouping
 from fairdash.figures import Figures
 from fairdash.findings.evidence import Check, Evidence, Gathered, weigh
+from fairdash.findings.gaps.slopes import slopes
 from fairdash.metrics.base import Result, ScopeNames
 from fairdash.metrics.privacy import is_withheld
 from fairdash.plan import Plan
@@ -52,6 +53,7 @@ def _decisions(figures: Figures, part: ScopeNames | None) -> Gathered:
             if grouping.parts and isinstance(found, Evidence) and found.picked_from == 1:
                 found = replace(found, beyond_its_parts=_is_beyond_its_parts(figures, grouping, found.comparison))
             yield found
+    yield from slopes(figures, part, "decision")
 
 
 def _is_beyond_its_parts(figures: Figures, grouping: Grouping, comparison: Comparison) -> bool:

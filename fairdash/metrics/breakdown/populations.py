@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -13,7 +15,7 @@ from fairdash.data.columns.values import quote_some
 from fairdash.data.dataset import Dataset
 from fairdash.data.narrowing import with_rows
 from fairdash.data.roles.populations import Population, read_populations
-from fairdash.errors import UndefinedError
+from fairdash.errors import InputError, UndefinedError
 from fairdash.metrics.base import Metric, Need, Question, Result
 from fairdash.metrics.context import Context
 from fairdash.metrics.further_keys import FurtherKey
@@ -27,6 +29,7 @@ from fairdash.stats.inference.estimates import Estimates
 from fairdash.stats.inference.intervals import subtract
 
 _UNLISTED = "The population does not list this group."
+_OUTCOME_OF = {"false_positive_rate": 0, "true_positive_rate": 1}
 
 
 def _populations(context: Context) -> list[Population]:
@@ -92,14 +95,31 @@ def _ratio(key: str, data: Dataset, population: Population, group: int) -> Resul
         return row(note="Nobody in this group or the reference was selected.")
     ratio = representation_ratio(share, size, population.sizes[attribute.reference], population.is_sample)
     is_small = bool(population.is_sample and size < data.plan.min_group_size)
+    extra = {"small": is_small} | ({"sampled": int(size)} if data.plan.sample else {})
     note = "Nobody in the reference group was selected." if np.isnan(ratio.value) else None
-    return row(note=note, value=ratio.value, low=ratio.low, high=ratio.high, p=ratio.p, extra={"small": is_small})
+    return row(note=note, value=ratio.value, low=ratio.low, high=ratio.high, p=ratio.p, extra=extra)
 
 
 def _ratios(key: str, context: Context) -> Iterator[Result]:
     for population in _populations(context):
         others = [group for group in range(len(population.labels)) if group != population.attribute.reference]
         yield from with_holm([_ratio(key, context.data, population, group) for group in others])
+
+
+def _representation(context: Context) -> Iterator[Result]:
+    """Within each outcome, the chance of being selected is an error rate, of which a sample gives only ratios."""
+    yield from _ratios("representation_ratio", context)
+    data = context.data
+    if not data.plan.sample or data.outcome is None:
+        return
+    for form, outcome in _OUTCOME_OF.items():
+        rows = np.flatnonzero(data.outcome == outcome)
+        selected = with_rows(data, rows, data.design.take(rows))
+        with suppress(InputError):
+            for population in read_populations(selected, outcome):
+                others = [group for group in range(len(population.labels)) if group != population.attribute.reference]
+                ratios = [_ratio("representation_ratio", selected, population, group) for group in others]
+                yield from (replace(row, form=form) for row in with_holm(ratios))
 
 
 def _ratios_of_decided(context: Context) -> Iterator[Result]:
@@ -113,16 +133,18 @@ def _ratios_of_decided(context: Context) -> Iterator[Result]:
 def _read_back(data: Dataset) -> Iterator[str]:
     plan = data.plan
     is_the_decision = presence_quantity(plan) == decision_quantity(plan)
+    if plan.sample:
+        yield (
+            f"Rows where “{plan.sample.column}” is {quote_some(plan.sample.random, 'or')} are a random sample of "
+            f"everyone, and the rest were selected. That gives ratios between groups, and no group's own rate."
+        )
     for population in read_populations(data):
         source = "a sample of the population" if population.is_sample else "the population"
         compared = f"compared by “{population.attribute.name}” with {source}"
         if is_the_decision:
             yield f"Everyone in the file counts as selected, which is {plan.positive_is}, and is {compared}."
         else:
-            yield (
-                f"Who is in the file is {compared}. That is a question apart from what happened to them, and to be "
-                f"in it is taken as {presence_quantity(plan).higher_is}."
-            )
+            yield f"Who is in the file is {compared}. That is a question apart from what happened to them."
         if population.totals:
             yield f"In that population, {quote_some(population.totals)} is taken as a total, and not as a group."
 
@@ -144,7 +166,7 @@ _measure = partial(
     question=Question.SELECTION,
     needs=(),
     honours=("cluster", "weight", "estimated"),
-    privacy=Privacy(RestsOn.GROUP, own_notes=True),
+    privacy=Privacy(RestsOn.GROUP, own_notes=True, people=("sampled",), outcome_forms=tuple(_OUTCOME_OF)),
     corrections=(
         Correction(
             format=3,
@@ -155,6 +177,7 @@ _measure = partial(
 )
 
 FURTHER_KEYS = (
+    FurtherKey("sampled", "The group's people in the file's random sample"),
     FurtherKey("population_share", "The group's share of the population"),
     FurtherKey("share_of_file", "Its share of everyone in the file, those of unknown or unlisted group included"),
 )
@@ -166,7 +189,8 @@ METRICS: tuple[Metric, ...] = (
         "group's. It is only as apt as that population.",
         better="nearer 1",
         unit="ratio",
-        compute=partial(_ratios, "representation_ratio"),
+        compute=_representation,
+        forms={"false_positive_rate": "False positive rate", "true_positive_rate": "True positive rate"},
         findings_need=("selected_share", "excess_selected", "decision_representation"),
     ),
     _measure(

@@ -12,7 +12,7 @@ from fairdash.data.checking.statements import about
 from fairdash.data.columns.values import quote_some
 from fairdash.data.dataset import Dataset
 from fairdash.data.narrowing import narrow
-from fairdash.data.roles.segments import Segmentation, read_segments
+from fairdash.data.roles.segments import Segmentation, pools_systems, read_segments
 from fairdash.errors import InputError, UndefinedError
 from fairdash.formatting import Unit, join_words, plural
 from fairdash.metrics.base import Metric, Need, Question, Result
@@ -107,6 +107,8 @@ def _read_back(data: Dataset) -> Iterator[str]:
         columns = join_words(f"“{column}”" for column in settings.by)
         period = f", with dates taken by {settings.period}" if settings.period else ""
         yield f"The audit is repeated within each value of {columns}{period}."
+        if pools_systems(data):
+            yield "Each is another system on the same people, who are counted once for each. No figure pools them."
 
 
 def _check(data: Dataset) -> Iterator[str]:
@@ -116,6 +118,10 @@ def _check(data: Dataset) -> Iterator[str]:
     if unknown := set(asked) - repeatable:
         raise InputError(f"There is no measure {quote_some(sorted(unknown), 'or')} to repeat within segments.")
     for segments in read_segments(data):
+        sizes = np.bincount(segments.codes, data.counts)
+        if pools_systems(data) and data.count_bounds is None and np.ptp(sizes):
+            held = f"from {sizes.min():,.0f} to {sizes.max():,.0f}"
+            yield about(f"The systems in “{segments.column}” should have the same people, but have {held}.")
         if segments.calendar and (undated := data.people_in(np.isnat(segments.calendar.days))):
             people = plural(undated, "person", "people")
             yield about(f"No date can be read in “{segments.column}” for {people}, left out of every period and trend.")

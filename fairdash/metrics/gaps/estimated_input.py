@@ -28,7 +28,8 @@ _USUAL_BOUNDARY = 0.05
 """Where this share of people have the lowest or highest value, a whole group may well have it."""
 _AUDIT_THE_AREAS = (
     "An area's shares say nothing of who in it got what. Audit the areas instead: make a group's share a numeric "
-    "attribute, or unpivot each area's residents by group, count them and cluster by the area."
+    "attribute, or unpivot each area's residents by group, count them and cluster by the area. With only shares, "
+    "unpivot those and use them as the weight."
 )
 
 

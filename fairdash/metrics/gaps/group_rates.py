@@ -12,6 +12,7 @@ from fairdash.errors import UndefinedError
 from fairdash.metrics.context import Context, once
 from fairdash.metrics.one_sided import one_sided_outcomes
 from fairdash.stats.gaps.impact import above_median
+from fairdash.stats.inference.bounded import BoundedRates
 from fairdash.stats.inference.by_group import estimate_rates
 from fairdash.stats.inference.counts import Counts, Rate, Tally, count_people, rows_in_rate
 from fairdash.stats.inference.estimates import Estimates, ExactRates
@@ -67,7 +68,12 @@ def _decision_rates(context: Context, name: str, rate: Rate) -> Estimates:
     assert data.decision is not None
     if data.design.is_simple and grouping.membership is None:
         # One pass over the rows then serves every rate.
-        return ExactRates(counts_of(context, name).tally(rate))
+        tally = counts_of(context, name).tally(rate)
+        if data.count_bounds is None:
+            return ExactRates(tally)
+        return BoundedRates.of(
+            tally, rows_in_rate(rate, data.decision, data.outcome), grouping.codes, data.count_bounds
+        )
     return estimate_for(context, grouping, rows_in_rate(rate, data.decision, data.outcome))
 
 
@@ -127,4 +133,6 @@ def size_keys(context: Context, rates: Estimates | Tally, group: int) -> dict[st
     keys = {"count": int(rates.hits[group]), "small": bool(rates.sizes[group] < context.plan.min_group_size)}
     if context.plan.cluster and isinstance(rates, RobustEstimates):
         keys["clusters"] = int(rates.clusters[group])
+    if isinstance(rates, BoundedRates):
+        keys["bounded"] = True
     return keys

@@ -21,6 +21,7 @@ from fairdash.metrics.gaps.group_rates import (
     size_keys,
     why_not_compared,
 )
+from fairdash.metrics.gaps.hidden import bounds_of
 from fairdash.metrics.privacy import Privacy, RestsOn
 from fairdash.metrics.reproducing import Correction
 from fairdash.plan import Plan
@@ -40,7 +41,7 @@ _TITLES: dict[GroupRate, str] = {
 ERROR_RATES: tuple[GroupRate, ...] = ("true_positive_rate", "false_positive_rate", "precision")
 _DIFFERENCES: tuple[GroupRate, ...] = ("positive_rate", *ERROR_RATES)
 _RATIOS: tuple[GroupRate, ...] = (*_DIFFERENCES, "false_negative_rate")
-BESIDE_FINDINGS = ("interaction", "tipping_gap")
+BESIDE_FINDINGS = ("interaction", "tipping_gap", "slope")
 """What findings about any quantity add to a gap."""
 FOR_FINDINGS = (*_DIFFERENCES, "scoring_rate", "rate_difference", "rate_ratio", "gap_to_best", *BESIDE_FINDINGS)
 """The measures from which findings about rates are drawn."""
@@ -89,7 +90,7 @@ def _rates(rate: GroupRate, context: Context) -> Iterator[Result]:
             yield group_row(rate, None, grouping, group, interval)(
                 n=rates.sizes[group],
                 note=why_not_compared(context, grouping, rate, rates, group, group),
-                extra=size_keys(context, rates, group) | further,
+                extra=size_keys(context, rates, group) | bounds_of(rates, group) | further,
             )
 
 
@@ -108,7 +109,8 @@ def _differences(context: Context) -> Iterator[Result]:
                     p=p[group],
                     n=rates.sizes[group],
                     note=why_not_compared(context, grouping, rate, rates, group, reference),
-                    extra={"p_holm": adjusted[group], **size_keys(context, rates, group), "se": errors[group]},
+                    extra={"p_holm": adjusted[group], **size_keys(context, rates, group), "se": errors[group]}
+                    | bounds_of(rates, group, reference),
                 )
 
 

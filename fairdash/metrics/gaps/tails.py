@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fairdash.arrays import IntArray
+from fairdash.data.roles.areas import is_of_areas
 from fairdash.errors import UndefinedError
 from fairdash.metrics.base import Metric, Need, Question, Result
 from fairdash.metrics.context import Context, once
@@ -20,7 +21,7 @@ from fairdash.metrics.reproducing import Correction
 from fairdash.plan.quantities import score_quantity
 from fairdash.stats.gaps.amounts import tail_edge
 
-TAIL = 0.1
+TAIL, TAIL_OF_AREAS = 0.1, 0.2
 _FORMS = {"worst": "Among the worst scores", "best": "Among the best scores"}
 
 
@@ -33,14 +34,22 @@ class _Tail(NamedTuple):
 
 @once("score")
 def _tails(context: Context) -> dict[str, _Tail]:
-    """Each tail that ties leave near a tenth of the people."""
+    """Each tail that ties leave near a tenth of the people, or a fifth of the areas."""
     score, (_, ordered, masses) = context.data.score, ordered_scores(context)
     assert score is not None
     if not len(ordered):
         raise UndefinedError("Nobody has a finite score.")
-    low, high = np.quantile(ordered, [TAIL, 1 - TAIL], weights=masses, method="inverted_cdf")
+    tail, clusters = TAIL, context.data.design.clusters
+    if is_of_areas(context.plan) and clusters is not None:
+        priced = ~np.isnan(score)
+        ordered, areas = np.unique(score[priced][np.unique(clusters[priced], return_index=True)[1]], return_counts=True)
+        tail, masses = TAIL_OF_AREAS, areas.astype(float)
+    low, high = np.quantile(ordered, [tail, 1 - tail], weights=masses, method="inverted_cdf")
+    if tail == TAIL_OF_AREAS:
+        # Counted from the top, so that the dearest fifth of a hundred areas is twenty and not twenty-one.
+        high = -np.quantile(-ordered, tail, weights=masses, method="inverted_cdf")
     # The high tail is the low tail of the scores negated.
-    ends = [(1, tail_edge(ordered, masses, low, TAIL)), (-1, tail_edge(-ordered[::-1], masses[::-1], -high, TAIL))]
+    ends = [(1, tail_edge(ordered, masses, low, tail)), (-1, tail_edge(-ordered[::-1], masses[::-1], -high, tail))]
     worst_first, tails = ends if score_quantity(context.plan).high_is_good else ends[::-1], {}
     for form, (sign, found) in zip(_FORMS, worst_first, strict=True):
         if found:
@@ -85,7 +94,8 @@ METRICS = (
         key="tail_difference",
         title="Difference among the worst and best scores",
         explanation="The share of a group whose score is among everyone's worst, or best, minus the reference "
-        "group's share. A tail holds about a tenth of the people; where ties make that impossible, there is none.",
+        "group's share. A tail holds about a tenth of the people, or a fifth of areas; "
+        "where ties make that impossible, there is none.",
         source="Newcombe, “Interval estimation for the difference between independent proportions”",
         question=Question.SELECTION,
         needs=(Need.SCORE,),

@@ -12,6 +12,8 @@ _RESERVED_IN_SCOPES = (STAGE, "system")
 def _check_segments(segments: Segments, plan: PlanKeys) -> None:
     if not segments.by:
         raise InputError("Breaking the audit down needs a column, such as the job or the date.")
+    if segments.same_people and (len(segments.by) > 1 or segments.period):
+        raise InputError("With the same people in each segment, break the audit down only by the column of systems.")
     if segments.change_on and not segments.period:
         raise InputError("Comparing before and after a date needs a date column among the segments, and a period.")
     measured = {spec.column: role for role in ("score", "decision") if (spec := getattr(plan, role))}

@@ -36,7 +36,7 @@ def _check_roles(plan: PlanKeys) -> None:
         for key, use in (("features", "a feature"), ("strata", "a stratum"), ("controls", "a control")):
             if column in getattr(plan, key) and (role, key) not in _MAY_BE_HELD_FIXED:
                 raise InputError(f"“{column}” is the {role}, so it cannot also be {use}.")
-    if plan.decision and plan.outcome and plan.decision.column == plan.outcome.column:
+    if plan.decision and plan.outcome and plan.decision.column == plan.outcome.column and not _are_crossed(plan):
         raise InputError(f"“{plan.decision.column}” cannot be both the decision and the outcome that it predicts.")
     for column in plan.protected:
         if column in plan.features:
@@ -51,6 +51,12 @@ def _check_roles(plan: PlanKeys) -> None:
             f"“{plan.cluster}” has another role, so it cannot be the cluster. "
             "Choose the column that rows share when they belong to one person, pair or place."
         )
+
+
+def _are_crossed(plan: PlanKeys) -> bool:
+    """Whether one column tells decision and outcome apart, as the four cells of a confusion table do."""
+    decided, happened = (set(role.positive) if role else set() for role in (plan.decision, plan.outcome))
+    return bool(decided - happened and happened - decided)
 
 
 def _check_references_to_attributes(plan: PlanKeys) -> None:

@@ -28,6 +28,7 @@ _CAVEAT = (
     "intervals do not allow for a poor match."
 )
 _MEASURES = ("selected_share", "representation_ratio", "excess_selected", "decision_representation")
+_BY_OUTCOME = {"false_positive_rate": "false positive rates", "true_positive_rate": "true positive rates"}
 
 
 def population_blocks(audit: Audit, name: str) -> list[Block]:
@@ -38,7 +39,7 @@ def population_blocks(audit: Audit, name: str) -> list[Block]:
     in_population = {group: number(row, "population_share") for group, row in shares.items()}
     charted = list(shares)[:MOST_CHARTED]
     is_everyone = not grouping.unknown and all(row.value is not None for row in shares.values())
-    whom = "the file" if is_everyone else "those compared"
+    whom = ("the selected" if audit.plan.sample else "the file") if is_everyone else "those compared"
     chart = Bars(
         title=f"Share of {whom} and of the population, by {by}",
         caption="If group made no difference to who is in the file, each pair of bars would be about equally long.",
@@ -57,13 +58,15 @@ def population_blocks(audit: Audit, name: str) -> list[Block]:
             cell(ratios.get(group)),
             cell(excesses.get(group)),
             cell(decided.get(group)),
+            *(cell(audit.find("representation_ratio", form, name, group)) for form in _BY_OUTCOME),
         ]
         for group, share in shares.items()
     ]
     columns = [Column(by), Column(f"Share of {whom}", "share"), Column("Share of the population", "share")]
     columns += [Column(f"Ratio to {grouping.reference}", "ratio"), Column("People in excess", "people")]
     columns += [Column(f"Ratio, of those {words(audit.plan).positive}", "ratio")]
-    is_sample = audit.plan.attributes[name].population_is_sample
+    columns += [Column(f"Ratio of {title}", "ratio") for title in _BY_OUTCOME.values()]
+    is_sample = audit.plan.sample or audit.plan.attributes[name].population_is_sample
     caption = "The ratio is a group's chance of being in the file over the reference's. Intervals are at 95%, and "
     caption += "allow for the population's being a sample." if is_sample else "take the population as exact."
     grid = without_empty_columns(Grid(f"The file against the population, by {by}", columns, rows, caption))

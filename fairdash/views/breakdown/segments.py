@@ -12,6 +12,7 @@ from fairdash.findings.breakdown.segments import Segment, segments_by_column
 from fairdash.findings.judging import ALLOWANCE
 from fairdash.findings.phrases import p_words
 from fairdash.formatting import join_words
+from fairdash.metrics.base import ScopeNames
 from fairdash.plan.wording import words
 from fairdash.views.blocks import Aside, Block, Paragraph
 from fairdash.views.breakdown.part_figures import (
@@ -69,11 +70,13 @@ def _chart(audit: Audit, gap: FollowedGap, grouping: Grouping, segments: Sequenc
     drawn, by = segments[: min(_MOST_DOTS // max(len(groups), 1), MOST_CHARTED)], names.column(segments[0].column)
     if len(drawn) < len(segments):
         left_out += f" The {len(drawn)} segments with the widest gaps are drawn, of {len(segments):,}."
-    scopes = [*(segment.scope for segment in drawn), None]
+    rows: dict[str, ScopeNames | None] = {segment.title: segment.scope for segment in drawn}
+    is_pooled = not (audit.plan.segments and audit.plan.segments.same_people)
+    scopes = [*rows.values(), *[None] * is_pooled]
     return Dots(
         title=f"Gap in {gap.of} in each {by}, by {names.column(grouping.name)}",
         caption=f"Each group's figure less that of “{grouping.reference}”, with its 95% interval.{left_out}",
-        categories=[*(segment.title for segment in drawn), "Overall"],
+        categories=[*rows, *["Overall"] * is_pooled],
         category_label=by,
         series=[
             series_of(

@@ -1,0 +1,82 @@
+"""Doubts about a published table: zeros that may be withheld, and rates that may be in per cent."""
+
+from __future__ import annotations
+
+import re
+
+import numpy as np
+
+from fairdash.data.checking.questions import Answer, OpenQuestion, ask, in_a_plan
+from fairdash.data.columns.filters import rows_meeting
+from fairdash.data.dataset import Dataset
+from fairdash.data.roles.counts import CountColumn, shares_in
+from fairdash.data.roles.design import combinations
+from fairdash.formatting import plural
+
+_LOWEST_THRESHOLD = 5
+_FEWEST_SHOWN = 6
+_PER_CENT = re.compile(r"(?i)%|per ?cent")
+_PER_MANY = re.compile(r"(?i)per[ _]?(?:1[,.]?000|10+[,.]000|10{4,}|1?0*k\b|thousand|mille)")
+
+
+def questions_about_counts(data: Dataset) -> list[OpenQuestion]:
+    return [*_zeros(data), *_scale_of_rates(data)]
+
+
+def _zeros(data: Dataset) -> list[OpenQuestion]:
+    """Several zeros for the same people, in a table that shows no small count anywhere."""
+    plan, table = data.plan, data.table
+    if not plan.count or plan.score or table.repeats is not None:
+        return []
+    column = CountColumn.read(table, plan, plan.count)
+    shown = column.people[column.people > 0]
+    zero = (column.people == 0) & ~column.hidden & ~column.wrong
+    if zero.sum() < 2 or len(shown) < _FEWEST_SHOWN or shown.min() < _LOWEST_THRESHOLD:
+        return []
+    for name, condition in plan.filter.items():
+        zero &= rows_meeting(table, plan, name, condition).rows
+    by = [*plan.protected, *plan.strata, *(plan.segments.by if plan.segments else ())]
+    blocks = combinations([np.zeros(len(table), int), *(table.levels(n).codes for n in by if n in table.columns)])
+    in_block = zero & (np.bincount(blocks, zero) >= 2)[blocks]
+    if not in_block.any():
+        return []
+    marks = [*plan.missing.get(plan.count, ()), "0"]
+    return ask(
+        plan,
+        plan.count,
+        f"Do the zeros in “{plan.count}” mean nobody, or that the count is withheld?",
+        f"It has “0” in {plural(int(in_block.sum()), 'row')} that come together, first on "
+        f"{table.place(int(in_block.argmax()))}, and no other count is under {shown.min():,}.",
+        setting=f"If they are withheld, write {in_a_plan(plan.count, marks)} under [missing].",
+        answers=[Answer("They are withheld", {"missing": {plan.count: marks}})],
+        as_read="They mean nobody",
+        points=["0"],
+    )
+
+
+def _scale_of_rates(data: Dataset) -> list[OpenQuestion]:
+    """Rates whose name gives another scale than their size suggests."""
+    plan, wide = data.plan, data.table.history.made_from
+    counts = plan.decision and plan.decision.counts
+    if not counts or counts.positive or wide is None or wide.has_percentages(name := counts.column):
+        return []
+    is_per_cent = shares_in(wide, plan, name)[1]
+    if name in plan.columns or not (_PER_MANY.search(name) or (_PER_CENT.search(name) and not is_per_cent)):
+        return []
+    reading = "per cent" if is_per_cent else "a share of 1"
+    return ask(
+        plan,
+        name,
+        f"Out of how many are the rates in “{name}”?",
+        f"It begins with “{wide.text(name, 0)}”, and is read as {reading}, which its name does not suggest.",
+        setting="To give the scale, make a column that is its ratio to that number, and use that as the rate.",
+        answers=[
+            Answer(
+                f"Out of {scale:,}",
+                {"columns": {"share": {"ratio": [name, scale]}}, "decision": {"counts": {"rate": "share"}}},
+            )
+            for scale in (100, 1_000, 10_000, 100_000)
+        ],
+        as_read=f"It is {reading}",
+        points=["scale"],
+    )

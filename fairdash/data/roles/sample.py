@@ -1,0 +1,45 @@
+"""The rows of a file that are a random sample of everyone, read as the population of those who were selected."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+import numpy as np
+
+from fairdash.data.columns.values import people_by_code
+from fairdash.data.dataset import Dataset, prepare
+from fairdash.errors import InputError
+from fairdash.plan import AttributeSettings
+
+
+def sample_sizes(data: Dataset, outcome: int | None = None) -> dict[str, dict[str, float]]:
+    """For each attribute, how many of the sample are in each group; or how many of those with one outcome."""
+    sample = _read_sample(data)
+    among = np.ones(len(sample), bool) if outcome is None else np.asarray(sample.outcome == outcome)
+    sizes = {}
+    for selected, sampled in zip(data.attributes, sample.attributes, strict=True):
+        people = people_by_code(np.where(among, sampled.codes, -1), len(sampled.labels), sample.counts)
+        found = Counter(dict(zip(sampled.labels, people.tolist(), strict=True)))
+        sizes[selected.name] = {label: float(found[label]) for label in (*selected.labels, *sampled.labels)}
+    return sizes
+
+
+def _read_sample(data: Dataset) -> Dataset:
+    """In the bands of the selected. It has no reference, decision or clusters of its own."""
+    plan = data.plan
+    assert plan.sample is not None
+    attributes = {
+        attribute.name: plan.attributes.get(attribute.name, AttributeSettings()).model_copy(update={"reference": None})
+        for attribute in data.attributes
+    }
+    for attribute in data.attributes:
+        if not attributes[attribute.name].bands:
+            keys = {"bands": attribute.edges} if attribute.edges else {"kind": "categorical"}
+            attributes[attribute.name] = attributes[attribute.name].model_copy(update=keys)
+    chosen = {"filter": {**plan.filter, plan.sample.column: plan.sample.random}, "attributes": attributes}
+    unset = {"sample": None, "cluster": None, "score": None, "stages": ()}
+    decision = plan.decision if plan.decision and plan.decision.counts else None
+    try:
+        return prepare(data.table, plan.model_copy(update=chosen | unset | {"decision": decision}))
+    except InputError as error:
+        raise InputError(f"In the random sample: {error}") from None

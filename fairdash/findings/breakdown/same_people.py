@@ -1,0 +1,65 @@
+"""Several systems on the same people: how a gap changes from each to the next."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+from fairdash.comparisons import Comparison, comparison_of
+from fairdash.figures import Figures
+from fairdash.findings.breakdown.parts import taken_in
+from fairdash.findings.breakdown.segments import GAPS, Segment, segments_by_column
+from fairdash.findings.finding import Finding, attribute_words
+from fairdash.findings.sentences import claim, gap_words, shortfall
+from fairdash.findings.story import Remark, Story
+
+
+def _systems(figures: Figures) -> list[Segment]:
+    settings = figures.plan.segments
+    found = (
+        segments_by_column(figures, dated=False).get(settings.by[0], []) if settings and settings.same_people else []
+    )
+    return found if len(found) > 1 else []
+
+
+def _change(figures: Figures, comparison: Comparison) -> Remark:
+    """No test of it is given, since the file does not say which row under one system is which under another."""
+    under = [
+        (system.label, one) for system in _systems(figures) if (one := taken_in(figures, comparison, system.scope))
+    ]
+    said = []
+    for (earlier, before), (later, after) in pairwise(under):
+        old, new = shortfall(before).value, shortfall(after).value
+        is_same = gap_words(before) == gap_words(after)
+        verb = "went" if is_same or old * new < 0 else "fell" if abs(new) < abs(old) else "rose"
+        said.append(f"The gap {verb} from {gap_words(before)} under “{earlier}” to {gap_words(after)} under “{later}”.")
+    return Remark(" ".join(said), tuple(one for _, one in under))
+
+
+def _between_systems(story: Story) -> Iterator[Remark]:
+    if story.comparison.gap:
+        yield _change(story.figures, story.comparison)
+
+
+def _where_no_story_tells_it(figures: Figures) -> Iterator[Finding]:
+    """Of the widest gap. It is dropped if a story quotes that."""
+    systems = _systems(figures)
+    for name in figures.plan.protected if systems else ():
+        rows = [row for gap in GAPS.values() for one in systems for row in figures.select(*gap, name, one.scope)]
+        gaps = [found.worse_first() for row in rows if (found := comparison_of(figures, row))]
+        if widest := max(gaps, key=lambda one: one.harm.low, default=None):
+            change = _change(figures, widest)
+            yield Finding(
+                kind="warning",
+                metric=widest.row.metric,
+                attribute=name,
+                scope=widest.row.scope,
+                claim=f"By {attribute_words(figures.plan, name)}, each system is judged apart.",
+                figures=f"{claim(figures, widest, 'on these figures alone, ')} {change.text}",
+                section="segments",
+                rows=(widest.row,),
+            )
+
+
+REMARKS = (_between_systems,)
+OBSERVATIONS = (_where_no_story_tells_it,)

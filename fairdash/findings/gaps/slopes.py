@@ -1,0 +1,82 @@
+"""A numeric attribute's slope, as one more comparison of its highest band with its lowest."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from fairdash.comparisons import Comparison, Measured, Side
+from fairdash.comparisons.reading import measured, size_in_amount, size_in_points
+from fairdash.figures import Figures
+from fairdash.findings.evidence import Evidence, evidence_of
+from fairdash.findings.finding import attribute_words
+from fairdash.findings.phrases import sentence, size_words
+from fairdash.findings.sentences import both_named, gap_words, held_equal_words, levels
+from fairdash.findings.story import Remark, Story
+from fairdash.formatting import format_value
+from fairdash.metrics.base import Result, ScopeNames
+from fairdash.plan.quantities import decision_quantity, score_quantity
+
+
+def slopes(figures: Figures, part: ScopeNames | None, form: str) -> Iterator[Evidence]:
+    """They rank after the bands' own gaps, which say more plainly who fared how."""
+    for row in figures.select("slope", form, scope=part):
+        if comparison := _between_end_bands(figures, row):
+            yield evidence_of(comparison, rank=1)
+
+
+def _between_end_bands(figures: Figures, row: Result) -> Comparison | None:
+    name, slope, span = str(row.attribute), measured(row), row.number("span")
+    if not slope or not span:
+        return None
+    grouping, gap = figures.grouping(name), Measured(*(end * span for end in slope))
+    bands = [band for band, size in zip(grouping.groups, grouping.sizes, strict=True) if size]
+    if row.form == "decision":
+        lowest = figures.find("positive_rate", None, name, bands[0])
+        size = size_in_points(gap, lowest.value) if lowest and lowest.value is not None else None
+    else:
+        large = next(filter(None, (one.number("large") for one in figures.select("score_difference", ..., name))), None)
+        size = size_in_amount(gap, large) if large else None
+    return size and Comparison(
+        quantity=(decision_quantity if row.form == "decision" else score_quantity)(figures.plan),
+        attribute=name,
+        first=Side(bands[-1]),
+        second=Side(bands[0]),
+        gap=gap,
+        size=size,
+        p=row.p,
+        held_equal="controls" if figures.plan.controls else None,
+        scope=figures.scope_of(row),
+        where="along a straight line",
+        row=row,
+    )
+
+
+def _for_each_unit(story: Story) -> Iterator[Remark]:
+    head, plan = story.head, story.figures.plan
+    for judged in story.dossier.judged:
+        row, quantity = judged.row, judged.comparison.quantity
+        bears_it_out = judged.verdict and (judged.worse, judged.story) == (head.worse, head.story)
+        if row.metric == "slope" and (judged is head or bears_it_out) and (slope := measured(row)):
+            name, unit = attribute_words(plan, str(row.attribute)), quantity.gap_unit
+            step = f"for each 1 more of {name}"
+            if row.extra.get("of_share"):
+                step = f"as {name} goes from 0 to 1, or {format_value(abs(slope.value) / 10, unit)} for each 0.1"
+            change = f"{quantity.noun} {'rises' if slope.value > 0 else 'falls'} by {size_words(slope, unit)} {step}"
+            said = sentence(held_equal_words(plan, judged.comparison), change)
+            yield (
+                Remark(_at_the_ends(story), claim=said)
+                if judged is head and head.is_clear
+                else Remark(said, rows=(row,))
+            )
+
+
+def _at_the_ends(story: Story) -> str:
+    comparison, overall = story.comparison, story.overall()
+    first, second = both_named(story.figures, comparison)
+    said = f"Along that line, {first} fare worse than {second} by {gap_words(comparison, with_interval=True)}."
+    if overall and (both := levels(overall)):
+        said += f" With nothing held equal, their own figures are {both}."
+    return said
+
+
+REMARKS = (_for_each_unit,)
