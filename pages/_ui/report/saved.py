@@ -115,7 +115,7 @@ def show_case_verification() -> None:
         with case.open_context() as context:
             return verify(result, context, watcher)
 
-    st.subheader("Verify the case", anchor=False)
+    st.subheader("The open case", anchor=False)
     st.caption("The figures that were saved in the open case are made afresh from its own files, and compared.")
     _show_saved_words(result)
     if pressed("Verify the case", type="primary"):
