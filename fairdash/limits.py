@@ -101,6 +101,8 @@ def why_inconclusive(limit: Limit, result: Result, *, has_intervals: bool) -> st
     position = "inconclusive" if result.value is None else _position(limit, result)
     if position == "inconclusive":
         return None
+    if result.extra.get("guessed"):
+        return "hidden counts"
     lacks_interval = result.low == result.high
     is_against_itself = result.group is not None and result.extra.get("compared_with") == result.group
     was_not_testable = "p_holm" in result.extra and result.p is None

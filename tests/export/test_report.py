@@ -47,9 +47,9 @@ def test_the_pdf_holds_the_audits_numbers_and_what_is_needed_to_repeat_it(audit,
     audit = replace(audit, input=replace(audit.input, sha256="ab12" * 16))
     summary, *rest = pages(reported(audit, **settings, notes={"parity": "Asked of the vendor."}))
     assert all(words in summary for words in ("Hiring", "A. Nowak", "Screener", "1 March 2024"))
-    assert all(words in summary for words in ("750 people", "60.0%", "30.0%", "30.0 points"))
+    assert all(words in summary for words in ("750 people", "60.0%", "30.0%", "30.0 points", "Figure 1."))
     body = " ".join(rest)
-    for words in ("300 of 500", "75 of 250", "0.50", "Figure 1.", "Table 2.", "Asked of the vendor.", "Limitations"):
+    for words in ("300 of 500", "75 of 250", "0.50", "Figure 2.", "Table 2.", "Asked of the vendor.", "Limitations"):
         assert words in body
     assert all(words in body for words in ("ab12" * 16, "seed = 4321", f"numpy {np.__version__}"))
 
@@ -74,7 +74,9 @@ def test_the_summary_keeps_to_one_page_and_loses_no_finding(reported):
     audit = run_audit(frame, plan, only=["positive_rate", "rate_difference", "demographic_parity"])
     summary, *rest = pages(reported(audit, paper="letter", sections=[], notes={"findings": "A remark. " * 40}))
     assert rest[0].startswith("Contents") and "further findings" in summary
-    assert " ".join([summary, *rest]).count("Clear gap.") == 16
+    assert (
+        " ".join([summary, *rest]).count("Clear gap.") == sum(one.kind == "clear gap" for one in audit.findings) >= 16
+    )
 
 
 def test_sections_and_attributes_are_chosen_and_the_choice_is_disclosed(audit, reported):

@@ -125,10 +125,9 @@ def check_that_other_formats_hold_no_more(audit, published):
 def with_few_people(study):
     """A tiny group, one person of unknown group, and an attribute that all but restates a group."""
     table = study.table
-    if ATTRIBUTE in table:
-        table.loc[table.index[:4], ATTRIBUTE] = ["Isle"] * 3 + [""]
-        if len(table) == len(study.group):
-            study.protect("island", np.where((study.group == 1) | (np.arange(len(table)) % 450 == 9), "Inner", "Outer"))
+    if ATTRIBUTE in table and len(table) == len(study.group):
+        table[ATTRIBUTE] = ["Isle"] * 3 + [""] + table[ATTRIBUTE].tolist()[4:]
+        study.protect("island", np.where((study.group == 1) | (np.arange(len(table)) % 450 == 9), "Inner", "Outer"))
     return study
 
 

@@ -85,9 +85,12 @@ def _question(chosen: Selection) -> Paragraph:
     else:
         result = f"the chance of being {said.positive}"
     factors = [said.column(name) for name in (*plan.strata, *plan.controls)]
+    among = f"Among the {heads(plan, audit.input.people)} {f'assessed by “{system}”' if system else 'audited'}"
+    if plan.segments and plan.segments.same_people:
+        # The head count has each person once for each system.
+        among = f"Under each “{said.column(plan.segments.by[0])}”"
     questions = [
-        f"Among the {heads(plan, audit.input.people)} {f'assessed by “{system}”' if system else 'audited'}, does "
-        f"{result} differ by {_named([*map(said.column, single)], 'or')}?",
+        f"{among}, does {result} differ by {_named([*map(said.column, single)], 'or')}?",
         f"Does any gap remain after allowing for {_named(factors, 'and')}?" if factors else "",
         f"Is “{said.column(plan.outcome.column)}” predicted equally well for each group?" if plan.outcome else "",
     ]

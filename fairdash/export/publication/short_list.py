@@ -27,7 +27,10 @@ UNCOMPARED = frozenset(key for keys in _OF_A_GROUP.values() for key in keys)
 ACROSS_SEGMENTS = ("rate_gap_spread", "score_gap_spread")
 SIZES = ("unknown", "segment_size", "stage_size")
 
-OWN_KEYS = ("count", "rate", "small", "excluded", "unknown", "median", "clusters", "population_share", "incomplete")
+OWN_KEYS = (
+    *("count", "rate", "small", "excluded", "unknown", "median", "clusters"),
+    *("population_share", "guessed", "least", "most"),
+)
 """Further keys that rest on a figure's own group alone."""
 KEYS_OF_BOTH = (
     *("compared_with", "se", "z", "p_z", "under_four_fifths", "decisions_to_change", "median_difference"),

@@ -45,11 +45,10 @@ def show_downloads(audit: Audit) -> None:
         with notices:
             _show_notices(audit, withheld)
     with buttons:
-        _offer("Saved result", audit.to_json, f"{stem}.json", "application/json")
-        st.caption(
-            "The saved result lets anyone reopen and verify this audit. It holds no individual's row, but it does "
-            "hold every figure, including any withheld from the report."
-        )
+        meaning = "Lets anyone reopen and verify this audit. It holds no individual's row, but withholds no figure."
+        _offer("Saved result", audit.to_json, f"{stem}.json", "application/json", help=meaning)
+        if audit.plan.report.suppress_below > 1 and not audit.withheld:
+            st.caption("The saved result holds every figure. Publish this one instead:")
         offer_publishable_result(audit, stem)
 
 
@@ -57,13 +56,12 @@ def _offer_reports(audit: Audit, stem: str) -> None:
     fonts, (other, is_later) = supplied_fonts(), comparison_for_report()
     brief = partial(brief_document, audit)
     report = partial(report_document, audit, live_context(), other, other_is_later=is_later)
-    st.caption("The brief has the answer, its picture, the cautions and how to check it, in a few pages.")
+    st.caption("The brief has the answer; the report adds the evidence.")
     pdf, word = st.columns(2)
     with pdf:
         _offer("PDF brief", partial(_pdf, brief, audit, fonts), f"{stem}-brief.pdf", _PDF, type="primary")
     with word:
         _offer("Word brief", partial(_word, brief, audit, fonts), f"{stem}-brief.docx", _WORD)
-    st.caption("The full report adds the evidence, section by section.")
     pdf, word = st.columns(2)
     with pdf:
         _offer("PDF report", partial(_pdf, report, audit, fonts), f"{stem}.pdf", _PDF)

@@ -69,7 +69,7 @@ def _content_fields(audit: Audit) -> Draft:
     st.subheader("Contents", anchor=False)
     current = [name for name in names if report.attributes is None or name in report.attributes]
     picked = st.multiselect("Attributes", names, current, key=_key("attributes"))
-    st.caption("The summary, the data, the side-by-side comparison and the methods are always included. Add:")
+    st.caption("Besides the answer, the data and the methods:")
     usual = [section.key for section in reported_sections(audit.plan.replace(report={}))]
     ticked = {
         section.key: section.key in (usual if report.sections is None else report.sections) for section in SECTIONS
