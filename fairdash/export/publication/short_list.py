@@ -29,10 +29,11 @@ SIZES = ("unknown", "segment_size", "stage_size")
 
 OWN_KEYS = (
     *("count", "rate", "small", "excluded", "unknown", "median", "clusters"),
-    *("population_share", "guessed", "least", "most"),
+    *("population_share", "guessed"),
 )
 """Further keys that rest on a figure's own group alone."""
 KEYS_OF_BOTH = (
+    *("least", "most", "bounded"),
     *("compared_with", "se", "z", "p_z", "under_four_fifths", "decisions_to_change", "median_difference"),
     *("ratio", "ratio_low", "ratio_high", "other_side", "other_side_low", "other_side_high", "large", "segments"),
     *("pooled", "pooling", "decided", "other_rate", "other_n", "sparse", "stratum", "strata", "p_breslow_day"),
