@@ -35,13 +35,16 @@ def _gather(figures: Figures, part: ScopeNames | None) -> Gathered:
         row for row in figures.select(_METRIC, scope=part) if row.form == "positive_rate" or score_is_the_result(plan)
     ]
     tests, listed = Counter(row.attribute for row in rows), [set(parts) for parts in plan.intersections]
+    unlisted = [row for row in rows if {row.attribute, row.extra.get("second_attribute")} not in listed]
+    # Large gaps by two attributes seldom add up exactly, so only the surest of the lesser interactions is told.
+    surest = min(filter(is_an_interaction, unlisted), key=lambda row: row.number("interaction_p") or 0, default=None)
     for row in rows:
-        has_own_findings = {row.attribute, row.extra.get("second_attribute")} in listed
-        if not is_an_interaction(row) or (has_own_findings and not _explains_all(row)):
-            yield row
+        if is_an_interaction(row) and _explains_all(row):
+            yield weigh(figures, row, picked_from=tests[row.attribute], rank=_RANK_IF_IT_EXPLAINS_ALL - _RANK)
+        elif row is surest and (row.number("interaction_p") or 0) * len(rows) < ALLOWANCE:
+            yield weigh(figures, row, picked_from=tests[row.attribute])
         else:
-            rank = _RANK_IF_IT_EXPLAINS_ALL - _RANK if _explains_all(row) else 0
-            yield weigh(figures, row, picked_from=tests[row.attribute], rank=rank)
+            yield row
 
 
 def _how(story: Story) -> Iterator[Remark]:
