@@ -12,10 +12,11 @@ from pages._ui.text import literal
 space = workspace()
 
 st.title("fairdash")
-st.markdown(
-    "See how an algorithm's scores or decisions fall across race, sex, age or any other protected attribute.  \n"
-    "Upload a table, confirm what its columns mean, and leave with charts and a report for the case file."
-)
+if not space.upload:
+    st.markdown(
+        "See how an algorithm's scores or decisions fall across race, sex, age or any other protected attribute.  \n"
+        "Upload a table, confirm what its columns mean, and leave with charts and a report for the case file."
+    )
 
 left, right = st.columns([3, 2])
 with left:
@@ -45,19 +46,14 @@ if space.upload:
     show_columns()
 
 st.subheader("Or try a sample")
-st.caption(
-    "The samples are synthetic: nobody in them is real."
-    + (
-        " Opening one replaces your file and set-up, and Undo brings them back."
-        if space.upload and not space.is_sample
-        else ""
-    )
-)
+has_own_file = bool(space.upload and not space.is_sample)
+st.caption("A sample replaces your file, until you undo." if has_own_file else "The samples are synthetic.")
 places = [place for _ in range(0, len(SAMPLES), 3) for place in st.columns(3)]
 for place, sample in zip(places, SAMPLES.values(), strict=False):
-    with place.container(border=True, height="stretch"):
-        if pressed(f"Open the {sample.title.lower()} sample"):
+    with place.container(border=not has_own_file, height="stretch"):
+        if pressed(f"Open the {sample.title.lower()} sample", help=sample.description if has_own_file else None):
             space.open_sample(sample.key)
             go_to("compare")
-        st.markdown(sample.description)
+        if not has_own_file:
+            st.markdown(sample.description)
 st.page_link("pages/report.py", label="Reopen or verify a saved result on Report", icon=":material/folder_open:")

@@ -25,8 +25,8 @@ def show_columns() -> None:
     space = workspace()
     if space.table is None or space.saved or not (profiles := _profiles()):
         return
-    st.subheader("The columns in use", anchor=False)
-    st.caption("As they are read for the rows audited. If one looks wrong, mend it here or on Attributes.")
+    advice = "As they are read for the rows audited. If one looks wrong, mend it here or on Attributes."
+    st.subheader("The columns in use", anchor=False, help=advice)
     if summary := space.describe():
         ask_about(summary)
     headings = "".join(f'<th scope="col">{heading}</th>' for heading in _HEADINGS)
