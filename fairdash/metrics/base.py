@@ -207,6 +207,8 @@ class Metric:
     """For the forms whose unit is not `unit`."""
     pace: Literal["quick", "slow", "on request"] = "quick"
     """Quick measures are computed before a page draws, and slow ones in the background."""
+    is_large: Callable[[Context], bool] | None = None
+    """Whether a set-up gives a quick measure so much work that it is paced as a slow one."""
     refine: Compute | None = None
     """Slower work that may follow once every estimate is in. Its rows replace those with the same key."""
     honours: tuple[Literal["cluster", "weight", "estimated"], ...] = ()
@@ -224,6 +226,9 @@ class Metric:
     fitted: Portion | None = None
     """What comes from a fitted model, and so may move a little between versions of the libraries."""
     corrections: tuple[Correction, ...] = ()
+
+    def is_quick(self, context: Context) -> bool:
+        return self.pace == "quick" and not (self.is_large and self.is_large(context))
 
     def unit_of(self, form: str | None) -> Unit:
         return self.form_units.get(form or "", self.unit)
