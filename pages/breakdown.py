@@ -19,7 +19,7 @@ from pages._ui.shell.session import workspace
 from pages._ui.text import literal
 
 _VIEWS = {
-    SEGMENTS: (segment_blocks, "Choose a column above, such as the job or product, to see the gap within each."),
+    SEGMENTS: (segment_blocks, "Choose a column above, such as the job."),
     PERIODS: (period_blocks, "Choose a date column above to see the gap by month, quarter or year."),
     STAGES: (stage_blocks, "Describe the stages above, in order, to see at which of them a gap arises."),
     POPULATIONS: (population_blocks, "Give this attribute's population above to compare the file with it."),
@@ -50,7 +50,9 @@ def _offer_to_drill(audit: Audit, section: Section) -> None:
         columns = {column: [part.label for part in parts] for column, parts in segments.items()}
     jobs = workspace().jobs
     for column, labels in columns.items():
-        title, key = literal(f"Drill into one {words(audit.plan).column(column)}"), f"drill {column} {jobs.revision}"
+        period = audit.plan.segments.period if section is PERIODS and audit.plan.segments else None
+        title = literal(f"Drill into one {period or words(audit.plan).column(column)}")
+        key = f"drill {column} {jobs.revision}"
         if len(labels) > 1 and (label := st.selectbox(title, labels, None, key=key, placeholder="Choose", width=320)):
             jobs.drill_into({column: label})
             st.rerun()

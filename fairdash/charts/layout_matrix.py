@@ -54,7 +54,7 @@ def lay_out_matrix(matrix: Matrix, width: float) -> Scene:
     texts = [[wrap(gauge.text, cell - 0.8, most_lines=3) for gauge in row] for row in matrix.cells]
     pitch = max(max((text_height(text) for row in texts for text in row), default=0) + 1.9, *map(text_height, names))
     middles = [(row + 0.5) * pitch for row in range(len(names))]
-    x = Scale("", 0, count, [], [], grid=False)
+    x = Scale("", -0.5 / cell, count, [], [], grid=False)
     y = Scale("", pitch * len(names), 0, middles, names, grid=False)
     headings = [wrap(name, (cell - 0.8)) for name in matrix.columns]
     scene = Scene(x, y, cell * count, y.start, left, 0.5, top=max(map(text_height, headings), default=0) + 0.6)
@@ -66,7 +66,7 @@ def lay_out_matrix(matrix: Matrix, width: float) -> Scene:
             scene.labels.append(Label(column, middle, texts[row][column], "left", (0, rise), ink))
             if parts:
                 _add_gauge(scene, matrix.cells[row][column], parts, column, middle + pitch / 2 - 0.9)
-    scene.legend.append(Key("95% interval, or the range stated", style.WHISKER, line="solid"))
+    scene.legend.append(Key("Interval", style.WHISKER, line="solid"))
     if any(gauge.chance for row in matrix.cells for gauge in row):
         scene.legend.append(Key("Range of chance", CHANCE_SHADE, hatch=""))
     return scene

@@ -74,7 +74,11 @@ def _add_curve(scene: Scene, chart: Lines | Scatter, curve: Curve, position: int
             if not broken:
                 lower, upper = zip(*run, strict=True)
                 outline = [*lower, *reversed(upper)]
-                scene.bands.append(Band([x for x, _ in outline], [y for _, y in outline], colour))
+                xs, ys = [x for x, _ in outline], [y for _, y in outline]
+                if len(lower) == 1:
+                    scene.strokes.append(Stroke(xs, ys, colour, thin=True))
+                else:
+                    scene.bands.append(Band(xs, ys, colour))
     if banded and all(y is None for y in curve.y) and any(low is not None for low in curve.low):
         scene.legend += [Key(curve.name, colour + "40", hatch="")] if curve.name else []
         return

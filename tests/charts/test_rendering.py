@@ -229,3 +229,9 @@ def test_visitors_drawing_at_once_get_their_own_charts(charts):
     with ThreadPoolExecutor(4) as pool:
         together = list(pool.map(lambda chart: chart_file(chart, "pdf"), wanted))
     assert together == [chart_file(chart, "pdf") for chart in wanted]
+
+
+def test_a_period_between_two_empty_ones_keeps_its_interval():
+    curve = Curve("a", [0, 1, 2], [None, 5, None], [None, 4, None], [None, 7, None], points=True)
+    scene = lay_out(Lines(**WORDS, curves=[curve], x=Axis("x"), y=Axis("y")), 60)
+    assert ([1, 1], [4, 7]) in [(stroke.x, stroke.y) for stroke in scene.strokes]

@@ -57,9 +57,15 @@ def _gauge(audit: Audit, headline: HeadlineRow, attribute: str | None) -> Gauge:
 
 def matrix(audit: Audit, columns: Sequence[str | None]) -> Matrix:
     plain, rows = words(audit.plan).column, rows_of(audit)
+    ranges = {
+        f"a {row.extra['range']} range for “{headline.title}”"
+        for headline in rows
+        for row in audit.select(headline.metric, headline.form)
+        if row.extra.get("range")
+    }
     caption = [
-        "Bars in points or per cent share one scale. A bar that ends within the shading could be luck, which clears "
-        "nothing.",
+        f"Lines are {join_words(['95% intervals', *sorted(ranges)], 'or')}. Bars in points or per cent share a scale. "
+        "A bar within the shading could be luck, which clears nothing.",
         _design_caution(audit),
         *(unknown_words(audit.grouping(name), plain(name)) for name in columns if name),
     ]
