@@ -43,9 +43,9 @@ def check_the_first_finding(audit, study):
 
 
 def check_what_is_shown(audit):
-    assert COMPARE.blocks(audit) and picture(audit, leading(audit.findings))
+    assert picture(audit, leading(audit.findings))
     assert brief_document(audit).chapters
-    for section in SECTIONS:
+    for section in (COMPARE, *SECTIONS):
         section.blocks(audit)
     assert not {key for row in audit.results for key in row.extra} - set(registry.FURTHER_KEYS)
 
