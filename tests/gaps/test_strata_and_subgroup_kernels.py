@@ -5,7 +5,7 @@ from statsmodels.stats.proportion import confint_proportions_2indep
 
 from fairdash.data.roles.design import Design
 from fairdash.errors import UndefinedError
-from fairdash.stats.gaps.subgroups import Condition, Factor, bin_numbers, find_subgroups
+from fairdash.stats.gaps.subgroups import Clause, Factor, bin_numbers, find_subgroups
 from fairdash.stats.inference.counts import Tally
 from fairdash.stats.like_with_like.strata import compare_within_strata, conditional_gap
 
@@ -78,7 +78,7 @@ def people_with_a_planted_subgroup(rows=8000):
 def test_a_planted_subgroup_is_found_and_measured_on_the_other_half():
     columns, favourable = people_with_a_planted_subgroup()
     found = find_subgroups(columns, favourable, Design(), 30, 0)[0]
-    assert found.rule == (Condition(0, "=", 1), Condition(2, "=", 2), Condition(3, "<=", 2))
+    assert found.rule == (Clause(0, "=", 1), Clause(2, "=", 2), Clause(3, "<=", 2))
     assert found.people == ((columns[0].codes == 1) & (columns[2].codes == 2) & (columns[3].codes <= 2)).sum()
     assert found.held_out.sizes[0] == pytest.approx(found.people / 2, rel=0.2)
     assert np.diff(found.held_out.values) == pytest.approx(0.35, abs=0.1)

@@ -17,7 +17,7 @@ from fairdash.metrics.gaps.parity import with_holm
 from fairdash.metrics.gaps.rates import FOR_FINDINGS
 from fairdash.metrics.privacy import Privacy, RestsOn
 from fairdash.metrics.reproducing import Correction
-from fairdash.stats.gaps.subgroups import Condition, Factor, Subgroup, bin_numbers, find_subgroups
+from fairdash.stats.gaps.subgroups import Clause, Factor, Subgroup, bin_numbers, find_subgroups
 
 KEY = "hidden_subgroup"
 
@@ -28,7 +28,7 @@ class _Named:
     column: Factor
     levels: tuple[str, ...]
 
-    def words(self, condition: Condition) -> str:
+    def words(self, condition: Clause) -> str:
         relation = {"=": "is “{}”", "<=": "is at most {}", ">": "is above {}"}[condition.relation]
         return f"{self.name} {relation.format(self.levels[condition.level])}"
 
@@ -75,7 +75,7 @@ def _result(context: Context, named: list[_Named], subgroup: Subgroup) -> Result
     rates, inside, others = subgroup.held_out, 0, 1
     value, low, high = map(float, rates.difference(others, inside))
 
-    def describe(conditions: list[Condition]) -> str:
+    def describe(conditions: list[Clause]) -> str:
         return join_words(named[condition.column].words(condition) for condition in conditions)
 
     return Result(
@@ -102,7 +102,7 @@ def _result(context: Context, named: list[_Named], subgroup: Subgroup) -> Result
     )
 
 
-def _behind_the_rest(context: Context, condition: Condition) -> float:
+def _behind_the_rest(context: Context, condition: Clause) -> float:
     rates = rates_of(context, context.data.attributes[condition.column], "favourable_rate")
     own, rest = rates.with_rests().values[[condition.level, condition.level + len(rates)]]
     return max(0.0, float(rest - own))

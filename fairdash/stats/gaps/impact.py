@@ -112,8 +112,8 @@ def standardised_difference(moments: Moments, reference: int) -> tuple[Interval,
     value = divide(difference, spread)
     mean_variance = divide(squares, freedom * sizes.astype(float))
     variance = mean_variance + mean_variance[reference]
-    wobble = divide(mean_variance**2, freedom)
-    welch_freedom = divide(variance**2, wobble + wobble[reference])
+    welch_terms = divide(mean_variance**2, freedom)
+    welch_freedom = divide(variance**2, welch_terms + welch_terms[reference])
     p = 2 * special.stdtr(welch_freedom, -np.abs(divide(difference, np.sqrt(variance))))
     squares_variance = divide(squares**2, freedom)
     spread_term = value**2 * divide(squares_variance + squares_variance[reference], 2 * pooled_squares**2)

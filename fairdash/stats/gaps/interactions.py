@@ -54,10 +54,10 @@ def _with_cautious_variances(cells: Estimates, is_rate: bool) -> CorrelatedEstim
     sizes = cells.effective_sizes if isinstance(cells, RobustEstimates) else cells.sizes
     if is_rate:
         rate = divide(np.nansum(cells.values * masses), masses.sum())
-        variance = rate * (1 - rate)
+        variance = float(rate * (1 - rate))
     else:
         assert isinstance(cells, RobustEstimates)
-        variance = divide(np.nansum(cells.spreads * masses), masses.sum())
+        variance = float(divide(np.nansum(cells.spreads * masses), masses.sum()))
     return CorrelatedEstimates(
         cells.values, np.maximum(((own.high - own.low) / (2 * critical_z())) ** 2, divide(variance, sizes))
     )

@@ -39,13 +39,13 @@ class Factor:
     is_ordered: bool = False
 
 
-class Condition(NamedTuple):
+class Clause(NamedTuple):
     column: int
     relation: Literal["=", "<=", ">"]
     level: int
 
 
-Rule = tuple[Condition, ...]
+Rule = tuple[Clause, ...]
 
 
 @dataclass(frozen=True)
@@ -176,7 +176,7 @@ class _Half:
         codes = self.columns[start].codes
         sizes = np.bincount(codes[codes >= 0], self.people[codes >= 0])
         largest = [int(level) for level in np.argsort(-sizes, kind="stable") if sizes[level] >= min_size]
-        beam: list[Rule] = [(Condition(start, "=", level),) for level in largest[:_STARTING_GROUPS]]
+        beam: list[Rule] = [(Clause(start, "=", level),) for level in largest[:_STARTING_GROUPS]]
         best, best_merit = None, -np.inf
         for depth in range(MOST_CONDITIONS - 1):
             merits: dict[Rule, float] = {}
@@ -190,7 +190,7 @@ class _Half:
             beam = sorted(merits, key=merits.__getitem__, reverse=True)[:_BEAM_WIDTH]
         return best
 
-    def _narrowings(self, rule: Rule, min_size: int) -> Iterator[tuple[Condition, float]]:
+    def _narrowings(self, rule: Rule, min_size: int) -> Iterator[tuple[Clause, float]]:
         """The most promising further condition on each column."""
         setting, member = self.sides(rule)
         rows = np.flatnonzero(setting)
@@ -212,9 +212,9 @@ class _Half:
             if np.isfinite(merit).any():
                 place, splits = int(merit.argmax()), column.levels - 1
                 if not column.is_ordered:
-                    yield Condition(index, "=", place), float(merit[place])
+                    yield Clause(index, "=", place), float(merit[place])
                 else:
-                    yield Condition(index, "<=" if place < splits else ">", place % splits), float(merit[place])
+                    yield Clause(index, "<=" if place < splits else ">", place % splits), float(merit[place])
 
 
 def _merit(cells: FloatArray | IntArray, min_size: int, members: float) -> FloatArray:
