@@ -21,7 +21,6 @@ from pages._ui.blocks import claim_markdown, show_matrix
 from pages._ui.evidence import claim_in, link_to_evidence, open_slices, show_blocks, show_section
 from pages._ui.exploring.side_by_side import name_the_pair, show_pair
 from pages._ui.shell.session import workspace
-from pages._ui.text import literal
 
 MOST_FURTHER_FINDINGS = 50
 Cell = tuple[HeadlineRow, str | None]
@@ -104,6 +103,6 @@ with st.container(border=cell is not None):
     else:
         show_blocks(audits[0], beneath_the_matrix(audits[0], cell), "cell")
     if cell:
-        st.page_link(f"pages/{page_of(cell[0].metric)}.py", label=f":primary[More on {literal(cell[0].title)}]")
+        st.page_link(f"pages/{page_of(cell[0].metric)}.py", label=":primary[Open its own page]")
 if len(audits) == 1:
     show_the_rest(audits[0])

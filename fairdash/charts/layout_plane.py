@@ -31,7 +31,7 @@ def values_up(chart: Lines | Scatter) -> Values:
 def lay_out_plane(chart: Lines | Scatter, width: float) -> Scene:
     points = chart.points if isinstance(chart, Scatter) else ()
     height = min(max(width * 0.29, 14, len(points) * 1.5), 28)
-    y = numeric_scale(chart.y, values_up(chart), height)
+    y = numeric_scale(chart.y, values_up(chart), height, vertical=True)
     y = replace(y, label=wrap(y.label, height, most_lines=6))
     left = max(map(text_width, y.tick_labels), default=0) + text_height(y.label) + 1.3
     x = numeric_scale(chart.x, values_across(chart), width - left - 2)

@@ -142,7 +142,7 @@ def extent(axis: Axis, values: Iterable[float | None]) -> tuple[float, float]:
     return (float(min(shown)), float(max(shown))) if shown else (1.0, 1.0) if axis.log else (0.0, 1.0)
 
 
-def numeric_scale(axis: Axis, values: Iterable[float | None], length: float) -> Scale:
+def numeric_scale(axis: Axis, values: Iterable[float | None], length: float, *, vertical: bool = False) -> Scale:
     """An axis `length` ems long that holds all the values, with round ticks that do not collide."""
     low, high = extent(axis, values)
     if axis.log:
@@ -157,7 +157,7 @@ def numeric_scale(axis: Axis, values: Iterable[float | None], length: float) -> 
     for count in range(max(2, min(8, int(length / 2.5))), 0, -1):
         ticks = _ticks(low, high, count, log=axis.log)
         labels = _tick_labels(ticks, axis)
-        if sum(text_width(label) + 1.2 for label in labels) <= max(length, 30):
+        if vertical or sum(text_width(label) + 1.2 for label in labels) <= length:
             break
     label = axis.label + unit_label(axis.unit) + (" (log scale)" if axis.log else "")
     positions = [math.log10(tick) for tick in ticks] if axis.log else ticks

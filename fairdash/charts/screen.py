@@ -19,8 +19,6 @@ CONFIG = {"displayModeBar": False, "showSendToCloud": False, "scrollZoom": False
 _EM = 13
 FULL_WIDTH = 64
 """In ems, of a page's whole width."""
-_LEGEND_ALLOWANCE = 1.9
-"""Height for each full line of the legend."""
 _SYMBOLS = {"tick": "line-ns", "ring": "circle"}
 
 _Trace = dict[str, Any]
@@ -32,7 +30,7 @@ def screen_figure(chart: Chart, width: float = FULL_WIDTH) -> go.Figure:
     names = [wrap(key.text, width / 2) for key in scene.legend]
     below = scene.x.label_depth + text_height(wrap(scene.x.label, scene.width)) + 1.6
     # Plotly lays the legend out and takes its room from the plot, so the figure only allows for about that much.
-    legend = 2 + _LEGEND_ALLOWANCE * sum(text_width(name) + 4 for name in names) / width if names else 0
+    legend = _legend_height(names, scene.width)
     above_names = 1 + scene.top / scene.height
     margins = {"l": scene.left * 0.9 + 1, "r": min(scene.right, 8), "t": scene.top, "b": below}
     layout = {
@@ -56,6 +54,14 @@ def screen_figure(chart: Chart, width: float = FULL_WIDTH) -> go.Figure:
     traces = [{"showlegend": False, "hoverinfo": "skip"} | trace for trace in _traces(scene)]
     # Validation is most of Plotly's cost, and these few shapes are validated in the tests instead.
     return go.Figure({"data": [*traces, *keys], "layout": layout}, _validate=False)
+
+
+def _legend_height(names: Sequence[str], width: float) -> float:
+    """It has one line or else columns of equal width. The page may be narrower than it was laid out for."""
+    widths, room = [text_width(name) * 0.9 + 4 for name in names], width * 0.8
+    if sum(widths) <= room:
+        return 2.5 * bool(names)
+    return 1 + math.ceil(len(names) / max(room // max(widths), 1)) * (max(map(text_height, names)) + 0.3)
 
 
 def _text(text: str) -> str:

@@ -13,12 +13,12 @@ from streamlit.delta_generator import DeltaGenerator
 from fairdash.audit import Audit
 from fairdash.charts.fonts import Font
 from fairdash.charts.screen import CONFIG, FULL_WIDTH, screen_figure
-from fairdash.charts.spec import Chart, Matrix
+from fairdash.charts.spec import Bars, Chart, Dots, Matrix
 from fairdash.export.columns import OF_A_TABLE
 from fairdash.export.csv import csv_bytes, grid_frame, stating
 from fairdash.export.names import file_stem
 from fairdash.scope import Scope
-from fairdash.views.blocks import Aside, Block, Bullets, Claim, Claims, Grid, Heading, Notice, Paragraph
+from fairdash.views.blocks import Aside, Block, Bullets, Claim, Claims, Grid, Heading, Notice, Paragraph, walk
 from fairdash.views.chart_groups import Who, grouping_in, groups_in, who_is_at, with_groups_drawn
 from pages._ui.download import download, named_for
 from pages._ui.exploring.chart_menus import download_menu, exhibit_menu
@@ -109,14 +109,22 @@ def _show(blocks: Sequence[Block], key: str, setting: _Setting) -> None:
                 for claim in items:
                     st.markdown(claim_markdown(claim))
             case Aside(title, inner):
-                with st.expander(literal(title)):
-                    _show(inner, f"{key}-{position}", replace(setting, said=set(setting.said)))
+                _show_aside(title, inner, f"{key}-{position}", setting)
             case Grid():
                 _show_grid(block, f"{key}-{position}", setting)
             case Matrix():
                 _show_matrix(block, f"{key}-{position}", setting)
             case _:
                 _show_chart(block, f"{key}-{position}", setting)
+
+
+def _show_aside(title: str, blocks: Sequence[Block], key: str, setting: _Setting) -> None:
+    """Charts are slow to draw, and wait until they are asked for."""
+    has_charts = any(isinstance(block, Chart) for block in walk(blocks))
+    fold = st.expander(literal(title), key=key, on_change="rerun") if has_charts else st.expander(literal(title))
+    if fold.open or not has_charts:
+        with fold:
+            _show(blocks, key, replace(setting, said=set(setting.said)))
 
 
 def claim_markdown(claim: Claim) -> str:
@@ -200,13 +208,22 @@ def _show_matrix(matrix: Matrix, key: str, setting: _Setting) -> tuple[str, int]
     return cell
 
 
+def _width(setting: _Setting) -> float:
+    """A column is laid out for a small screen, where it has least to spare."""
+    return FULL_WIDTH * setting.share * (1 if setting.share == 1 else 0.8)
+
+
+def _fitted(chart: Chart, setting: _Setting) -> Chart:
+    return replace(chart, category_label="") if isinstance(chart, Dots | Bars) and setting.share < 1 else chart
+
+
 def _show_chart(chart: Chart, key: str, setting: _Setting) -> None:
     audit, attribute = setting.audit, _attribute_on_show()
     drawn = with_groups_drawn(audit, chart, chosen_groups(), attribute) if audit else chart
     grouping = grouping_in(audit, drawn, attribute) if audit else None
     with st.container(gap="xsmall"):
         _chart_heading(chart, drawn, key, setting)
-        figure, alt = screen_figure(drawn, FULL_WIDTH * setting.share), drawn.caption or drawn.title
+        figure, alt = screen_figure(_fitted(drawn, setting), _width(setting)), drawn.caption or drawn.title
         if audit is None or grouping is None:
             st.plotly_chart(figure, key=f"{key}-chart", config=CONFIG, alt=alt)
             setting.caption(drawn.caption)

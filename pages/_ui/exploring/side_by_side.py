@@ -1,13 +1,14 @@
 """Two slices' blocks in two columns, with their charts on the same scales."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import streamlit as st
 
 from fairdash.audit import Audit
 from fairdash.charts.layout import on_the_scale_of
 from fairdash.charts.spec import Chart
-from fairdash.views.blocks import Block, Heading, Notice, walk
+from fairdash.views.blocks import Aside, Block, Grid, Heading, Notice, walk
 from fairdash.views.contents import SECTIONS
 from fairdash.views.section import Section, absences, sourced
 from pages._ui.blocks import show
@@ -21,10 +22,17 @@ def show_pair(audits: Sequence[Audit], sides: Sequence[Sequence[Block]], key: st
     are_alike = [*map(type, first)] == [*map(type, second)]
     rows = [([left], [right]) for left, right in zip(first, second, strict=True)] if are_alike else [(first, second)]
     for number, row in enumerate(rows):
-        for at, column in enumerate(st.columns(2, gap="medium")):
-            audit, blocks = audits[at], [_matched(block, row[1 - at]) for block in row[at]]
-            with column:
-                show(sourced(audit, blocks), f"{key}-{number}-{at}", audit.input.warnings, audit=audit, share=0.5)
+        # Half a page is too narrow for a table.
+        are_stacked = are_alike and isinstance(row[0][0], Grid | Aside)
+        for at, place in enumerate([st.container(), st.container()] if are_stacked else st.columns(2, gap="medium")):
+            audit, own = audits[at], f"{key}-{number}-{at}"
+            blocks = [_named(block, audit) if are_stacked else _matched(block, row[1 - at]) for block in row[at]]
+            with place:
+                show(sourced(audit, blocks), own, audit.input.warnings, audit=audit, share=1 if are_stacked else 0.5)
+
+
+def _named(block: Block, audit: Audit) -> Block:
+    return replace(block, title=f"{slice_title(audit)} · {block.title}") if isinstance(block, Grid | Aside) else block
 
 
 def _matched(block: Block, others: Sequence[Block]) -> Block:

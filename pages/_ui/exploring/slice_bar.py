@@ -126,7 +126,7 @@ def _open_on(*slices: Conditions) -> None:
 
 def _offer_to_adopt(data: Dataset, conditions: Conditions, at: int) -> None:
     explanation = "Makes it the plan's filter, so that the findings and the report are of these rows."
-    if any(settings.population for settings in data.plan.attributes.values()):
+    if data.plan.has_population:
         explanation += " Check then that your outside population still suits them."
     if pressed("Audit this slice", key=f"adopt slice {at}", type="tertiary", help=explanation):
         workspace().adopt(**as_plan_keys(data, conditions))
