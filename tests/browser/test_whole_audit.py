@@ -51,20 +51,26 @@ def test_a_sample_shows_findings_in_one_click_and_each_links_to_its_evidence(vis
 def test_a_well_named_file_shows_findings_from_the_keyboard(visitor, tmp_path):
     lending(800).to_csv(tmp_path / "people.csv", index=False)
     visitor.start(tmp_path / "people.csv")
-    for button, arrival in (("Next: confirm the columns", "Read-back"), ("See the findings", "By ethnicity")):
+    for button, arrival in (
+        ("Next: confirm the columns", "Read-back"),
+        ("See the findings", "Protected attributes side by side"),
+    ):
         visitor.tab_to(button)
         visitor.page.keyboard.press("Enter")
         visitor.wait_for(arrival)
     assert "Clear gap" in visitor.text()
 
 
-def test_a_refresh_forgets_the_file_and_a_deep_link_points_the_way(visitor):
-    visitor.click("Open the admissions sample")
-    visitor.go("Parity")
-    visitor.page.reload()
+def test_a_deep_link_points_the_way_and_a_page_that_cannot_apply_keeps_its_address(visitor, server):
+    visitor.page.goto(f"{server.url}/parity")
     visitor.wait_for("There is nothing to audit yet")
     visitor.click("Go to Data")
-    assert "Refreshing or closing the tab forgets it" in visitor.text()
+    visitor.click("Open the admissions sample")
+    visitor.wait_for("Protected attributes side by side")
+    menu = visitor.page.get_by_test_id("stSidebarNav")
+    assert "Parity" in menu.inner_text() and "Thresholds" not in menu.inner_text()
+    visitor.page.goto(f"{server.url}/thresholds")
+    visitor.wait_for("Needs a score column")
 
 
 def test_a_bad_file_keeps_the_good_one_and_its_set_up(visitor, tmp_path):
