@@ -23,7 +23,7 @@ from fairdash.metrics.context import Context
 from fairdash.models.base import System
 from fairdash.models.loading import system_from_bytes, system_from_object, system_from_probe
 from fairdash.plan import Plan
-from fairdash.plan.model import upload_name, with_uploads
+from fairdash.plan.model import held_as, upload_name, with_uploads
 from fairdash.plan.parsing import LARGEST_PLAN
 from fairdash.result_size import MAX_RESULT_BYTES
 
@@ -82,6 +82,17 @@ class CaseFile:
     system: Upload | None = None
     sample_model: str | None = None
     """The sample whose model is the system. That is part of fairdash, and has no file."""
+
+    @classmethod
+    def of(
+        cls, data: Upload, plan: Plan, result: Audit | None, uploads: Mapping[str, bytes], system: System | None
+    ) -> CaseFile:
+        """With those of the uploads that the plan names, and no others."""
+        files = {name: uploads[name] for named in further_files(plan) if (name := held_as(named, uploads))}
+        if system and system.content and (source := plan.model.file or plan.model.probe):
+            return cls(data, plan, result, files, Upload(system.content, upload_name(source)))
+        sample = next((key for key, each in SAMPLES.items() if system and each.file_name == data.name), None)
+        return cls(data, plan, result, files, sample_model=sample)
 
     def open_system(self) -> System | None:
         if self.system:

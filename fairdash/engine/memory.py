@@ -11,7 +11,8 @@ import pyarrow
 from fairdash.data.capacity import MEGABYTE
 from fairdash.errors import InputError
 
-_BYTES_NEEDED_FOR_EACH = 5
+_BYTES_NEEDED_FOR_EACH = 7
+"""A CSV with its table takes some six times its size."""
 _KEPT_FOR_OPEN_CASES = 200 * MEGABYTE
 _CONTAINER = Path("/sys/fs/cgroup")
 

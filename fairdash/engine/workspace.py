@@ -13,7 +13,7 @@ from fairdash.data.samples import SAMPLES
 from fairdash.data.suggesting import hmda
 from fairdash.data.suggesting.suggestions import suggest_plan
 from fairdash.data.table import Table
-from fairdash.engine.case_file import CaseFile, Upload, further_files, is_case_file
+from fairdash.engine.case_file import CaseFile, Upload, is_case_file
 from fairdash.engine.drafts import Draft, columns_lacking, files_in, filled, fits, split_off_case, with_case
 from fairdash.engine.jobs import Jobs
 from fairdash.engine.set_up import SetUp
@@ -240,18 +240,8 @@ class Workspace(SetUp):
             plan = Plan(**self.draft)
         except InputError as error:
             raise InputError(f"The case can be saved once its set-up is complete. {error}") from None
-        data, job, source = self._read[0], self.job_for(whole_file=True), plan.model.file or plan.model.probe
-        held = [name for named in further_files(plan) if (name := held_as(named, self.files))]
-        content = self.system.content if self.system else None
-        samples = [key for key, sample in SAMPLES.items() if sample.file_name == data.name]
-        return CaseFile(
-            data,
-            plan,
-            job.audit() if job else None,
-            {name: self.files[name] for name in held},
-            Upload(content, upload_name(source)) if content and source else None,
-            samples[0] if samples and self.system and not content else None,
-        )
+        job = self.job_for(whole_file=True)
+        return CaseFile.of(self._read[0], plan, job.audit() if job else None, self.files, self.system)
 
     def mark_saved(self) -> None:
         self._last_saved = self._snapshot()

@@ -47,7 +47,7 @@ def sidebar(visitor):
 def brief(visitor):
     visitor.go("Report")
     visitor.wait_until_computed()
-    return [page.extract_text() for page in PdfReader(io.BytesIO(visitor.download("Brief"))).pages]
+    return [page.extract_text() for page in PdfReader(io.BytesIO(visitor.download("PDF brief"))).pages]
 
 
 def in_tab(visitor, page):

@@ -1,5 +1,7 @@
 import gc
 import io
+import subprocess
+import sys
 import threading
 import weakref
 from dataclasses import replace
@@ -187,3 +189,25 @@ def test_segments_are_computed_in_the_background(space, slow_measure):
     assert space.audit().select("positive_rate") and "positive_rate" in space.audit().unfinished
     within = finished(space).find("positive_rate", None, "sex", "Male", scope={"purpose": "Car"})
     assert within.value == (lending(300).query("purpose == 'Car' and sex == 'Male'").score >= 0.5).mean()
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform != "linux", reason="Other systems take freed pages back in their own time")
+def test_forgetting_returns_the_memory():
+    script = """
+import psutil
+from fairdash.data.samples import lending
+from fairdash.engine.memory import return_memory, use_returnable_memory
+from fairdash.engine.workspace import Workspace
+
+use_returnable_memory()
+space, (head, rows) = Workspace(), lending(5000).to_csv(index=False).encode().split(b"\\n", 1)
+for copies in (1, 80):
+    space.open_file(head + b"\\n" + rows * copies, "people.csv")
+    print(psutil.Process().memory_info().rss)
+    space.forget()
+    return_memory()
+    print(psutil.Process().memory_info().rss)
+"""
+    _, before, held, after = map(int, subprocess.check_output([sys.executable, "-c", script]).split())
+    assert after - before < 0.15 * (held - before)

@@ -115,11 +115,11 @@ def show_case_file() -> None:
 
 def say_where_figures_come_from() -> None:
     """Call it straight after the page has taken its audit."""
-    space = workspace()
-    job = space.jobs.whole.begun if space.jobs.whole else None
+    space, awaited = workspace(), visit().awaited
     if space.saved or not space.case_file:
         return
-    if job and job.saved:
+    on_show = space.jobs.on_show(whole_file=awaited is None or awaited.whole_file)
+    if on_show and any(run.saved for run in on_show.runs):
         st.info("These are the figures saved in the case file, as yet unchecked. Recomputed ones will replace them.")
     else:
         st.caption("These figures are recomputed from the case's own files.")
