@@ -53,7 +53,7 @@ with read_back:
         with words:
             for refused in visit().refused_values:
                 st.error(literal(f"This is still the set-up before your last entry. {refused.reason}"))
-            if not (plan.score or plan.decision or any(each.population for each in plan.attributes.values())):
+            if not (plan.score or plan.decision or plan.has_population):
                 st.warning(
                     "Choose a score or a decision column. If the file holds only those who were selected, compare "
                     "it with a population on Breakdown."

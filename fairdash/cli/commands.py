@@ -40,8 +40,7 @@ _RECOMPUTED = "These figures are recomputed from the case's own files. “fairda
 
 def audit_command(options: Namespace) -> int:
     given, plan = _case_and_plan(options)
-    has_population = any(settings.population for settings in plan.attributes.values())
-    if not (plan.score or plan.decision or plan.stages or has_population):
+    if not (plan.score or plan.decision or plan.stages or plan.has_population):
         raise InputError("An audit needs a score or a decision: add [score] or [decision], or --score or --decision.")
     if options.check and not plan.limits:
         raise InputError("--check needs at least one limit in the plan, under [[limits]].")

@@ -36,7 +36,7 @@ def _work(run: Run, *, quick_only: bool) -> None:
     with progress_line() as watcher:
         while steps := run.steps_left():
             step = steps[0]
-            if quick_only and (step.metric.pace != "quick" or step.refining):
+            if quick_only and (not step.metric.is_quick(run.context) or step.refining):
                 return
             run.take(step, partial(watcher, step.metric.title))
 

@@ -38,7 +38,7 @@ class BackgroundRun:
         self._current: tuple[Step, float] | None = None
         run.want(self._requested)
         for step in [] if saved else run.steps_left():
-            if step.metric.pace == "quick" and not step.follows_up:
+            if step.metric.is_quick(run.context) and not step.follows_up:
                 self._take(step)
 
     def audit(self) -> Audit:

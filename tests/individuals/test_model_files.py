@@ -69,6 +69,7 @@ def test_a_model_for_another_file_names_what_is_missing(people, plan):
 
 
 def test_an_onnx_pipeline_with_text_inputs(people, plan, by_hand):
+    pytest.importorskip("onnxruntime")
     skl2onnx = pytest.importorskip("skl2onnx")
     columns = ["income", "race", "sex"]
     encode = make_column_transformer((OneHotEncoder(), ["race", "sex"]), remainder="passthrough")
@@ -83,6 +84,7 @@ def test_an_onnx_pipeline_with_text_inputs(people, plan, by_hand):
 
 
 def linear_onnx(weights, **tensor_fields):
+    pytest.importorskip("onnxruntime")
     onnx = pytest.importorskip("onnx")
     tensor = onnx.numpy_helper.from_array(np.float32(weights)[:, None], "w")
     tensor.MergeFrom(onnx.TensorProto(**tensor_fields))

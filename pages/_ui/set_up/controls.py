@@ -5,6 +5,7 @@ import streamlit as st
 from fairdash.data.suggesting.choices import distinct_values, holds_numbers
 from fairdash.data.suggesting.suggestions import suggest_features, suggest_positive
 from fairdash.data.table import Table
+from fairdash.engine.drafts import role_columns
 from pages._ui.set_up.form import Draft, keeping, pick_many, pick_values
 from pages._ui.shell.session import pressed, workspace
 from pages._ui.text import literal
@@ -28,12 +29,22 @@ def control_fields(table: Table, draft: Draft) -> Draft:
         help="Legitimate factors to hold equal: things known before the decision that may properly bear on it.",
         placeholder="Such as income or experience",
     )
-    if not controls and (suggested := suggest_features(table, draft)[:_MOST_SUGGESTED]):
+    if not controls and (suggested := _suggested_controls(table, draft)):
         st.caption(literal(f"Columns that seem to have been known beforehand: {', '.join(suggested)}."))
         if pressed("Use these as controls"):
             controls = suggested
             workspace().generation += 1
     return {"controls": controls, "categorical": _codes_among(table, draft, controls)}
+
+
+def _suggested_controls(table: Table, draft: Draft) -> list[str]:
+    """Remembered, since finding them takes longer than drawing the rest of the page."""
+    kept, roles = workspace().kept, (role_columns(draft), draft.get("cluster"))
+    of_table, of_roles, suggested = kept.get("suggested controls", (None, None, []))
+    if of_table is not table or of_roles != roles:
+        suggested = suggest_features(table, draft)[:_MOST_SUGGESTED]
+        kept["suggested controls"] = table, roles, suggested
+    return list(suggested)
 
 
 def _codes_among(table: Table, draft: Draft, controls: list[str]) -> list[str]:

@@ -175,7 +175,8 @@ def limit_fields(table: Table, draft: Draft) -> Draft:
             st.text(name_limit(Limit(**limit)), width="stretch")
             others = limits[:index] + limits[index + 1 :]
             st.button("Remove", key=f"remove limit {index}", on_click=_set_limits, args=(workspace(), others))
-    by_title = {metric.title: metric for metric in registry.METRICS}
+    # A limit in per cent means the plain per cent of the reference, and not the geometric one.
+    by_title = {metric.title: metric for metric in registry.METRICS if metric.key != "score_percent_difference"}
     if title := pick_one("Measure to limit", list(by_title), None, "limit metric", placeholder="Choose"):
         metric = by_title[title]
         forms = {words: form for form, words in metric.forms.items()}

@@ -20,14 +20,11 @@ _LARGEST_DOWNLOAD = 350 * MEGABYTE
 
 
 def holding_words() -> str:
-    private = "Your files stay in this computer's memory, and are never stored or sent elsewhere."
+    private = "Files stay in this computer's memory"
     if is_serving() and not browser_name():
-        return f"{private} This browser refuses cookies, so a refresh will lose the case unless you have saved it."
+        return f"{private}. This browser refuses cookies, so a refresh loses an unsaved case."
     hours = f"{idle_hours():g} hour{'s' * (idle_hours() != 1)}"
-    return (
-        f"{private} The case outlasts a refresh, and is held for this browser alone: until you forget it, or for "
-        f"{hours} after its tab is closed or cut off. To keep it longer, save it."
-    )
+    return f"{private}, for this browser alone, until you forget them or the tab has been gone for {hours}."
 
 
 def show_case_controls() -> None:
@@ -104,10 +101,7 @@ def _forget() -> None:
 def show_case_file() -> None:
     space = workspace()
     st.subheader("The case file", anchor=False)
-    st.caption(
-        "One file with the data, any further files, the model or probe, the plan, your notes and the figures. It is "
-        f"all that you need to resume, and all that the other side needs to verify. {HOLDS_PERSONAL_DATA}"
-    )
+    st.caption("All that is needed to resume or to verify. It holds personal data.")
     if not space.saved:
         _offer_saving("report")
     uploader("Open a case file", "case", lambda content, _: space.open_case(content), type=CASE_SUFFIX)
