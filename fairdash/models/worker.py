@@ -77,7 +77,9 @@ def _open_xgboost(content: bytes) -> tuple[dict[str, Any], _Predict]:
         else:
             last = options.get("rounds") or usual_rounds or 0  # To XGBoost, 0 means all of them.
             kind = "value" if output == "usual" else "margin"
-            answer = booster.inplace_predict(rows, (0, last), kind, validate_features=False)
+            answer = booster.inplace_predict(
+                rows, iteration_range=(0, last), predict_type=kind, validate_features=False
+            )
         if output == "probabilities":
             odds = np.exp(answer - answer.max(axis=1, keepdims=True))
             return odds / odds.sum(axis=1, keepdims=True)

@@ -195,6 +195,7 @@ def test_segments_are_computed_in_the_background(space, slow_measure):
 @pytest.mark.skipif(sys.platform != "linux", reason="Other systems take freed pages back in their own time")
 def test_forgetting_returns_the_memory():
     script = """
+from threading import Thread
 import psutil
 from fairdash.data.samples import lending
 from fairdash.engine.memory import return_memory, use_returnable_memory
@@ -203,7 +204,9 @@ from fairdash.engine.workspace import Workspace
 use_returnable_memory()
 space, (head, rows) = Workspace(), lending(5000).to_csv(index=False).encode().split(b"\\n", 1)
 for copies in (1, 80):
-    space.open_file(head + b"\\n" + rows * copies, "people.csv")
+    # As on a page, whose thread has ended by the time that its memory is freed.
+    (page := Thread(target=space.open_file, args=(head + b"\\n" + rows * copies, "people.csv"))).start()
+    page.join()
     print(psutil.Process().memory_info().rss)
     space.forget()
     return_memory()
