@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -121,6 +121,22 @@ def case_in_words(of_case: Draft) -> str:
     settings = of_case.get("report", {})
     report = [f"{key} “{value}”" if isinstance(value, str) else key for key, value in settings.items()]
     return join_words([*report, *["Local Law 144 statements"] * ("local_law_144" in of_case)])
+
+
+def without_columns(draft: Draft, names: Collection[str]) -> Draft:
+    """The keys that change when some columns lose their roles, as those that are unpivoted do."""
+    keys: Draft = {}
+    for key in ("protected", "features", "categorical", "controls", "strata"):
+        keys[key] = [name for name in draft.get(key, ()) if name not in names]
+    for key in ("attributes", "filter", "missing"):
+        keys[key] = {name: setting for name, setting in draft.get(key, {}).items() if name not in names}
+    keys["intersections"] = [parts for parts in draft.get("intersections", ()) if set(parts).isdisjoint(names)]
+    keys |= {key: None for key in ("count", "weight", "cluster", "identifier") if draft.get(key) in names}
+    for key in ("score", "decision", "outcome"):
+        role = draft.get(key, {})
+        if any(name in names for name in (role.get("column"), *role.get("counts", {}).values())):
+            keys[key] = None
+    return keys
 
 
 def without_orphans(draft: Draft) -> Draft:

@@ -14,12 +14,14 @@ from fairdash.data.columns.non_answers import non_answers_among, strangers_among
 from fairdash.data.preparing.further import further_table
 from fairdash.data.preparing.steps import preparing_plan, with_columns
 from fairdash.data.reading.preview import first_rows
+from fairdash.data.roles.counts import shares_in
 from fairdash.data.suggesting.choices import distinct_values
 from fairdash.data.table import Table
 from fairdash.errors import InputError
 from fairdash.formatting import format_value
 from fairdash.plan import FileSettings
 from fairdash.plan.preparation import ISO_DATE, Stack
+from fairdash.plan.tables import CountColumns
 
 _COMBINATIONS_SHOWN = 10
 _ROWS_EXAMINED = 5_000
@@ -63,17 +65,31 @@ def what_becomes_what(before: Table, after: Table, sources: Sequence[str], name:
     return pd.DataFrame(shown | {f"{ROWS} like this": counted[ROWS].to_list()})
 
 
-def rates_in_count_table(table: Table, positive: str, total: str) -> pd.DataFrame:
-    """The first rows, each with the share of its people who got the decision."""
-    if positive == total:
+def rates_in_count_table(table: Table, counts: CountColumns) -> pd.DataFrame:
+    """The first rows, each with its rate or, where that is given, with the people whom it comes to."""
+    if counts.column == counts.total:
         raise InputError("Choose two different columns.")
-    for name in (positive, total):
-        if np.isnan(table.numbers(name, counts=True).values).all():
-            raise InputError(f"“{name}” holds no numbers, so it cannot be a count of people.")
-    shown = first_rows(table)
-    parts, wholes = (table.numbers(name, counts=True).values[: len(shown)].tolist() for name in (positive, total))
-    rates = [format_value(part / whole if whole else None, "share") for part, whole in zip(parts, wholes, strict=True)]
-    return shown.assign(**{"→ rate": rates})
+    for name, use in counts.columns_used():
+        if np.isnan(table.numbers(name, counts=use != "rate").values).all():
+            raise InputError(f"“{name}” holds no numbers, so it cannot be a {use}.")
+    shown, plan = first_rows(table), preparing_plan({}, {})
+    is_fixed = isinstance(counts.total, int)
+    totals = np.full(len(table), counts.total) if is_fixed else table.numbers(str(counts.total), counts=True).values
+    if not counts.positive:
+        people = (shares_in(table, plan, counts.column)[0] * totals)[: len(shown)]
+        return shown.assign(**{"→ people": np.floor(people + 0.5)})
+    parts = zip(
+        table.numbers(counts.positive, counts=True).values[: len(shown)].tolist(), totals.tolist(), strict=False
+    )
+    return shown.assign(**{"→ rate": [format_value(part / whole if whole else None, "share") for part, whole in parts]})
+
+
+def people_by_value(table: Table, column: str, count: str | None) -> pd.DataFrame:
+    """A column's first values, each with its people in the whole file."""
+    levels = table.levels(column)
+    counts = np.nan_to_num(table.numbers(count, counts=True).values) if count in table.columns and count else None
+    people = np.bincount(levels.codes, counts, len(levels.labels)).astype(np.int64)
+    return pd.DataFrame({f"“{column}”": levels.labels, "People": people}).head(_COMBINATIONS_SHOWN)
 
 
 def seeming_non_answers(table: Table, column: str) -> list[str]:

@@ -3,15 +3,28 @@
 import streamlit as st
 
 from fairdash.data.preparing.trying import rates_in_count_table, seeming_non_answers
+from fairdash.data.roles.counts import MOST_PEOPLE
 from fairdash.data.suggesting.choices import distinct_values
+from fairdash.data.suggesting.layouts import marks_in
 from fairdash.data.table import Table
 from fairdash.errors import InputError
+from fairdash.plan.tables import CountColumns
 from pages._ui.preparing.steps import list_step, take_step
-from pages._ui.set_up.form import field_key, keeping, name_values, panel, pick_one, pick_values
+from pages._ui.set_up.form import (
+    Draft,
+    field_key,
+    filled,
+    keeping,
+    name_values,
+    panel,
+    pick_many,
+    pick_one,
+    pick_values,
+)
 from pages._ui.shell.session import pressed, workspace
 from pages._ui.text import literal
 
-COUNTS = {"total": "Number of people", "positive": "Number who got the decision"}
+_SAME_TOTAL = "The same number in every row"
 _BLANKS = {None: "Not known", "negative": "No", "positive": "Yes"}
 
 
@@ -26,29 +39,59 @@ def show_counts_and_codes(table: Table) -> None:
 
 
 def _show_count_table(table: Table) -> None:
-    if counts := workspace().draft.get("decision", {}).get("counts"):
-        words = (
-            f"Each row stands for the people in “{counts['total']}”, of whom “{counts['positive']}” got the decision."
+    draft = workspace().draft
+    if counts := draft.get("decision", {}).get("counts"):
+        read = CountColumns(**counts)
+        list_step(
+            f"Each row stands for {read.total_words}, of whom “{read.column}” got the decision.",
+            "counts",
+            decision=None,
         )
-        list_step(words, "counts", decision=None)
         return
     st.markdown("**A table with one row for each group**, such as applicants and selected")
-    chosen = {}
-    for box, (part, label) in zip(st.columns(2), COUNTS.items(), strict=True):
-        with box:
-            chosen[part] = pick_one(label, table.columns, None, f"counts {part}", placeholder="Choose a column")
-    total, positive = chosen["total"], chosen["positive"]
-    if not total or not positive:
+    if not (counts := count_fields(table, {}, "counts")):
         return
     try:
-        st.dataframe(rates_in_count_table(table, positive, total))
+        st.dataframe(rates_in_count_table(table, read := CountColumns(**counts)))
     except InputError as error:
         st.error(literal(error))
         return
+    marks = {name: marks_in(table, name) for name, _ in read.columns_used()}
+    offered = list(dict.fromkeys(mark for own in marks.values() for mark in own))
+    about = "Rates are then given with bounds, and a gap is reported only if it holds whatever these stand for."
+    hidden = pick_many("Marks that hide a count", offered, offered, f"marks {offered}", help=about) if offered else []
     if pressed("Use these counts", type="primary"):
+        missing = filled(**{name: [mark for mark in own if mark in hidden] for name, own in marks.items()})
         # Such a table has no person's score, outcome or features.
         cleared = dict.fromkeys(("count", "score", "outcome", "features", "categorical"))
-        take_step("The counts are not used.", decision={"counts": {"positive": positive, "total": total}}, **cleared)
+        keys = {"decision": {"counts": counts}, "missing": draft.get("missing", {}) | missing}
+        take_step("The counts are not used.", **keys, **cleared)
+
+
+def count_fields(table: Table, current: Draft, key: str) -> Draft | None:
+    """None until they are filled in."""
+    left, right = st.columns(2)
+    with left:
+        total: str | int | None = current.get("total")
+        is_fixed = isinstance(total, int)
+        shown = _SAME_TOTAL if is_fixed else current.get("total")
+        total = pick_one(
+            "Number of people", [*table.columns, _SAME_TOTAL], shown, f"{key} total", placeholder="Choose a column"
+        )
+        if total == _SAME_TOTAL:
+            number = current["total"] if is_fixed else None
+            total = st.number_input("People in every row", 1, MOST_PEOPLE, number, key=field_key(f"{key} fixed"))
+    with right:
+        was_rate = "rate" in current and "positive" not in current
+        shown = current.get("positive") or current.get("rate")
+        column = pick_one(
+            "Number who got the decision", table.columns, shown, f"{key} positive", placeholder="Choose a column"
+        )
+        is_rate = st.checkbox("That column is a rate, not a number of people", was_rate, key=field_key(f"{key} rate"))
+    if not total or not column:
+        return None
+    checked = {} if was_rate else filled(rate=current.get("rate"))
+    return {"rate": column, "total": total} if is_rate else checked | {"positive": column, "total": total}
 
 
 def blank_field(table: Table, role: str, column: str, current: str | None) -> str | None:

@@ -1,4 +1,4 @@
-"""New columns: bands, an age, groups by rules, several answers, and names for codes."""
+"""New columns: arithmetic, bands, an age, groups by rules, several answers, and names for codes."""
 
 import streamlit as st
 
@@ -6,7 +6,7 @@ from fairdash.data.preparing.trying import parse_bound, tried, what_becomes_what
 from fairdash.data.suggesting.choices import distinct_values, parse_bands
 from fairdash.data.table import Table
 from fairdash.errors import InputError
-from fairdash.plan.preparation import DerivedColumn
+from fairdash.plan.preparation import OPERATIONS, DerivedColumn
 from pages._ui.preparing.steps import (
     ask_date_order,
     condition_fields,
@@ -150,7 +150,22 @@ def _names(table: Table) -> tuple[Draft, str]:
     return {"from": source, "names": names} if names else {}, f"{source} named"
 
 
+def _arithmetic(table: Table) -> tuple[Draft, str]:
+    operation = st.radio("Work out the", OPERATIONS, horizontal=True, key=field_key("operation"))
+    terms = pick_many(
+        "Of these, in order",
+        table.columns,
+        [],
+        "terms",
+        placeholder="Choose columns, or type a number",
+        accept_new_options=True,
+    )
+    read = [term if term in table.columns else parse_bound(term, is_date=False) for term in terms]
+    return {operation: read} if len(read) > 1 else {}, "total" if operation == "sum" else operation
+
+
 _KINDS = {
+    "Sum, difference, product or ratio": _arithmetic,
     "Bands of a number": _bands,
     "Age at a date": _age,
     "Groups from several columns": _rules,

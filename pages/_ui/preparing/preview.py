@@ -69,6 +69,7 @@ def _show_overrides(sheets: list[str], detected: FileSettings) -> None:
             _override("sheet", "Sheet", {name.strip(): name for name in sheets}, detected)
         if not is_typed:
             _override("header_row", "Column names", _HEADER_ROWS, detected)
+            _override("header_rows", "Lines of names", {1: "One", 2: "Two, joined", 3: "Three, joined"}, detected)
         if not sheets and not is_typed:
             _override("delimiter", "Separator", DELIMITERS, detected)
         if (not sheets and not is_typed) or detected.value_labels is not None:

@@ -45,14 +45,21 @@ def segment_fields(table: Table, draft: Draft) -> Draft:
         "by itself.",
     )
     if not any(name in table.columns and holds_dates(table, name, or_periods=True) for name in by):
-        return {"segments": keeping(current, by=by, period=None, change_on=None) if by else None}
+        same_people = len(by) == 1 and st.checkbox(
+            "Each is another system on the same people",
+            current.get("same_people", False),
+            key=field_key("same people"),
+            help="No figure then pools them, and the findings say how the gap changes from one to the next.",
+        )
+        settings = keeping(current, by=by, period=None, change_on=None, same_people=same_people or None)
+        return {"segments": settings if by else None}
     left, right = st.columns(2)
     shown = _PERIODS.index(current.get("period", "quarter"))
     period = left.selectbox("Take dates by", _PERIODS, shown, key=field_key("period"))
     with right:
         about = "The first day of something new, such as a model's launch."
         change_on = pick_date("Compare before and after", current.get("change_on"), "change_on", about)
-    return {"segments": keeping(current, by=by, period=period, change_on=change_on)}
+    return {"segments": keeping(current, by=by, period=period, change_on=change_on, same_people=None)}
 
 
 def stage_fields(table: Table, draft: Draft) -> Draft:

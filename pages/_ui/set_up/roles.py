@@ -7,7 +7,7 @@ from fairdash.data.suggesting.direction import direction_after, what_is_judged
 from fairdash.data.suggesting.suggestions import suggest_cutoff, suggest_label
 from fairdash.data.table import Table
 from fairdash.engine.drafts import role_columns
-from pages._ui.preparing.codes import COUNTS, blank_field
+from pages._ui.preparing.codes import blank_field, count_fields
 from pages._ui.set_up.form import Draft, field_key, keeping, pick_many, pick_one, pick_values, type_number
 from pages._ui.shell.session import workspace
 from pages._ui.text import literal
@@ -74,11 +74,7 @@ def _count_fields(table: Table, current: Draft) -> Draft | None:
     """None once the auditor says that the rows are not counts after all."""
     if not st.checkbox("Each row is a group, with counts of its people", True, key=field_key("is a count table")):
         return None
-    counts = {}
-    for box, (part, label) in zip(st.columns(2), COUNTS.items(), strict=True):
-        offered = list(dict.fromkeys([*table.columns, current["counts"][part]]))
-        counts[part] = box.selectbox(label, offered, offered.index(current["counts"][part]), key=field_key(label))
-    return {"counts": counts}
+    return {"counts": count_fields(table, current["counts"], "count table") or current["counts"]}
 
 
 def _effect_field(draft: Draft, roles: Draft, effects: dict[str, str]) -> str | None:

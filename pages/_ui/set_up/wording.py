@@ -33,6 +33,12 @@ def word_fields(table: Table, draft: Draft) -> Draft:
     said = _word_pair(wording, _FOR_DECISIONS, _usual_words())
     if "positive" in draft.get("outcome", {}):
         said |= _word_pair(wording, _FOR_OUTCOMES, ("Such as reoffended", "Such as did not reoffend"))
+    said["people"] = st.text_input(
+        "What a row or a count stands for",
+        wording.get("people", ""),
+        placeholder="In the plural, such as applicants, stops or tracts",
+        key=field_key("word people"),
+    ).strip()
     current = wording.get("names", {})
     columns = pick_many(
         "Columns to give plain names",
