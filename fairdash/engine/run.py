@@ -124,7 +124,7 @@ class Run:
             if repetition.covers(metric, self._plan)
         ]
         refinements = [Step(metric, refining=True) for metric in open_metrics if metric.refine]
-        steps = sorted(estimates + repetitions, key=lambda step: step.metric.pace != "quick") + refinements
+        steps = sorted(estimates + repetitions, key=lambda step: not step.metric.is_quick(self.context)) + refinements
         return [step for step in steps if step not in self._followed_up]
 
     def take(self, step: Step, progress: Progress = ignore_progress) -> None:

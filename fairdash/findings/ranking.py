@@ -74,13 +74,18 @@ def _stories(figures: Figures, grouping: Grouping, dossier: Dossier, earlier: li
     return entries
 
 
+def _awaits_controls(figures: Figures) -> bool:
+    """A large regression runs in the background, and may yet show a gap that the raw figures hide."""
+    return "adjusted_difference" in figures.unfinished and not figures.select("adjusted_difference", scope=...)
+
+
 def _what_is_left(figures: Figures, grouping: Grouping, dossier: Dossier, entries: list[_Entry]) -> list[_Entry]:
     """What can be said of an attribute beyond its gaps."""
     gaps = [entry for entry in entries if entry.reports_a_gap and grouping.name in entry.finding.columns]
     has_own_gap = any(entry.finding.attribute == grouping.name and entry.judged for entry in gaps)
     unmeasured = groups_without_a_figure(figures, grouping, dossier)
     left = [_Entry(unmeasured)] if unmeasured else []
-    may_reassure = not gaps and not unmeasured
+    may_reassure = not gaps and not unmeasured and not _awaits_controls(figures)
     if not has_own_gap and (summary := summary_without_gap(figures, grouping, dossier, may_reassure=may_reassure)):
         left.append(_Entry(*summary, is_primary=any(judged.is_primary for judged in dossier.judged)))
     else:

@@ -222,6 +222,8 @@ def test_too_many_terms_get_a_reason(people):
     assert "too few to estimate 13 terms" in gap(found, "decision").note
     named = applicants(3000).assign(person=lambda frame: "p" + frame.index.astype(str))
     assert "“person” has 3,000 different values" in gap(audit(named, ["person"]), "score").note
+    twice = named.assign(twin=named.person)
+    assert "2,500 terms at most, besides the 3,000" in gap(audit(twice, ["person", "twin"]), "score").note
 
 
 @pytest.mark.slow

@@ -14,6 +14,7 @@ from fairdash.errors import UndefinedError
 from fairdash.metrics.base import Metric, Need, Question, Result
 from fairdash.metrics.context import Context
 from fairdash.metrics.further_keys import FurtherKey
+from fairdash.metrics.like_with_like.adjusting import ABSORBING
 from fairdash.metrics.privacy import Privacy, RestsOn
 from fairdash.metrics.reproducing import Correction
 from fairdash.plan import AttributeSettings
@@ -90,6 +91,7 @@ METRICS = (
         better="nearer 0",
         unit="amount",
         compute=_slopes,
+        corrections=(ABSORBING,),
         forms={"decision": "Decision", "score": "Score"},
         form_units={"decision": "points"},
         honours=("cluster", "weight"),

@@ -4,28 +4,34 @@ from __future__ import annotations
 
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from fairdash.arrays import FloatArray
 from fairdash.data.dataset import Dataset
-from fairdash.data.roles.controls import Control, read_control
+from fairdash.data.roles.controls import Control, is_numeric_control, read_control
 from fairdash.errors import UndefinedError
 from fairdash.metrics.context import Context, once
 from fairdash.metrics.like_with_like.regressions import Comparable, GroupRow, as_numbers, comparable, group_row
+from fairdash.metrics.reproducing import Correction
 from fairdash.stats.like_with_like.regression.accounts import Accountant, Accounts
 from fairdash.stats.like_with_like.regression.coefficients import coefficients
-from fairdash.stats.like_with_like.regression.curves import knots_for
+from fairdash.stats.like_with_like.regression.curves import MOST_KNOTS, knots_for
 from fairdash.stats.like_with_like.regression.fit import Fit, fit
 from fairdash.stats.like_with_like.regression.gaps import Gap, group_gap
-from fairdash.stats.like_with_like.regression.matrix import Term, base_level, build_matrix
+from fairdash.stats.like_with_like.regression.matrix import MOST_TERMS, Term, base_level, build_matrix
 
 Response = Literal["decision", "score", "log_score"]
 Line = dict[str, Any]
 
 _AMPLE_CASES_PER_TERM = 10
 _MOST_LEVELS_LISTED = 200
+# Work is counted in multiplications of one Newton step, and the rest of a fit as its equivalent in those.
+_MOST_QUICK_PRODUCTS = 1e9
+_PRODUCTS_A_GROUP = 100
+_GROUPS_A_FIT = 20
+_MOST_LEVELS_COUNTED_DENSE = 30
 
 
 @dataclass(frozen=True)
@@ -48,6 +54,29 @@ class Adjustment:
     """Whether there are under ten cases for each term."""
     uses: list[Line] = field(default_factory=list)
     coefficients: list[Line] = field(default_factory=list)
+
+
+class Size(NamedTuple):
+    rows: int
+    numbers: int
+    levels: int
+    groups: list[int]
+    """Of each attribute."""
+
+    @property
+    def _terms(self) -> list[int]:
+        return [MOST_KNOTS * self.numbers + self.levels + groups for groups in self.groups]
+
+    @property
+    def may_absorb(self) -> bool:
+        return self.levels > 0 and max(self._terms) > MOST_TERMS
+
+    @property
+    def is_large(self) -> bool:
+        """Whether the fits would keep a page waiting for more than about a second."""
+        dense = MOST_KNOTS * self.numbers + min(self.levels, _MOST_LEVELS_COUNTED_DENSE)
+        passes = sum(dense**2 + _PRODUCTS_A_GROUP * (groups + _GROUPS_A_FIT) for groups in self.groups)
+        return self.rows * passes + sum(min(count, MOST_TERMS) ** 3 for count in self._terms) > _MOST_QUICK_PRODUCTS
 
 
 @once("decision", "controls", "intersections")
@@ -77,10 +106,30 @@ def adjustment(context: Context, name: str, response: Response) -> Adjustment:
 
     return Adjustment(
         groups=[adjusted(group, row) for group, row in rows.items()],
-        is_thin=sample.cases < _AMPLE_CASES_PER_TERM * int(np.sum(straight.rank.kept & ~straight.matrix.is_group)),
+        is_thin=sample.cases < _AMPLE_CASES_PER_TERM * straight.terms_held_equal,
         uses=[_use(straight, control) for control in controls],
         coefficients=_coefficients(straight, people, controls),
     )
+
+
+@once("decision", "controls", "intersections")
+def size_of_regressions(context: Context) -> Size:
+    """A control that cannot be read ends the count, since the reason is then quickly given."""
+    data, numbers, levels = context.data, 0, []
+    with suppress(UndefinedError):
+        for name in data.plan.controls:
+            if is_numeric_control(data, name):
+                numbers += 1
+            else:
+                levels.append(len(read_control(data, name).levels or ()))
+    return Size(len(data), numbers, sum(levels), [len(grouping.labels) for grouping in data.groupings])
+
+
+ABSORBING = Correction(
+    format=3,
+    why="A control with thousands of values was refused.",
+    applies=lambda context: size_of_regressions(context).may_absorb,
+)
 
 
 def _values(data: Dataset, response: Response) -> FloatArray:
@@ -102,23 +151,28 @@ def _curved(straight: Fit, controls: list[Control]) -> Fit | None:
 
 def _use(model: Fit, control: Control) -> Line:
     """How a control entered the regression."""
-    own = model.matrix.of_control(control.name)
+    own, absorbed = model.matrix.of_control(control.name), model.matrix.absorbed
+    terms, settles_some = int(np.count_nonzero(own & model.rank.kept)), bool((own & model.runaway).any())
+    if absorbed and absorbed.control == control.name:
+        rates = np.bincount(absorbed.codes, model.sample.response) / np.bincount(absorbed.codes)
+        terms, settles_some = absorbed.levels - 1, model.sample.is_logit and bool(np.isin(rates, (0, 1)).any())
     return {
         "control": control.name,
         "is_number": control.levels is None,
-        "terms": int(np.count_nonzero(own & model.rank.kept)),
+        "terms": terms,
         "redundant_terms": int(np.count_nonzero(own & ~model.rank.kept)),
-        "settles_some": bool((own & model.runaway).any()),
+        "settles_some": settles_some,
         "missing": int(model.sample.counts[control.missing].sum()),
     }
 
 
 def _coefficients(model: Fit, people: Comparable, controls: list[Control]) -> list[Line]:
-    """Every term, but for the smallest categories of a control that has hundreds."""
+    """Every term, but for the smallest categories of a control that has hundreds. An absorbed one has none."""
     table, grouping, terms = coefficients(model), people.grouping, model.matrix.terms
     levels = {control.name: control.levels for control in controls if control.levels}
     bases = {each.name: each.levels[base_level(each, model.sample.masses)] for each in controls if each.levels}
     listed = np.ones(len(terms), dtype=bool)
+    listed[0] = not model.matrix.absorbed
     for name in levels:
         own = np.flatnonzero(model.matrix.of_control(name))
         listed[own[np.argsort(-table.people[own], kind="stable")[_MOST_LEVELS_LISTED:]]] = False

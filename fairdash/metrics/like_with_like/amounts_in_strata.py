@@ -22,7 +22,7 @@ from fairdash.metrics.like_with_like.regressions import (
 )
 from fairdash.metrics.privacy import Privacy, RestsOn, TableRestsOn
 from fairdash.stats.inference.estimates import Estimates
-from fairdash.stats.like_with_like.regression.gaps import Figure
+from fairdash.stats.like_with_like.regression.fit import Figure
 from fairdash.stats.like_with_like.regression.within import (
     StratumGap,
     gap_within_strata,

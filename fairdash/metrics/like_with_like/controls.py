@@ -21,11 +21,20 @@ from fairdash.metrics.context import Context
 from fairdash.metrics.further_keys import FurtherKey, with_interval
 from fairdash.metrics.gaps.parity import with_holm
 from fairdash.metrics.gaps.rates import FOR_FINDINGS
-from fairdash.metrics.like_with_like.adjusting import AdjustedGroup, Adjustment, Line, Response, adjustment
+from fairdash.metrics.like_with_like.adjusting import (
+    ABSORBING,
+    AdjustedGroup,
+    Adjustment,
+    Line,
+    Response,
+    adjustment,
+    size_of_regressions,
+)
 from fairdash.metrics.like_with_like.amounts_in_strata import FOR_AMOUNT_FINDINGS
 from fairdash.metrics.privacy import BY_GROUP, Privacy, RestsOn, TableRestsOn
 from fairdash.stats.inference.intervals import ALPHA
-from fairdash.stats.like_with_like.regression.gaps import Figure, Gap
+from fairdash.stats.like_with_like.regression.fit import Figure
+from fairdash.stats.like_with_like.regression.gaps import Gap
 
 POOR_OVERLAP = 0.25
 """From this share of a group with few like them in the reference group, the adjusted gap is largely extrapolated."""
@@ -176,6 +185,10 @@ def _check(data: Dataset) -> Iterable[str]:
             )
 
 
+def _is_large(context: Context) -> bool:
+    return size_of_regressions(context).is_large
+
+
 _PRIVACY = Privacy(
     RestsOn.GROUP,
     own_notes=True,
@@ -215,6 +228,8 @@ METRICS: tuple[Metric, ...] = (
         better="nearer 0",
         unit="points",
         compute=_differences,
+        is_large=_is_large,
+        corrections=(ABSORBING,),
         forms={"decision": "Positive rate", "score": "Score"},
         form_units={"score": "amount"},
         honours=("cluster", "weight", "estimated"),
@@ -233,6 +248,8 @@ METRICS: tuple[Metric, ...] = (
         better="nearer 1",
         unit="ratio",
         compute=_odds_ratios,
+        is_large=_is_large,
+        corrections=(ABSORBING,),
         findings_need=(*FOR_FINDINGS, "adjusted_difference"),
         honours=("cluster", "weight"),
         repeated_for=("segment",),
@@ -249,6 +266,8 @@ METRICS: tuple[Metric, ...] = (
         better="nearer 0",
         unit="share",
         compute=_percent_differences,
+        is_large=_is_large,
+        corrections=(ABSORBING,),
         honours=("cluster", "weight", "estimated"),
         privacy=Privacy(RestsOn.GROUP, own_notes=True),
     ),

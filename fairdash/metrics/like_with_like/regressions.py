@@ -17,8 +17,7 @@ from fairdash.metrics.gaps.group_rates import too_poorly_predicted
 from fairdash.stats.inference.by_group import estimate_means, estimate_rates
 from fairdash.stats.inference.estimated_groups import without_unknowable
 from fairdash.stats.inference.estimates import Estimates
-from fairdash.stats.like_with_like.regression.fit import Sample
-from fairdash.stats.like_with_like.regression.gaps import Figure
+from fairdash.stats.like_with_like.regression.fit import Figure, Sample
 from fairdash.stats.like_with_like.regression.matrix import Groups
 
 MOST_GROUPS_DRAWN = 5

@@ -51,7 +51,7 @@ def coefficient_table(audit: Audit, grouping: Grouping, form: str) -> list[Block
         f"Robust errors are {robust}. A gap's own interval is the wider of a robust and a pooled one."
     )
     if sum(line["terms"] or 0 for line in lines_of(audit, "control_uses", grouping.name, form)) > len(lines):
-        caption += " The smallest categories are not listed."
+        caption += " A control's smallest categories are not listed, nor any of one that has thousands."
     columns = [Column("Term"), *(Column(label, "number") for label in ("Coefficient", "Robust s.e.", "Classical s.e."))]
     rows = [[_name(audit, grouping, line), *_figures(line), "" if line["n"] is None else line["n"]] for line in lines]
     return [Grid("Coefficients", [*columns, Column("People", "people")], rows, caption)]

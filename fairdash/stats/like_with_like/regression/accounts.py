@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 from scipy import special
 
-from fairdash.arrays import FloatArray, IntArray
+from fairdash.arrays import BoolArray, FloatArray, IntArray
 from fairdash.stats.inference.intervals import ALPHA
+from fairdash.stats.like_with_like.regression.absorbing import Demeaned
 from fairdash.stats.like_with_like.regression.fit import Fit
-from fairdash.stats.like_with_like.regression.gaps import index_as_reference
-from fairdash.stats.like_with_like.regression.matrix import invert
+from fairdash.stats.like_with_like.regression.solving import invert
 
 REFERENCE_TAIL = 0.01
 """A person has few to be compared with where, by the controls, under this share of the reference group lie beyond."""
@@ -41,40 +41,64 @@ class Accounts(NamedTuple):
     """Cinelli and Hazlett's: the share of what is left of both group and result that would explain the gap away."""
 
 
+class _LeastSquares(NamedTuple):
+    coefficients: FloatArray
+    inverse: FloatArray
+    residual_sum_of_squares: float
+
+
 @dataclass(frozen=True, eq=False)
 class Accountant:
     fit: Fit
 
     def accounts(self, group: int) -> Accounts:
-        fit, matrix = self.fit, self.fit.matrix
-        term = matrix.group_terms[group]
+        fit, term = self.fit, self.fit.matrix.group_terms[group]
         # The weights that take any column's raw gap: its coefficient in a regression on the groups alone.
-        on_groups = self._inverse_among_groups[term]
-        raw_weights = fit.instruments.times(on_groups) * fit.sample.masses
-        differences = on_groups @ fit.moments
-        parts = self._parts(raw_weights, differences)
+        raw_weights = fit.instruments.times(self._inverse_among_groups[term]) * fit.sample.masses
+        by_chance = raw_weights @ (raw_weights / fit.sample.counts)
+        differences, part_weights = self._differences[term], self._part_weights(raw_weights)
+        parts = self._parts(part_weights, differences)
+
+        def account(name: str, part: float, squared_distance: float, terms: int, strength: float) -> Account:
+            separation, is_real = np.sqrt(squared_distance), special.chdtrc(terms, squared_distance / by_chance) < ALPHA
+            predicts = bool(is_real and separation >= _NOTABLE_SEPARATION)
+            return Account(name, float(part), float(separation), predicts, strength)
+
         controls = []
-        for name in dict.fromkeys(each.control for each in matrix.terms if each.control is not None):
-            own = np.flatnonzero(matrix.of_control(name) & fit.rank.kept)
-            if len(own):
-                squared = differences[own] @ np.linalg.solve(self._covariance[np.ix_(own, own)], differences[own])
-                by_chance = raw_weights @ (raw_weights / fit.sample.counts)
-                is_real = special.chdtrc(len(own), squared / by_chance) < ALPHA
-                separation = float(np.sqrt(squared))
-                predicts = bool(is_real and separation >= _NOTABLE_SEPARATION)
-                controls.append(Account(name, float(parts[own].sum()), separation, predicts, self._strength(term, own)))
+        for name, own in self._terms_of_controls.items():
+            squared = differences[own] @ np.linalg.solve(self._covariance[np.ix_(own, own)], differences[own])
+            controls.append(account(name, parts[own].sum(), squared, len(own), self._strength(term, own)))
+        if absorbed := fit.matrix.absorbed:
+            part = part_weights @ (fit.level_effects - np.average(fit.level_effects, weights=fit.sample.masses))
+            squared = np.sum(raw_weights * self._demeaned.by_levels(raw_weights)) * fit.gram[0, 0]
+            controls.append(account(absorbed.control, part, squared, absorbed.levels - 1, self._levels_strength(term)))
         coefficients, inverse, unexplained = self._least_squares
         return Accounts(
             controls=controls,
-            unmatched=self._unmatched(group, differences),
+            unmatched=self._unmatched(group, differences, raw_weights),
             robustness=_robustness(coefficients[term] ** 2 / inverse[term, term] / unexplained),
         )
+
+    @cached_property
+    def _terms_of_controls(self) -> dict[str, IntArray]:
+        matrix, kept = self.fit.matrix, self.fit.rank.kept
+        names = dict.fromkeys(term.control for term in matrix.terms if term.control is not None)
+        return {name: own for name in names if len(own := np.flatnonzero(matrix.of_control(name) & kept))}
+
+    @cached_property
+    def _demeaned(self) -> Demeaned:
+        return Demeaned(self.fit.matrix, self.fit.sample.masses)
 
     @cached_property
     def _inverse_among_groups(self) -> FloatArray:
         chosen = self.fit.matrix.is_group & self.fit.rank.kept
         chosen[0] = True
         return invert(self.fit.moments, chosen)
+
+    @cached_property
+    def _differences(self) -> FloatArray:
+        """In each group's row, its raw gap in every term."""
+        return self._inverse_among_groups @ self.fit.moments
 
     @cached_property
     def _means(self) -> FloatArray:
@@ -84,12 +108,14 @@ class Accountant:
     def _covariance(self) -> FloatArray:
         return self.fit.gram / self.fit.gram[0, 0] - np.outer(self._means, self._means)
 
-    def _parts(self, raw_weights: FloatArray, differences: FloatArray) -> FloatArray:
+    def _part_weights(self, raw_weights: FloatArray) -> FloatArray:
+        return raw_weights * self._slopes if self.fit.sample.is_logit else raw_weights
+
+    def _parts(self, weights: FloatArray, differences: FloatArray) -> FloatArray:
         """Gelbach's decomposition: each term's raw gap times its coefficient."""
-        if not self.fit.sample.is_logit:
-            return differences * self.fit.coefficients
-        weights = raw_weights * self._slopes
-        return (self.fit.matrix.totals(weights) - self._means * weights.sum()) * self.fit.coefficients
+        if self.fit.sample.is_logit:
+            differences = self.fit.matrix.totals(weights) - self._means * weights.sum()
+        return differences * self.fit.coefficients
 
     @cached_property
     def _slopes(self) -> FloatArray:
@@ -97,37 +123,68 @@ class Accountant:
 
         Weighting by these turns the parts from log odds into points, and they still add up exactly.
         """
-        index = index_as_reference(self.fit)
+        index = self.fit.index_as_reference
         centre = np.average(index, weights=self.fit.sample.masses)
         chance, distance = special.expit(centre), index - centre
         at_centre = np.full(len(index), chance * (1 - chance))
         return np.divide(special.expit(index) - chance, distance, out=at_centre, where=np.abs(distance) > 1e-8)
 
     @cached_property
-    def _inverse_among_controls(self) -> FloatArray:
-        return invert(self.fit.gram, self.fit.rank.kept & ~self.fit.matrix.is_group)
-
-    def _unmatched(self, group: int, differences: FloatArray) -> float:
-        """Judged along the linear discriminant: the mix of controls that best tells the two groups apart."""
-        sample = self.fit.sample
-        direction = self._inverse_among_controls @ np.where(self.fit.matrix.is_group, 0, differences)
-        likeness = self.fit.matrix.times(direction * self.fit.gram[0, 0]).round(6)
-        reference, own = (sample.masses * sample.groups.share(each) for each in (sample.groups.reference, group))
-        held = reference > 0
-        # Equal weights need no sorting.
-        weights = reference[held] if np.ptp(reference[held]) else None
-        edge = np.quantile(likeness[held], 1 - REFERENCE_TAIL, weights=weights, method="inverted_cdf")
-        return float(own @ (likeness > edge) / own.sum())
+    def _inverse_among_controls(self) -> tuple[BoolArray, FloatArray]:
+        chosen = self.fit.rank.kept & ~self.fit.matrix.is_group
+        return chosen, invert(self._demeaned.gram(self.fit.gram), chosen)[:, chosen]
 
     @cached_property
-    def _least_squares(self) -> tuple[FloatArray, FloatArray, float]:
-        """Coefficients, inverse and residual sum of squares. The theory of omitted factors is for this fit alone."""
-        fit, sample = self.fit, self.fit.sample
-        if not sample.is_logit:
-            return fit.coefficients, fit.inverse, float(fit.variances[0] * fit.freedom)
-        inverse, totals = invert(fit.gram, fit.rank.kept), fit.matrix.totals(sample.masses * sample.response)
+    def _reference(self) -> tuple[IntArray, FloatArray | None]:
+        """Its rows and their weights. Equal weights are left out, as they need no sorting."""
+        sample = self.fit.sample
+        masses = sample.masses * sample.groups.share(sample.groups.reference)
+        rows = np.flatnonzero(masses > 0)
+        return rows, masses[rows] if np.ptp(masses[rows]) else None
+
+    def _unmatched(self, group: int, differences: FloatArray, raw_weights: FloatArray) -> float:
+        """Judged along the linear discriminant: the mix of controls that best tells the two groups apart."""
+        sample, demeaned, (chosen, inverse) = self.fit.sample, self._demeaned, self._inverse_among_controls
+        direction = inverse @ (demeaned.totals(raw_weights) if self.fit.matrix.absorbed else differences)[chosen]
+        likeness = (demeaned.times(direction) + demeaned.by_levels(raw_weights)) * self.fit.gram[0, 0]
+        reference, weights = self._reference
+        edge = np.quantile(likeness[reference].round(6), 1 - REFERENCE_TAIL, weights=weights, method="inverted_cdf")
+        if sample.groups.membership is None:
+            rows = sample.groups.members[group]
+            return float(np.average(likeness[rows].round(6) > edge, weights=sample.masses[rows]))
+        return float(np.average(likeness.round(6) > edge, weights=sample.masses * sample.groups.share(group)))
+
+    @cached_property
+    def _least_squares(self) -> _LeastSquares:
+        """The theory of omitted factors is for this fit alone."""
+        fit = self.fit
+        if fit.sample.is_logit:
+            return self._with_levels
+        return _LeastSquares(fit.coefficients, fit.inverse, float(fit.variances[0] * fit.freedom))
+
+    @cached_property
+    def _without_levels(self) -> _LeastSquares:
+        matrix, with_constant = replace(self.fit.matrix, absorbed=None), np.append(True, self.fit.rank.kept[1:])
+        return self._refitted(Demeaned(matrix, self.fit.sample.masses), with_constant)
+
+    @cached_property
+    def _with_levels(self) -> _LeastSquares:
+        return self._refitted(self._demeaned, self.fit.rank.kept)
+
+    def _refitted(self, terms: Demeaned, kept: BoolArray) -> _LeastSquares:
+        sample = self.fit.sample
+        response = sample.response - np.average(sample.response, weights=sample.masses)
+        response -= terms.by_levels(sample.masses * response)
+        inverse, totals = invert(terms.gram(self.fit.gram), kept), terms.totals(sample.masses * response)
         coefficients = inverse @ totals
-        return coefficients, inverse, max(float(totals[0] - coefficients @ totals), fit.rounding)
+        unexplained = float(sample.masses @ response**2 - coefficients @ totals)
+        return _LeastSquares(coefficients, inverse, max(unexplained, self.fit.rounding))
+
+    def _levels_strength(self, term: int) -> float:
+        """As `_strength`, for the absorbed control. It is by least squares even where groups are estimated."""
+        full, reduced = self._with_levels, self._without_levels
+        of_result = max(1 - full.residual_sum_of_squares / reduced.residual_sum_of_squares, 0)
+        return _robustness(of_result * (full.inverse[term, term] / reduced.inverse[term, term] - 1))
 
     def _strength(self, term: int, own: IntArray) -> float:
         """The robustness value of the largest gap that leaving these terms out could have made."""

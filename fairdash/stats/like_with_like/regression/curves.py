@@ -34,7 +34,7 @@ def knots_for(straight: Fit, controls: Sequence[Control]) -> dict[str, int]:
         numbers = _screened(straight, numbers)
     if not numbers:
         return {}
-    knots = affordable_knots(straight.sample, len(numbers), int(straight.rank.kept.sum()))
+    knots = affordable_knots(straight.sample, len(numbers), other_terms=straight.sample.people - straight.freedom)
     return {control.name: knots for control in numbers}
 
 
@@ -49,23 +49,23 @@ def _has_a_middle(values: FloatArray) -> bool:
 def _screened(straight: Fit, numbers: list[Control]) -> list[Control]:
     """Those whose curves could matter. The others would together move no gap by much of its standard error.
 
-    A control's curve is read from the mean residual in narrow bins, and its effect from each row's pull on the gap.
+    A control's curve is read from the mean residual in narrow bins, and its effect from each row's influence on it.
     """
     sample, sizes = straight.sample, np.diag(straight.gram)
     terms = sorted(straight.matrix.group_terms.values(), key=lambda term: -sizes[term])[:_GROUPS_SCREENED]
     information = sample.masses * straight.variances if sample.is_logit else sample.masses
     scale = 1.0 if sample.is_logit else straight.variances[0]
     errors = np.sqrt(scale * np.diag(straight.inverse)[terms])
-    pulls = [
-        information * straight.matrix.times(straight.inverse[term]) / error
+    influences = [
+        information * straight.demeaned.times(straight.inverse[term]) / error
         for term, error in zip(terms, errors, strict=True)
         if error
     ]
-    residuals, shifts = sample.masses * straight.residuals, np.zeros((len(numbers), len(pulls)))
+    residuals, shifts = sample.masses * straight.residuals, np.zeros((len(numbers), len(influences)))
     for shift, control in zip(shifts, numbers, strict=True):
         bins = _bins(control.values)
         curve = np.nan_to_num(divide(np.bincount(bins, residuals), np.bincount(bins, information)))
-        shift[:] = [curve @ np.bincount(bins, pull) for pull in pulls]
+        shift[:] = [curve @ np.bincount(bins, influence) for influence in influences]
     each = np.abs(shifts).max(axis=1, initial=0)
     order = np.argsort(each)
     together = np.abs(np.cumsum(shifts[order], axis=0)).max(axis=1, initial=0)

@@ -17,14 +17,19 @@ from fairdash.data.roles.design import Design
 from fairdash.errors import UndefinedError
 from fairdash.formatting import plural
 from fairdash.stats.inference.estimated_groups import ProbabilityRegression
+from fairdash.stats.inference.robust import cautious_margin, cautious_p
+from fairdash.stats.like_with_like.regression.absorbing import Demeaned
 from fairdash.stats.like_with_like.regression.logit import fit_logit, penalty_information
-from fairdash.stats.like_with_like.regression.matrix import Groups, Matrix, Rank, find_rank, invert
+from fairdash.stats.like_with_like.regression.matrix import Groups, Matrix
+from fairdash.stats.like_with_like.regression.solving import Rank, find_rank, invert
 
 FEWEST_CASES_PER_TERM = 3
 """A logit with fewer of the rarer result for each term exaggerates its coefficients too much to be tested."""
 _FEWEST_SPARE_PEOPLE = 3
 # An exact fit leaves only rounding, which must not be tested as if it were data.
 _ROUNDING = 1e-9
+_MOST_LOG_ODDS = 300
+_AS_STRATUM = "Merge them, or use it as a stratum, which can have any number."
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,6 +76,15 @@ class Sample:
         return min(positives, self.people - positives) if self.is_logit else self.people
 
 
+@dataclass(frozen=True)
+class Figure:
+    value: float
+    low: float
+    high: float
+    p: float
+    se: float
+
+
 class StandardErrors(NamedTuple):
     """Two standard errors of one estimate. Each fails where the other holds, so both are heeded."""
 
@@ -78,6 +92,12 @@ class StandardErrors(NamedTuple):
     robust_freedom: float
     pooled: float
     pooled_freedom: float
+
+    def around(self, value: float) -> Figure:
+        """The wider interval and the larger p-value."""
+        both = (self.robust, self.robust_freedom), (self.pooled, self.pooled_freedom)
+        margin, p = float(cautious_margin(*both)), float(cautious_p(value, *both))
+        return Figure(value=value, low=value - margin, high=value + margin, p=p, se=max(self.robust, self.pooled))
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,6 +118,8 @@ class Fit:
     penalised: BoolArray
     runaway: BoolArray
     """Terms that settle some people's result outright, and so have no finite coefficient."""
+    demeaned: Demeaned
+    """The instruments, as `inverse` saw them."""
 
     @cached_property
     def fitted(self) -> FloatArray:
@@ -107,9 +129,32 @@ class Fit:
     def residuals(self) -> FloatArray:
         return self.sample.response - self.fitted
 
-    @property
+    @cached_property
     def freedom(self) -> int:
-        return self.sample.people - self.sample.absorbed - int(self.rank.kept.sum())
+        return self.sample.people - _absorbed_terms(self.sample, self.matrix) - int(self.rank.kept.sum())
+
+    @property
+    def terms_held_equal(self) -> int:
+        return _terms_held_equal(self.matrix, self.rank.kept)
+
+    @cached_property
+    def level_effects(self) -> FloatArray:
+        """The intercept of each row's absorbed level."""
+        return self.index - self.matrix.times(self.coefficients)
+
+    @cached_property
+    def index_as_reference(self) -> FloatArray:
+        """Each row's index, had the person been in the reference group."""
+        index = self.matrix.times(np.where(self.matrix.is_group, 0, self.coefficients))
+        return index + self.level_effects if self.matrix.absorbed else index
+
+    @cached_property
+    def odds_against_as_reference(self) -> FloatArray:
+        return np.exp(-self.index_as_reference.clip(-_MOST_LOG_ODDS, _MOST_LOG_ODDS))
+
+    @cached_property
+    def group_information(self) -> FloatArray:
+        return self.sample.groups.totals(self.sample.masses * self.variances)
 
     @cached_property
     def rounding(self) -> float:
@@ -158,73 +203,117 @@ class Fit:
         )
         return float(np.clip(seen / most, 0, 1)) if most > 0 else 0.0
 
-    def standard_errors(self, gradient: FloatArray) -> StandardErrors:
-        """Of a function of the coefficients that has this gradient."""
-        direction = gradient @ self.inverse
-        influence = self.instruments.times(direction) * self.sample.weights
-        robust = self._squares(influence * self.residuals)[1].sum() * self._small_sample_factor
-        apart, together = self._squares(influence * np.sqrt(self.variances))
-        parts = (1 - self._correlation) * apart + self._correlation * together
+    def errors_of_term(self, term: int) -> StandardErrors:
+        return self._errors(self.inverse[term], self.demeaned.times(self.inverse[term]))
+
+    def errors_of_mean(self, slopes: FloatArray, term: int, extra_slope: float) -> StandardErrors:
+        """By the delta method, of a function with these slopes in each row's index, and a further one in one term."""
+        gradient = self.demeaned.totals(slopes)
+        gradient[term] += extra_slope
+        used = np.flatnonzero(gradient)
+        direction = gradient[used] @ self.inverse[used]
+        return self._errors(direction, self.demeaned.times(direction) + self.demeaned.by_levels(slopes))
+
+    @cached_property
+    def _row_variances(self) -> tuple[FloatArray, FloatArray]:
+        """Of each row's score: as seen, and if the model is right."""
+        scale = self.sample.masses * self.sample.weights
+        return scale * self.residuals**2, scale * self.variances
+
+    def _errors(self, direction: FloatArray, influence: FloatArray) -> StandardErrors:
+        """`influence` is how far the estimate moves for a unit of each row's score."""
+        sample = self.sample
+        if sample.design.clusters is None:
+            squares, (seen, expected) = influence * influence, self._row_variances
+            robust, parts = squares @ seen, squares * expected
+            each = parts if sample.design.counts is None else parts / sample.counts
+        else:
+            influence = influence * sample.weights
+            robust = self._squares(influence * self.residuals)[1].sum()
+            apart, together = self._squares(influence * np.sqrt(self.variances))
+            each = parts = (1 - self._correlation) * apart + self._correlation * together
+        pooled = parts.sum()
         # An estimate on which a few people or clusters have most leverage has only their degrees of freedom.
-        shares = parts / parts.sum()
-        each = shares / self.sample.counts if self.sample.design.clusters is None else shares
-        effective_units = 1 / (shares @ each)
+        effective_units = pooled**2 / (parts @ each)
         return StandardErrors(
-            robust=float(np.sqrt(robust)),
+            robust=float(np.sqrt(robust * self._small_sample_factor)),
             robust_freedom=max(float(effective_units) - 1, 1),
-            pooled=float(np.sqrt(parts.sum() + self.penalty_information @ direction**2)),
-            pooled_freedom=np.inf if self.sample.is_logit else self.freedom,
+            pooled=float(np.sqrt(pooled + self.penalty_information @ direction**2)),
+            pooled_freedom=np.inf if sample.is_logit else self.freedom,
         )
 
     def covariances(self) -> tuple[FloatArray, FloatArray]:
-        """Of the coefficients: as the textbook model has it, and robust to unequal variances, weights and clusters."""
+        """Of the coefficients: as the textbook model has it, and robust to unequal variances, weights and clusters.
+
+        Where levels are absorbed, only their diagonals are filled.
+        """
         sample, scores = self.sample, self.sample.weights * self.residuals
-        if sample.design.clusters is None:
-            middle = self.instruments.gram(sample.counts * scores**2)
-        else:
-            sums = self.instruments.summed_within(sample.design.clusters, sample.counts * scores)
-            middle = sums.gram(np.ones(len(sums)))
         classical = self.inverse
         if self.instruments is not self.matrix:
-            classical = self.inverse @ self.instruments.gram(sample.masses) @ self.inverse.T
+            classical = self.inverse @ self.demeaned.gram(self.instruments.gram(sample.masses)) @ self.inverse.T
         classical = classical if sample.is_logit else classical * self.variances[0]
-        return classical, self.inverse @ middle @ self.inverse.T * self._small_sample_factor
+        if self.matrix.absorbed:
+            variances = [self._squares(self.demeaned.times(row) * scores)[1].sum() for row in self.inverse]
+            return classical, np.diag(variances) * self._small_sample_factor
+        if sample.design.clusters is None:
+            meat = self.instruments.gram(sample.counts * scores**2)
+        else:
+            sums = self.instruments.summed_within(sample.design.clusters, sample.counts * scores)
+            meat = sums.gram(np.ones(len(sums)))
+        return classical, self.inverse @ meat @ self.inverse.T * self._small_sample_factor
 
 
 def fit(sample: Sample, matrix: Matrix, instruments: Matrix | None = None) -> Fit:
     """Raises `UndefinedError` where the data cannot bear the terms."""
-    moments = gram = matrix.gram(sample.masses)
-    rank = find_rank(gram)
+    terms, gram = Demeaned(matrix, sample.masses), matrix.gram(sample.masses)
+    within = terms.gram(gram)
+    rank = find_rank(within, np.diag(gram))
     _require_enough(sample, matrix, rank.kept)
     if sample.is_logit:
-        found = fit_logit(matrix, sample.response, sample.masses, gram, rank.kept)
+        found = fit_logit(matrix, sample.response, sample.masses, within, rank.kept)
         return Fit(sample, matrix, matrix, gram, gram, rank, *found)
-    if sample.groups.membership is None:
-        instruments = matrix
-    else:
-        instruments, moments = instruments or matrix.with_groups(sample.group_instruments), gram.copy()
+    moments, demeaned = gram, terms
+    if sample.groups.membership is not None:
+        demeaned = Demeaned(instruments or matrix.with_groups(sample.group_instruments), sample.masses)
+        moments, within = gram.copy(), within.copy()
         for term in matrix.group_terms.values():
-            moments[term] = matrix.totals(sample.masses * instruments.dense[term])
-    inverse, nothing = invert(moments, rank.kept), np.zeros(len(gram), dtype=bool)
+            weighted = sample.masses * demeaned.matrix.dense[term]
+            moments[term], within[term] = matrix.totals(weighted), terms.totals(weighted)
+    inverse, nothing = invert(within, rank.kept), np.zeros(len(gram), dtype=bool)
     coefficients = np.zeros(len(gram))
-    coefficients[0] = np.average(sample.response, weights=sample.masses)
+    coefficients[0] = np.average(sample.response, weights=sample.masses) * rank.kept[0]
+    by_levels = terms.by_levels(sample.masses * sample.response)
     # Solving for the residuals a second time recovers the digits that cross-products lose.
     for _ in range(2):
-        coefficients += inverse @ instruments.totals(sample.masses * (sample.response - matrix.times(coefficients)))
-    index = matrix.times(coefficients)
-    return Fit(sample, matrix, instruments, gram, moments, rank, coefficients, inverse, index, nothing, nothing)
+        index = terms.times(coefficients) + by_levels
+        coefficients += inverse @ demeaned.totals(sample.masses * (sample.response - index))
+    index = terms.times(coefficients) + by_levels
+    return Fit(
+        sample, matrix, demeaned.matrix, gram, moments, rank, coefficients, inverse, index, nothing, nothing, demeaned
+    )
+
+
+def _absorbed_terms(sample: Sample, matrix: Matrix) -> int:
+    return sample.absorbed + (matrix.absorbed.levels if matrix.absorbed else 0)
+
+
+def _terms_held_equal(matrix: Matrix, kept: BoolArray) -> int:
+    """With the constant, and every absorbed level."""
+    return int(np.count_nonzero(kept & ~matrix.is_group)) + (matrix.absorbed.levels if matrix.absorbed else 0)
 
 
 def _require_enough(sample: Sample, matrix: Matrix, kept: BoolArray) -> None:
-    terms = int(np.count_nonzero(kept & ~matrix.is_group))
+    terms, absorbed = _terms_held_equal(matrix, kept), _absorbed_terms(sample, matrix)
+    wide = matrix.absorbed
+    advice = f" “{wide.control}” has {wide.levels:,} different values. {_AS_STRATUM}" if wide else ""
     if sample.is_logit and not sample.cases:
         raise UndefinedError("Everyone had the same result, so there is no gap to measure.")
     if sample.is_logit and sample.cases < FEWEST_CASES_PER_TERM * terms:
         raise UndefinedError(
             f"Only {plural(sample.cases, 'person', 'people')} had the rarer result, which is too few to estimate "
-            f"{plural(terms, 'term')}: each needs at least {FEWEST_CASES_PER_TERM}."
+            f"{plural(terms, 'term')}: each needs at least {FEWEST_CASES_PER_TERM}.{advice}"
         )
-    if sample.people - sample.absorbed - kept.sum() < _FEWEST_SPARE_PEOPLE:
+    if sample.people - absorbed - kept.sum() < _FEWEST_SPARE_PEOPLE:
         raise UndefinedError(
-            f"There are too few people ({sample.people:,}) to estimate {plural(len(kept) + sample.absorbed, 'term')}."
+            f"There are too few people ({sample.people:,}) to estimate {plural(len(kept) + absorbed, 'term')}.{advice}"
         )

@@ -7,25 +7,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import optimize, special
 
-from fairdash.arrays import FloatArray
 from fairdash.stats.inference.intervals import ALPHA
-from fairdash.stats.inference.robust import cautious_margin, cautious_p, t_test
-from fairdash.stats.like_with_like.regression.fit import Fit, StandardErrors
+from fairdash.stats.inference.robust import t_test
+from fairdash.stats.like_with_like.regression.fit import Figure, Fit, StandardErrors
 from fairdash.stats.like_with_like.regression.logit import log_likelihood
 
 # With this much information in both groups, the normal curve is close enough for a logit's coefficient.
 _AMPLE_INFORMATION = 200
 # Past this standard error in log odds, a symmetric interval for a difference in rates is too short on one side.
 _THIN = 0.3
-
-
-@dataclass(frozen=True)
-class Figure:
-    value: float
-    low: float
-    high: float
-    p: float
-    se: float
 
 
 @dataclass(frozen=True)
@@ -40,34 +30,26 @@ class Gap:
 def group_gap(fit: Fit, group: int) -> Gap | None:
     """None where the other terms tell the group from the reference exactly."""
     term = fit.matrix.group_terms.get(group)
-    if term is None or fit.rank.entangled[term] or fit.runaway[term]:
+    if term is None or fit.rank.aliased[term] or fit.runaway[term]:
         return None
-    errors = fit.standard_errors(np.eye(1, len(fit.coefficients), term)[0])
+    errors = fit.errors_of_term(term)
     value = float(fit.coefficients[term])
     if not fit.sample.is_logit:
-        return Gap(_cautious(value if abs(value) > fit.rounding else 0.0, errors))
-    log_odds = _cautious(value, errors)
+        return Gap(errors.around(value if abs(value) > fit.rounding else 0.0))
+    log_odds = errors.around(value)
     if (pooled_p := _pooled_p(fit, group, errors)) is not None:
         log_odds = _agreeing(log_odds, max(pooled_p, float(t_test(value, errors.robust, errors.robust_freedom))))
-    as_reference = index_as_reference(fit)
-    everyone = special.expit(as_reference + value) - special.expit(as_reference)
     return Gap(
         difference=_over_own_people(fit, group, log_odds),
         log_odds=log_odds,
-        over_everyone=float(np.average(everyone, weights=fit.sample.masses)),
+        over_everyone=_over_everyone(fit, value),
         is_penalised=bool(fit.penalised[term]),
     )
 
 
-def index_as_reference(fit: Fit) -> FloatArray:
-    """Each row's fitted value, had the person been in the reference group."""
-    return fit.matrix.times(np.where(fit.matrix.is_group, 0, fit.coefficients))
-
-
-def _cautious(value: float, errors: StandardErrors) -> Figure:
-    both = (errors.robust, errors.robust_freedom), (errors.pooled, errors.pooled_freedom)
-    margin, p = float(cautious_margin(*both)), float(cautious_p(value, *both))
-    return Figure(value=value, low=value - margin, high=value + margin, p=p, se=max(errors.robust, errors.pooled))
+def _over_everyone(fit: Fit, log_odds: float) -> float:
+    odds_against, masses = fit.odds_against_as_reference, fit.sample.masses
+    return float(masses @ (1 / (1 + odds_against * np.exp(-log_odds)) - 1 / (1 + odds_against)) / masses.sum())
 
 
 def _agreeing(figure: Figure, p: float) -> Figure:
@@ -88,12 +70,12 @@ def _pooled_p(fit: Fit, group: int, errors: StandardErrors) -> float | None:
     pass. They take the other coefficients as known, and are then scaled for those, the weights and the clusters.
     """
     sample, term = fit.sample, fit.matrix.group_terms[group]
-    information = sample.groups.totals(sample.masses * fit.variances)
+    information = fit.group_information
     own_information = information[group] + fit.penalty_information[term]
     if min(own_information, information[sample.groups.reference]) > _AMPLE_INFORMATION:
         return None
     design_effect = errors.pooled**2 / (1 / own_information + 1 / information[sample.groups.reference])
-    rows = np.isin(sample.groups.codes, [group, sample.groups.reference])
+    rows = np.concatenate([sample.groups.members[each] for each in (group, sample.groups.reference)])
     response, masses, index = sample.response[rows], sample.masses[rows], fit.index[rows]
     if response.min() == response.max():
         return 1.0
@@ -112,15 +94,14 @@ def _pooled_p(fit: Fit, group: int, errors: StandardErrors) -> float | None:
 
 def _over_own_people(fit: Fit, group: int, log_odds: Figure) -> Figure:
     sample, term = fit.sample, fit.matrix.group_terms[group]
-    own = np.flatnonzero(sample.groups.codes == group)
+    own = sample.groups.members[group]
     shares = sample.masses[own] / sample.masses[own].sum()
     as_reference = fit.index[own] - log_odds.value
     otherwise = special.expit(as_reference)
     slopes = np.zeros(len(fit.index))
     slopes[own] = shares * (fit.variances[own] - otherwise * (1 - otherwise))
-    gradient = fit.matrix.totals(slopes)
-    gradient[term] = shares @ fit.variances[own]
-    figure = _cautious(float(shares @ (fit.fitted[own] - otherwise)), fit.standard_errors(gradient))
+    errors = fit.errors_of_mean(slopes, term, extra_slope=shares @ (otherwise * (1 - otherwise)))
+    figure = errors.around(float(shares @ (fit.fitted[own] - otherwise)))
     if log_odds.se > _THIN:
         low, high = (shares @ (special.expit(as_reference + end) - otherwise) for end in (log_odds.low, log_odds.high))
         figure = replace(figure, low=min(figure.low, low), high=max(figure.high, high))

@@ -4,26 +4,25 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 import numpy as np
-from scipy import linalg, sparse
-from threadpoolctl import ThreadpoolController
+from numpy.typing import NDArray
+from scipy import sparse
 
 from fairdash.arrays import BoolArray, FloatArray, IntArray
 from fairdash.data.estimated.membership import Membership
 from fairdash.data.roles.controls import Control
 from fairdash.errors import UndefinedError
+from fairdash.stats.like_with_like.regression.solving import on_one_thread
 from fairdash.stats.like_with_like.regression.splines import curve_basis
 
 MOST_TERMS = 2500
 _MOST_DENSE_LEVELS = 8
 _ROWS_IN_A_BLOCK = 4096
-# A term is redundant when the earlier ones leave less than this share of it.
-_LEAST_NEW_SHARE = 1e-10
-# Products this small gain nothing from threads, and on a busy machine their waiting for each other costs 20 times over.
-_ON_ONE_THREAD = partial(ThreadpoolController().limit, limits=1, user_api="blas")
+# Absorbing keeps a mean of each term in each level.
+_MOST_LEVEL_MEANS = 50_000_000
 
 
 @dataclass(frozen=True)
@@ -52,6 +51,12 @@ class Groups:
             return (self.codes == group).astype(float)
         return self.membership.probabilities[:, group]
 
+    @cached_property
+    def members(self) -> list[IntArray]:
+        """The rows of each recorded group."""
+        ends = np.cumsum(np.bincount(self.codes, minlength=self.count))
+        return np.split(np.argsort(self.codes.astype(np.min_scalar_type(self.count)), kind="stable"), ends[:-1])
+
     def totals(self, values: FloatArray) -> FloatArray:
         if self.membership is None:
             return np.bincount(self.codes, values, self.count).astype(float)
@@ -60,6 +65,15 @@ class Groups:
     def take(self, rows: IntArray | BoolArray) -> Groups:
         membership = None if self.membership is None else self.membership[rows]
         return replace(self, codes=self.codes[rows], membership=membership)
+
+
+class Absorbed(NamedTuple):
+    """A control whose levels have no terms: each is fitted an intercept of its own, in place of the constant."""
+
+    control: str
+    codes: IntArray
+    """Every level has a row."""
+    levels: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,18 +85,23 @@ class Matrix:
     """Indexed by term, then row."""
     indicators: sparse.csr_array
     """Indexed by row, then term."""
+    absorbed: Absorbed | None = None
 
     def __len__(self) -> int:
         return self.dense.shape[1]
 
     def of_control(self, name: str) -> BoolArray:
-        return np.array([term.control == name for term in self.terms])
+        return self._controls == name
 
-    @property
+    @cached_property
+    def _controls(self) -> NDArray[np.object_]:
+        return np.array([term.control for term in self.terms], dtype=object)
+
+    @cached_property
     def is_group(self) -> BoolArray:
         return np.array([term.kind == "group" for term in self.terms])
 
-    @property
+    @cached_property
     def group_terms(self) -> dict[int, int]:
         """The position of each group's term. The reference has none."""
         return {term.level: place for place, term in enumerate(self.terms) if term.kind == "group"}
@@ -105,12 +124,17 @@ class Matrix:
 
     def totals(self, weights: FloatArray) -> FloatArray:
         """Each term's weighted sum over the rows."""
-        return np.concatenate([self.dense @ weights, self.indicators.T @ weights])
+        totals = self.dense @ weights
+        return np.concatenate([totals, self._by_term @ weights]) if self.indicators.shape[1] else totals
+
+    @cached_property
+    def _by_term(self) -> sparse.csc_array:
+        return self.indicators.T
 
     def gram(self, weights: FloatArray) -> FloatArray:
         """The weighted sum of every product of two terms."""
         roots, among_dense = np.sqrt(weights), np.zeros((len(self.dense),) * 2)
-        with _ON_ONE_THREAD():
+        with on_one_thread():
             for start in range(0, len(self), _ROWS_IN_A_BLOCK):
                 rows = slice(start, start + _ROWS_IN_A_BLOCK)
                 block = self.dense[:, rows] * roots[rows]
@@ -130,18 +154,22 @@ class Matrix:
 class _Factor(NamedTuple):
     """Categories, with a term for each that is compared with the base."""
 
+    control: str | None
     codes: IntArray
     terms: list[Term]
 
 
 def build_matrix(groups: Groups, controls: Sequence[Control], masses: FloatArray, knots: Mapping[str, int]) -> Matrix:
-    """Terms for the groups and controls. A number named in `knots` is also allowed to curve."""
+    """Terms for the groups and controls. A number named in `knots` is also allowed to curve.
+
+    Where the terms would be too many, the control with most levels is absorbed.
+    """
     compared = [group for group in np.flatnonzero(groups.totals(masses)).tolist() if group != groups.reference]
     group_terms = [Term("group", level=group) for group in compared]
     columns: list[tuple[Term, FloatArray | BoolArray]] = [(Term("constant"), np.ones(len(masses)))]
     factors = []
     if groups.membership is None:
-        factors.append(_Factor(groups.codes, group_terms))
+        factors.append(_Factor(None, groups.codes, group_terms))
     else:
         columns += [(term, groups.share(term.level)) for term in group_terms]
     for control in controls:
@@ -149,20 +177,21 @@ def build_matrix(groups: Groups, controls: Sequence[Control], masses: FloatArray
             columns += _number_columns(control, masses, knots.get(control.name))
         else:
             factors.append(_factor(control, masses))
+    absorbed = _absorb_widest(factors, len(columns)) if _count(factors) + len(columns) > MOST_TERMS else None
+    factors = [factor for factor in factors if not absorbed or factor.control != absorbed.control]
     many = [factor for factor in factors if len(factor.terms) > _MOST_DENSE_LEVELS]
-    for codes, terms in factors:
+    for _, codes, terms in factors:
         if len(terms) <= _MOST_DENSE_LEVELS:
             columns += [(term, codes == term.level) for term in terms]
     terms = [term for term, _ in columns] + [term for factor in many for term in factor.terms]
-    if len(terms) > MOST_TERMS:
-        raise UndefinedError(_too_many_terms(factors, len(terms)))
     dense = np.empty((len(columns), len(masses)))
     for stored, (term, values) in zip(dense, columns, strict=True):
         np.subtract(values, term.centre, out=stored)
         if term.kind == "number":
             stored *= 1 / term.spread
     empty = sparse.csr_array((len(masses), 0))
-    return Matrix(tuple(terms), dense, sparse.hstack([*map(_indicators, many)], format="csr") if many else empty)
+    indicators = sparse.hstack([*map(_indicators, many)], format="csr") if many else empty
+    return Matrix(tuple(terms), dense, indicators, absorbed)
 
 
 def _number_columns(
@@ -193,7 +222,8 @@ def base_level(control: Control, masses: FloatArray) -> int:
 
 def _factor(control: Control, masses: FloatArray) -> _Factor:
     base, present = base_level(control, masses), np.flatnonzero(np.bincount(control.values)).tolist()
-    return _Factor(control.values, [Term("level", control.name, level) for level in present if level != base])
+    terms = [Term("level", control.name, level) for level in present if level != base]
+    return _Factor(control.name, control.values, terms)
 
 
 def _indicators(factor: _Factor) -> sparse.csr_array:
@@ -204,45 +234,20 @@ def _indicators(factor: _Factor) -> sparse.csr_array:
     return sparse.csr_array((np.ones(len(rows)), (rows, places[factor.codes[rows]])), shape=shape)
 
 
-def _too_many_terms(factors: list[_Factor], count: int) -> str:
-    limit = f"A regression can have {MOST_TERMS:,} terms at most, and this one would have {count:,}."
-    widest = max((factor.terms for factor in factors), key=len, default=[])
-    if not widest or widest[0].control is None:
-        return f"{limit} Merge some groups, or use fewer controls."
-    return (
-        f"“{widest[0].control}” has {len(widest) + 1:,} different values. {limit} "
-        "Merge its values, or use it as a stratum, which can have any number."
-    )
+def _count(factors: Sequence[_Factor]) -> int:
+    return sum(len(factor.terms) for factor in factors)
 
 
-class Rank(NamedTuple):
-    kept: BoolArray
-    """Terms that add something to those before them."""
-    entangled: BoolArray
-    """Terms whose coefficients cannot be told from others': those not kept, and those that they repeat."""
-
-
-def find_rank(gram: FloatArray) -> Rank:
-    """A Cholesky factorisation that passes over each term that the earlier ones already determine."""
-    lengths = np.sqrt(np.diag(gram))
-    lengths[lengths == 0] = 1
-    scaled = gram / np.outer(lengths, lengths)
-    factor, kept = np.zeros_like(scaled), np.zeros(len(scaled), dtype=bool)
-    with _ON_ONE_THREAD():
-        for term in range(len(scaled)):
-            left = scaled[term:, term] - factor[term:, :term] @ factor[term, :term]
-            if left[0] > _LEAST_NEW_SHARE:
-                kept[term], factor[term:, term] = True, left / np.sqrt(left[0])
-    entangled = ~kept
-    if entangled.any():
-        recipes = linalg.cho_solve((factor[np.ix_(kept, kept)], True), scaled[np.ix_(kept, ~kept)])
-        entangled[kept] = (np.abs(recipes) > np.sqrt(_LEAST_NEW_SHARE)).any(axis=1)
-    return Rank(kept, entangled)
-
-
-def invert(gram: FloatArray, kept: BoolArray) -> FloatArray:
-    """The inverse among the terms kept, and zero for the others."""
-    inverse, among = np.zeros_like(gram), np.ix_(kept, kept)
-    with _ON_ONE_THREAD():
-        inverse[among] = np.linalg.inv(gram[among])
-    return inverse
+def _absorb_widest(factors: Sequence[_Factor], other_terms: int) -> Absorbed:
+    """Raises `UndefinedError` where too many terms would still be left."""
+    widest = max((factor for factor in factors if factor.control), key=lambda factor: len(factor.terms), default=None)
+    levels = len(widest.terms) + 1 if widest else 1
+    left, most = other_terms + _count(factors) - (levels - 1), min(MOST_TERMS, _MOST_LEVEL_MEANS // levels)
+    if not widest or not widest.control or left > most:
+        besides = f", besides the {levels:,} values of “{widest.control}”" if widest else ""
+        raise UndefinedError(
+            f"This regression can have {most:,} terms at most{besides}, and would have {left:,}. Merge some groups or "
+            "values, or use a control as a stratum, which can have any number."
+        )
+    places = np.cumsum(np.bincount(widest.codes) > 0) - 1
+    return Absorbed(widest.control, places[widest.codes], levels)

@@ -12,8 +12,8 @@ from scipy import sparse, special
 from fairdash.arrays import FloatArray, IntArray
 from fairdash.errors import UndefinedError
 from fairdash.stats.inference.estimates import Estimates
-from fairdash.stats.like_with_like.regression.fit import Sample, fit
-from fairdash.stats.like_with_like.regression.gaps import Figure, group_gap
+from fairdash.stats.like_with_like.regression.fit import Figure, Sample, fit
+from fairdash.stats.like_with_like.regression.gaps import group_gap
 from fairdash.stats.like_with_like.regression.matrix import Matrix, Term
 
 _FEWEST_TO_TEST_APART = 5
