@@ -49,7 +49,7 @@ class Audit(Figures):
         """What the figures show, in the order shown. They are never read from a file."""
         if self.chosen_findings is not None:
             return self.chosen_findings
-        agreed = self.withheld and self.withheld.agreed
+        agreed = self.withheld.agreed if self.withheld else None
         return tuple(finding for finding in findings(self) if agreed is None or gist_of(finding) in agreed)
 
     @property

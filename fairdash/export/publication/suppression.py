@@ -145,7 +145,9 @@ class _Publisher:
         return {group: set() for group in (tables[0] if tables else ()) if all(group in table for table in tables)}
 
     def _row(self, row: Result, grouping: Grouping, allowed: Mapping[str, set[int]]) -> Result:
-        blank = Result(*row.key[:4], note=WITHHELD, extra={"withheld": True}, scope=row.scope)
+        blank = Result(
+            row.metric, row.form, row.attribute, row.group, note=WITHHELD, extra={"withheld": True}, scope=row.scope
+        )
         is_whole = all(group in allowed for group in grouping.groups)
         if not (self._is_as_counted(row, allowed) if row.group else is_whole):
             return blank
@@ -165,10 +167,11 @@ class _Publisher:
 
     def _is_as_counted(self, row: Result, allowed: Mapping[str, set[int]]) -> bool:
         """Whether it rests on just the people whose sums were found safe, and on enough clusters of them."""
-        if row.group not in allowed or 0 < (row.number("clusters") or 0) < self.threshold:
+        sizes = allowed.get(str(row.group))
+        if sizes is None or 0 < (row.number("clusters") or 0) < self.threshold:
             return False
-        is_of_several_cells = short_list.basis_of(row) in ("strata", "stages") or not allowed[row.group]
-        return is_of_several_cells or not row.n or row.n in allowed[row.group]
+        is_of_several_cells = short_list.basis_of(row) in ("strata", "stages") or not sizes
+        return is_of_several_cells or not row.n or row.n in sizes
 
 
 def _some(row: Result, keys: Sequence[str]) -> dict[str, int | float | str | bool | None]:

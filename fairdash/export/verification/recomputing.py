@@ -59,7 +59,7 @@ def recompute(saved: Audit, context: Context, watcher: Watcher | None) -> Recomp
         asked |= {row.metric for row in saved.supporting}
     run = Run(context, [metric.key for metric in METRICS if metric.key in asked])
     steps: dict[str, list[list[Result]]] = defaultdict(list)
-    owners = {}
+    owners: dict[str, Metric] = {}
     while left := run.steps_left():
         metric = left[0].metric
         run.take(left[0], partial(watcher, metric.title) if watcher else ignore_progress)

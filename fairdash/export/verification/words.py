@@ -36,8 +36,8 @@ def _sentences(saved: Audit, fresh: Audit) -> Iterator[tuple[str, Sequence[objec
     if saved.saved_words:
         # These follow from the result's own figures, which are checked in their turn.
         findings = list(map(saved_finding, saved.findings))
-        texts = [[finding.get("text") for finding in some] for some in (saved.saved_words.findings, findings)]
-        yield ("Finding", saved.saved_words.findings, findings) if texts[0] == texts[1] else ("Finding", *texts)
+        said, due = ([one.get("text") for one in some] for some in (saved.saved_words.findings, findings))
+        yield ("Finding", saved.saved_words.findings, findings) if said == due else ("Finding", said, due)
         yield "Reading of a limit", saved.saved_words.limits, list(map(saved_assessment, saved.limits))
 
 

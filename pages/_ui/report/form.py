@@ -16,6 +16,7 @@ from pages._ui.set_up.form import Draft, edited, field_key
 from pages._ui.shell.session import workspace
 from pages._ui.text import literal
 
+_FILLED = "report sections with content"
 _PAPERS = {"a4": "A4", "letter": "Letter"}
 
 
@@ -64,6 +65,16 @@ def _unless_usual(chosen: list[str], usual: list[str]) -> list[str] | None:
     return None if set(chosen) == set(usual) else chosen
 
 
+def _sections_with_content(audit: Audit) -> set[str]:
+    """Finding out builds every section, so it is done once for each set of figures."""
+    kept, names = workspace().kept, [grouping.name for grouping in audit.input.groupings]
+    if kept.get(_FILLED, (None,))[0] is not audit.results:
+        computed = (section for section in SECTIONS if set(section.metrics) & set(audit.computed))
+        kept[_FILLED] = audit.results, {section.key for section in computed if section.build(audit, names)}
+    filled: set[str] = kept[_FILLED][1]
+    return filled
+
+
 def _content_fields(audit: Audit) -> Draft:
     report, names = audit.plan.report, [grouping.name for grouping in audit.input.groupings]
     st.subheader("Contents", anchor=False)
@@ -74,11 +85,11 @@ def _content_fields(audit: Audit) -> Draft:
     ticked = {
         section.key: section.key in (usual if report.sections is None else report.sections) for section in SECTIONS
     }
-    expected, unasked = {*audit.computed, *audit.unfinished}, []
+    expected, filled, unasked = {*audit.computed, *audit.unfinished}, _sections_with_content(audit), []
     with st.container(gap="xxsmall"):
         for section in SECTIONS:
             waiting = bool(set(section.metrics) & set(audit.unfinished))
-            if waiting or (set(section.metrics) & expected and section.build(audit, names)):
+            if waiting or section.key in filled:
                 label = literal(section.title) + (" :orange-badge[not finished]" if waiting else "")
                 ticked[section.key] = st.checkbox(label, ticked[section.key], key=_key(f"section {section.key}"))
             elif set(section.metrics) - expected - set(audit.skipped):
