@@ -184,3 +184,14 @@ def test_limits_hold_for_writing_as_for_opening(content, monkeypatch):
     for act in (case.to_bytes, lambda: CaseFile.from_bytes(content)):
         with pytest.raises(InputError, match="can hold"):
             act()
+
+
+def test_the_pinned_case_of_format_1_opens_whole(space):
+    path = Path(__file__).parents[1] / "fixtures" / "format-1-case.fairdash"
+    saved = json.loads(zipfile.ZipFile(path).read("result.json"))
+    space.open_case(path.read_bytes())
+    assert (space.table.name, list(space.files), space.context.data.people) == ("scores.csv", ["census.csv"], 200)
+    assert space.system.sha256 == saved["input"]["system_sha256"]
+    assert space.context.plan.report.notes == {"findings": "For counsel"}
+    figures = [row["value"] for row in saved["results"] if not row.get("skipped")]
+    assert figures and [row.value for row in space.audit().results] == figures and space.job.saved
