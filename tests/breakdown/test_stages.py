@@ -41,9 +41,8 @@ def test_the_grant_checks_multiply_by_stage(shared, decision):
     part = audit.find("stage_part", None, *names, {"stage": "Checked"})
     assert part.value == pytest.approx(math.log(second) / math.log(first * second))
     assert part.n == 15_400
-    told = next(finding for finding in audit.findings if finding.scope)
-    assert "1.98 at “High risk” and 5.51 at “Checked”. Over all stages it is 10.92, and this" in told.text
-    assert "stage accounts for 71.4% of that." in told.text
+    told = audit.findings[0].text
+    assert "1.98 at “High risk” and 5.51 at “Checked”" in told and "“Checked” accounts for 71.4%" in told
     assert any("3,180 people have the positive decision and 2,400" in text for text in audit.input.warnings) == bool(
         decision
     )
