@@ -1,11 +1,12 @@
 """The leading finding, then the protected attributes side by side."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import streamlit as st
 
 from fairdash.audit import Audit
-from fairdash.charts.layout import on_the_scale_of
+from fairdash.charts.spec import Matrix
 from fairdash.findings import Finding
 from fairdash.formatting import plural
 from fairdash.views.blocks import Aside, Block
@@ -49,10 +50,10 @@ def choose_cell(at: int) -> Cell | None:
     audit, columns = audits[at], compare.columns_of(audits[at], names)
     if not (rows := {headline.title: headline for headline in compare.rows_of(audit)}):
         return None
-    matrix = compare.matrix(audit, columns)
-    if len(audits) > 1:
-        matrix = on_the_scale_of(matrix, compare.matrix(audits[1 - at], columns))
-    cell = show_matrix(*sourced(audit, [matrix]), f"compare {at}", audit)
+    other = [gauge for row in compare.matrix(audits[1 - at], columns).cells for gauge in row] if audits[1:] else []
+    (matrix,) = sourced(audit, [replace(compare.matrix(audit, columns), scaled_with=other)])
+    assert isinstance(matrix, Matrix)
+    cell = show_matrix(matrix, f"compare {at}", audit)
     return (rows[cell[0]], columns[cell[1]]) if cell else None
 
 
@@ -61,24 +62,24 @@ def beneath_the_matrix(audit: Audit, cell: Cell | None) -> list[Block]:
 
 
 def show_the_rest(audit: Audit) -> None:
-    first, *shown = leading(audit.findings) or [None]
-    rest = [finding for finding in audit.findings if finding not in (first, *shown)]
-    if shown or rest:
+    shown = leading(audit.findings)
+    rest = [finding for finding in audit.findings if finding not in shown]
+    if audit.findings[1:]:
         st.subheader("Further findings", anchor="further-findings")
-        show_findings(audit, [finding for finding in shown if finding])
+        show_findings(audit, shown[1:])
     if rest:
         with st.expander(plural(len(rest), "more finding")):
             show_findings(audit, rest[:MOST_FURTHER_FINDINGS])
             if rest[MOST_FURTHER_FINDINGS:]:
                 st.caption("The full report has the rest.")
-    if first:
+    if shown:
         st.caption("What a slice shows is a lead to follow, and no finding of the audit." if audit.slice else CAVEAT)
     if audit.plan.limits:
         st.subheader(LIMITS.title, anchor=False)
         show_section(LIMITS, audit)
     left_out = set_up.left_out(audit.input, set_up.unmatched(audit))
     tables = [block for block in compare.figures(audit, names) if not isinstance(block, Aside)]
-    folded = [Aside("Every cell in figures", tables)] if tables else []
+    folded: list[Block] = [Aside("Every cell in figures", tables)] if tables else []
     folded += [*compare.absent_rows(audit, "Not side by side: {}"), Aside("Who is left out", left_out)]
     show_blocks(audit, [set_up.headline(audit.input), *folded], "audited")
 

@@ -45,8 +45,6 @@ def on_the_scale_of(chart: Chart, other: Chart) -> Chart:
         return replace(chart, x=holding(chart.x, [*values_of(chart), *values_of(other)]))
     if isinstance(chart, HeatMap) and isinstance(other, HeatMap):
         return replace(chart, scale=holding(chart.scale, [v for row in (*chart.values, *other.values) for v in row]))
-    if isinstance(chart, Matrix) and isinstance(other, Matrix):
-        return replace(chart, scaled_with=[gauge for row in other.cells for gauge in row])
     if isinstance(chart, Dots | Bars | HeatMap | Matrix) or isinstance(other, Dots | Bars | HeatMap | Matrix):
         return chart
     across, up = [*values_across(chart), *values_across(other)], [*values_up(chart), *values_up(other)]

@@ -119,7 +119,7 @@ def _traces(scene: Scene) -> list[_Trace]:
         points = {"x": [x for some in sets for x in some.x], "y": [y for some in sets for y in some.y]}
         look = {"marker": _marker(colour, symbol, hollow), "cliponaxis": False}
         hover = _hover([text for some in sets for text in some.hover])
-        places = [place for some in sets for place in some.places or [None] * len(some.x)]
+        places = [some.places[at] if some.places else None for some in sets for at in range(len(some.x))]
         traces.append({"type": "scatter", "mode": "markers", **points, **look, **hover, **_clickable(places)})
     return traces
 

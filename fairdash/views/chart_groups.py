@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import zip_longest
 
 from fairdash.audit import Audit
 from fairdash.charts.layout_rows import some_rows
@@ -38,8 +39,7 @@ def _group(grouping: Grouping, name: str, style: int | None) -> str | None:
 def _categories(chart: Chart) -> list[_Styled]:
     if not isinstance(chart, Dots | Bars):
         return []
-    styles = chart.category_styles or [None] * len(chart.categories)
-    return list(zip(chart.categories, styles, strict=True))
+    return list(zip_longest(chart.categories, chart.category_styles))
 
 
 def _series(chart: Chart) -> list[_Styled]:

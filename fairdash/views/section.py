@@ -41,6 +41,8 @@ class Section:
 
     def blocks(self, audit: Audit, attributes: Sequence[str] | None = None) -> list[Block]:
         names = [grouping.name for grouping in audit.input.groupings] if attributes is None else attributes
+        if self.page != "breakdown" and (unpooled := never_pooled(audit, self.metrics)):
+            return [unpooled]
         within = [name for name in names if not needs_recorded_groups(audit, name, self.metrics)]
         blocks = list(self.build(audit, within)) if within or not names else []
         return [as_published(audit, block) for block in sourced(audit, [*blocks, *self._refusals(audit, names)])]
@@ -53,6 +55,19 @@ class Section:
             for why in dict.fromkeys(refused.values()):
                 titles = f"{join_words(refused)}, by" if len(refused) < len(metrics) else "By"
                 yield Notice(f"{titles} {words(audit.plan).column(name)}: {why}")
+
+
+def never_pooled(audit: Audit, keys: Sequence[str]) -> Notice | None:
+    """Why these measures have figures for each segment and none overall, where that is so."""
+    segments = audit.plan.segments
+    if not (segments and segments.same_people) or any(map(audit.select, keys)):
+        return None
+    if not any(audit.select(key, scope=...) for key in keys):
+        return None
+    return Notice(
+        f"Each “{segments.by[0]}” is another system on the same people, so they are never pooled. See them on "
+        "Breakdown, or slice on one."
+    )
 
 
 def needs_recorded_groups(audit: Audit, name: str, keys: Sequence[str]) -> bool:

@@ -27,7 +27,8 @@ Make = Callable[[], bytes | str]
 def download(label: str, make: Make, name: str, mime: str, *, key: str | None = None, **look: Any) -> None:
     """A button that saves what `make` returns. `make` may hold data, as it is dropped once the page is drawn."""
     current, key = visit(), f"download {key or label}"
-    look = {"icon": ":material/download:", "wrap": True} | look
+    look.setdefault("icon", ":material/download:")
+    look.setdefault("wrap", True)
     st.button(label, key=key, on_click=current.presses.add, args=(key,), **look)
     if key in current.presses:
         current.downloads_to_make.append(partial(_make, st.container(), key, make, name, mime))

@@ -18,7 +18,7 @@ from fairdash.views.applicability import takes_estimated_groups
 from fairdash.views.blocks import Block, Claim
 from fairdash.views.contents import SECTIONS, page_of
 from fairdash.views.overview.answer import claim_of
-from fairdash.views.section import Section, absences, source_line, sourced
+from fairdash.views.section import Section, absences, never_pooled, source_line, sourced
 from pages._ui.blocks import claim_markdown, show
 from pages._ui.exploring.side_by_side import show_page_twice
 from pages._ui.exploring.slice_bar import choose_groups, choose_slices, chosen_groups, finish_rows
@@ -218,6 +218,9 @@ def link_to_set_up() -> None:
 
 def require(audit: Audit, *metrics: str) -> None:
     """Stop the page, saying what to add or wait for, unless at least one of the measures has figures."""
+    if unpooled := never_pooled(audit, metrics):
+        show([unpooled], "absent")
+        end_page()
     if not set(metrics) & set(audit.computed):
         show(absences(audit, metrics), "absent")
         if set(metrics) & set(audit.skipped):

@@ -1,10 +1,13 @@
 import ast
+import datetime
 from pathlib import Path
 
 import pytest
 
 import app
 from fairdash.data.samples import SAMPLES, lending
+from fairdash.data.samples.recruitment import recruitment
+from fairdash.metrics.base import Question
 from fairdash.metrics.registry import METRICS
 
 TITLES = {script: title for pages in app.PAGES.values() for script, title in pages.items()} | {"data": "fairdash"}
@@ -46,7 +49,10 @@ def test_every_page_draws_each_sample_and_its_saved_result(space, visit, sample)
         assert drawn.title[0].value == title and not drawn.error, page
     assert space.context.plan == plan, "Looking at the form must not change the set-up."
     space.job.wait()
-    findings = words(visit("compare"))
+    bar, _, findings = words(visit("compare")).partition(
+        f"{space.audit().input.people:,} {space.audit().scope_of().people} "
+    )
+    assert "Everyone" in bar
 
     saved = space.audit().to_json().encode()
     space.forget()
@@ -59,13 +65,34 @@ def test_every_page_draws_each_sample_and_its_saved_result(space, visit, sample)
 
 
 @pytest.mark.slow
-def test_every_entry_of_all_measures_opens(space, visit):
+def test_every_entry_of_all_measures_opens_on_figures_or_a_reason(space, visit):
     space.open_file(lending(300).to_csv(index=False).encode(), "people.csv")
-    drawn = visit("all_measures")
-    closed = len(drawn.markdown)
-    for metric in METRICS:
-        drawn.session_state[f"open {metric.key}"] = True
-    assert len(visit("all_measures").markdown) >= closed + len(METRICS) - 1
+    space.change_plan(segments={"by": ["purpose"]})
+    drawn, opened = visit("all_measures"), 0
+    for question in Question:
+        drawn.session_state["question"] = question.name.title()
+        for metric in METRICS:
+            drawn.session_state[f"open {metric.key}"] = True
+        entries = [entry for entry in visit("all_measures").expander if "Source:" in str([*map(body, entry.caption)])]
+        assert [entry.label for entry in entries if not (entry.info or entry.get("html") or entry.button)] == []
+        opened += len(entries)
+    assert opened == len(METRICS)
+
+
+def body(element):
+    return element.value
+
+
+def test_a_slice_by_dates_and_stage_is_set_in_the_bar_and_follows_to_the_next_page(space, visit):
+    people = recruitment(800)
+    space.open_plan(SAMPLES["recruitment"].plan.to_toml().encode())
+    space.open_file(people.to_csv(index=False).encode(), "people.csv")
+    drawn = visit("parity")
+    drawn.multiselect(key="slice 0 of 0").select("applied").run()
+    drawn.date_input[0].set_value(datetime.date(2024, 1, 1)).run()
+    drawn.selectbox(key="slice 0 of 0: stage").select("Offer").run()
+    reached = people.query("applied >= '2024' and status in ['Shortlisted', 'Hired']")
+    assert f"{len(reached)} people" in words(visit("adverse_impact"))
 
 
 def test_a_fault_in_the_set_up_is_named_on_every_page(space, visit):

@@ -25,7 +25,7 @@ from pages._ui.text import literal
 
 _GROUPS_DRAWN = "groups drawn"
 _MOST_NUMBERS_LISTED = 20
-_DAYS = {"min_value": datetime.date(1900, 1, 1), "max_value": datetime.date(2199, 12, 31)}
+_EARLIEST, _LATEST = datetime.date(1900, 1, 1), datetime.date(2199, 12, 31)
 
 
 def slice_title(audit: Audit) -> str:
@@ -77,7 +77,7 @@ def _condition(data: Dataset, column: str, current: RowFilter | None, key: str) 
     for place, (end, value) in zip(st.columns(2), ends.items(), strict=True):
         label, own = literal(f"{column} {end}"), f"{key} {end}"
         if is_dated:
-            ends[end] = place.date_input(label, value, key=own, format="YYYY-MM-DD", **_DAYS)  # type: ignore[arg-type]
+            ends[end] = place.date_input(label, value, _EARLIEST, _LATEST, key=own, format="YYYY-MM-DD")
         else:
             ends[end] = place.number_input(label, value=value, format="%g", key=own, placeholder="Any")
     given = [end for end in ends.values() if end is not None]

@@ -71,7 +71,9 @@ def _adopt(system: System, **source: str) -> None:
     space.set_system(system, **source)
 
 
-def _probe(context: Context) -> None:
+def _probe(shown: Context) -> None:
+    # It comes back to the whole audit, whatever slice is open.
+    context = recorded_only(workspace().context or shown)
     st.markdown("**Send the audited party a probe**")
     if len(context.data) <= _MOST_ROWS_PREPARED_UNASKED or st.toggle("Prepare a probe (this takes some seconds)"):
         try:
