@@ -13,8 +13,10 @@ import pyarrow.csv
 from benchmarks.costs import timed
 from benchmarks.tables import show
 from fairdash.data.preparing.joining import join_file
+from fairdash.data.preparing.unpivoting import unpivot_table
 from fairdash.data.reading import read_table
 from fairdash.plan.preparation import Join
+from fairdash.plan.tables import Unpivot
 
 ROWS = 1_000_000
 
@@ -51,6 +53,14 @@ def join_and_reading(table: pa.Table) -> tuple[float, float]:
     return seconds(lambda: join_file(ours, Join(file="second", on="id"), theirs, [()])), reading
 
 
+def unpivot_and_reading(table: pa.Table) -> tuple[float, float]:
+    """Two columns for each of five groups, beside five that they share."""
+    content = as_csv(table.select([*range(4), *range(14, 24), 28]))
+    groups = {f"group {n}": {"applied": f"whole_{n}", "chosen": f"whole_{n + 5}"} for n in range(5)}
+    wide, unpivot = read_table(content, "file"), Unpivot(into="group", groups=groups)
+    return seconds(lambda: unpivot_table(wide, unpivot)), seconds(lambda: read_table(content, "file"))
+
+
 def with_pandas(content: bytes, **options: object) -> float:
     return seconds(lambda: pd.read_csv(io.BytesIO(content), dtype=str, na_filter=False, **options))
 
@@ -68,6 +78,7 @@ def rows() -> Iterator[list[str]]:
     yield row(f"1,000,000 × 30 CSV ({len(clean) / 1e6:.0f} MB), beside pandas as text", whole, with_pandas(clean))
     yield row("With a footnote, beside the clean file", seconds(lambda: read_table(untidy, "file")), whole)
     yield row("Joining two files of 16 columns, beside reading them", *join_and_reading(table))
+    yield row("Unpivoting five groups from 15 columns, beside reading them", *unpivot_and_reading(table))
     yield row("In gzip, beside the plain file", seconds(lambda: read_table(packed, "file")), whole)
     yield row("Time, beside a tenth of the rows", whole, seconds(lambda: read_table(tenth, "file")))
     held = [read_table(content, "file").frame.memory_usage(deep=True).sum() / 1e6 for content in (clean, tenth)]

@@ -19,9 +19,11 @@ def _read_back(data: Dataset) -> Iterator[str]:
     plan, weights = data.plan, data.design.weights
     if plan.cluster:
         alike = "are exact copies" if plan.cluster == WHOLE_ROW else f"share a value of “{plan.cluster}”"
+        are_counted = plan.unpivot and plan.count
+        members = plural(data.people, "person", "people") if are_counted else plural(data.people, "row")
         yield (
-            f"Rows that {alike} are not independent: {plural(data.people, 'row')} form "
-            f"{plural(_cluster_count(data), 'cluster')}, and intervals allow for that. Counts are of rows."
+            f"Rows that {alike} are not independent: {members} form {plural(_cluster_count(data), 'cluster')}, and "
+            f"intervals allow for that.{'' if are_counted else ' Counts are of rows.'}"
         )
     if plan.weight and weights is None:
         yield f"Every weight in “{plan.weight}” is the same, so they change nothing."
