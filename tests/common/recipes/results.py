@@ -40,6 +40,9 @@ def stages(study):
     study.table["first"] = np.where(reached, "yes", "no")
     study.table["second"] = np.select([study.is_positive, reached], ["yes", "no"], "")
     study.plan["stages"] = [{"name": name.title(), "column": name, "positive": ["yes"]} for name in ("first", "second")]
+    if "unit" in study.plan.get("score", {}):
+        # Beside a decision, the auditor is asked which way an amount harms.
+        study.plan["score"].setdefault("higher_is", study.direction)
     if "result" in study.table:
         study.table["result"] = study.table["result"].where(reached, "")
 
