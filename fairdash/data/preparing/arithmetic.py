@@ -82,10 +82,10 @@ def _with_hidden_counts(table: Table, plan: Plan, column: DerivedColumn, cells: 
     """Counts of which one is hidden add up to a range, which is written as a table would write it."""
     terms = column.sum or column.difference
     read = [CountColumn.read(table, plan, term) if isinstance(term, str) else term for term in terms]
-    ends = [(term.fewest, term.most) if isinstance(term, CountColumn) else (term, term) for term in read]
+    ends = [np.array([one.fewest, one.most] if isinstance(one, CountColumn) else [[one], [one]]) for one in read]
     if column.difference:
-        ends[1:] = [(-most, -fewest) for fewest, most in ends[1:]]
-    fewest, most = (np.maximum(sum(side), 0) for side in zip(*ends, strict=True))
+        ends[1:] = [-both[::-1] for both in ends[1:]]
+    fewest, most = np.maximum(reduce(np.add, ends), 0)
     is_wrong = np.any([term.wrong for term in read if isinstance(term, CountColumn)], axis=0)
     texts = cells.map("{:.0f}".format, na_action="ignore").fillna("").astype("str")
     for row in np.flatnonzero(cells.isna() & ~is_wrong).tolist():

@@ -55,7 +55,8 @@ def suggest_unpivot(table: Table) -> Keys | None:
             if (rest := _without(name, vocabulary)) and table.count_distinct_numbers(name) > 2:
                 (word,) = re.findall(rf"(?i)(?<![^\W_])(?:{vocabulary})(?![^\W_])", name)
                 by_rest[rest].append(word.capitalize())
-        groups = list(dict.fromkeys(max(by_rest.values(), key=len, default=[])))
+        fullest: list[str] = max([[], *by_rest.values()], key=len)
+        groups = list(dict.fromkeys(fullest))
         if len(groups) >= 2 and not table.column_like(into):
             return {"into": into, "groups": columns_for_groups(table.columns, groups)}
     return None

@@ -77,7 +77,8 @@ def check(data: Dataset) -> Iterator[str]:
     if banded and (probabilities := set(suggest_probabilities(data.table).values()).intersection(banded)):
         yield (
             f"{quote_some(sorted(probabilities))} looks like a probability of group, and is cut into bands, which "
-            "hides most of any gap. Estimate the groups from the probabilities instead."
+            "hides most of any gap. If it is each person's own, estimate the groups from it instead. If it is an "
+            "area's share, the figures compare areas, and not their residents."
         )
 
 

@@ -143,7 +143,7 @@ def _areas(table: Table) -> Draft | None:
         return None
     keys = _protecting(_unpivoted(table, unpivot))
     is_counted = not any((table.numbers(name, counts=True).values % 1 > 0).any() for name in Unpivot(**unpivot).sources)
-    roles = {"count": None, "weight": None} | {"count" if is_counted else "weight": "residents"}
+    roles: Draft = {"count": None, "weight": None} | {"count" if is_counted else "weight": "residents"}
     wording = (
         {"subject": "prices"} | workspace().draft.get("wording", {}) | ({"people": "residents"} if is_counted else {})
     )
