@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from fairdash.audit import Audit
 from fairdash.data.summary import Grouping
-from fairdash.export.publication.suppression import suppress, with_sizes_withheld
+from fairdash.export.publication.suppression import NOT_PUBLISHED, suppress, with_sizes_withheld
 from fairdash.export.verification.discrepancies import agree
 from fairdash.metrics.base import Detail, Result
 from fairdash.metrics.privacy import Withholding, is_withheld
@@ -35,6 +35,9 @@ def _published_again(fresh: Audit, withheld: Withholding, *, is_partial: bool) -
     if is_partial:
         fresh = replace(fresh, supporting=tuple(row for row in fresh.supporting if row.metric in measures))
     again = suppress(fresh, withheld.below).audit
+    if is_partial:
+        unpublished = {key: NOT_PUBLISHED for key in measures if key not in again.computed}
+        again = replace(again, skipped={**again.skipped, **unpublished})
     assert again.withheld is not None
     if is_partial or not set(measures) <= set(fresh.computed):
         # What the full audit found rests on figures that are not here to be taken again.

@@ -32,8 +32,11 @@ def needing_the_system(keys: Iterable[str]) -> set[str]:
 
 
 def measures_claimed(saved: Audit) -> list[str]:
-    behind_a_publication = (saved.withheld.measures or ()) if saved.withheld else ()
-    return list(dict.fromkeys([*saved.computed, *(row.metric for row in saved.results), *behind_a_publication]))
+    behind_a_publication = set(saved.withheld.measures or ()) if saved.withheld else set()
+    if saved.withheld and saved.withheld.is_extract:
+        # The rest may have needed an attribute that its plan no longer has.
+        behind_a_publication &= {row.metric for row in saved.supporting}
+    return list(dict.fromkeys([*saved.computed, *(row.metric for row in saved.results), *sorted(behind_a_publication)]))
 
 
 def as_it_was_set_up(saved: Audit, context: Context) -> Context:
