@@ -1,11 +1,13 @@
-"""Gaps after controls: speed against statsmodels, and false alarms where there is no gap.
+"""Gaps after controls: speed against statsmodels and pyfixest, and false alarms where there is no gap.
 
-python -m benchmarks.controls [speed | level] [RUNS]
+python -m benchmarks.controls [speed | large | level] [RUNS]
 """
 
 import sys
 import time
 from collections.abc import Callable
+from functools import partial
+from importlib.util import find_spec
 
 import numpy as np
 import pandas as pd
@@ -18,6 +20,11 @@ from fairdash import Plan, run_audit
 
 ROWS, CONTROLS = 1_000_000, 30
 MEASURES = ["adjusted_difference", "adjusted_odds_ratio"]
+DENIED = {"decision": {"column": "denied"}}
+LARGE = {
+    "300 numbers; 30": ((20_000, 300, 2), (20_000, 30, 2)),
+    "1,000 groups; 100": ((50_000, 2, 1000), (50_000, 2, 100)),
+}
 
 
 def applications(categorical: int) -> pd.DataFrame:
@@ -61,6 +68,51 @@ def speed(_: int) -> None:
         sides = [f"{seconds:.1f} s, {peak:.1f} GB" for seconds, peak, _ in (ours, theirs)]
         rows.append([label, *sides, f"{ours[0] / theirs[0]:.2f}", f"{ours[2]:.6f}, {theirs[2]:.6f}"])
     show(["Controls", "Ours", "One statsmodels logit", "Ratio", "Odds ratios"], rows)
+
+
+def counties(rows: int, numbers: int, groups: int, levels: int) -> pd.DataFrame:
+    random = np.random.default_rng(0)
+    people = pd.DataFrame({f"x{index}": random.normal(size=rows) for index in range(numbers)})
+    county, group = random.integers(levels, size=rows), random.integers(groups, size=rows)
+    index = people["x0"] + 0.3 * (group == 1) + random.normal(0, 0.5, levels)[county] + random.logistic(size=rows)
+    return people.assign(county=county, group=group, price=index, denied=(index > 0) * 1)
+
+
+def adjusted(people: pd.DataFrame, response: str) -> tuple[float, float]:
+    """CPU seconds, and the coefficient of group 1."""
+    role, form = ({"score": {"column": "price"}}, "score") if response == "price" else (DENIED, "decision")
+    roles = role | {"controls": [*people.filter(regex="^x"), "county"], "categorical": ["county"]}
+    plan = Plan(protected=["group"], positive_is="adverse", attributes={"group": {"reference": "0"}}, **roles)
+    seconds, audit = timed(lambda: run_audit(people, plan, only=MEASURES), clock=time.process_time)
+    lines = audit.detail("group_coefficients", "group")
+    return seconds, lines[(lines["form"] == form) & (lines["group"] == "1")]["coefficient"].item()
+
+
+def by_pyfixest(people: pd.DataFrame, response: str) -> tuple[float, float]:
+    import pyfixest
+
+    fit = pyfixest.feols if response == "price" else partial(pyfixest.feglm, family="logit")
+    formula = f"{response} ~ group + x0 + x1 + x2 | county"
+    fit(formula, people[people["county"] < 20], vcov="hetero")
+    seconds, model = timed(lambda: fit(formula, people, vcov="hetero"), clock=time.process_time)
+    return seconds, model.coef()["group"]
+
+
+def large(_: int) -> None:
+    """Each is set beside pyfixest, where that is installed, or beside a tenth of the controls or groups."""
+    threadpool_limits(1)
+    adjusted(counties(2000, 3, 2, 20), "denied")
+    people, rows = counties(500_000, 3, 2, 5000), []
+    for response in ("price", "denied"):
+        ours = adjusted(people, response)
+        theirs = by_pyfixest(people, response) if find_spec("pyfixest") else (np.nan, np.nan)
+        rows.append([f"5,000 levels, {response}; pyfixest", ours[0], theirs[0], f"{ours[1]:.6f}, {theirs[1]:.6f}"])
+    for label, sizes in LARGE.items():
+        rows.append([label, *(adjusted(counties(*size, levels=1), "denied")[0] for size in sizes), ""])
+    cells = (
+        [label, f"{ours:.1f} s", f"{other:.1f} s", f"{ours / other:.2f}", same] for label, ours, other, same in rows
+    )
+    show(["Work; beside", "Ours", "Beside", "Ratio", "Coefficients"], cells)
 
 
 Case = Callable[[np.random.Generator], tuple[pd.DataFrame, dict]]
@@ -150,6 +202,6 @@ def level(runs: int) -> None:
 
 
 if __name__ == "__main__":
-    parts = {"speed": speed, "level": level}
+    parts = {"speed": speed, "large": large, "level": level}
     for part in sys.argv[1:2] or parts:
         parts[part](int(sys.argv[2]) if len(sys.argv) > 2 else 300)

@@ -6,16 +6,19 @@ python -m benchmarks.whole_audit [command | adult | pages | groups]
 import io
 import sys
 import tempfile
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
+from statistics import median
 
 import numpy as np
 import pandas as pd
+from playwright.sync_api import Browser, Page
 from pypdf import PdfReader
 
 import app
-from benchmarks.costs import command_cost, in_fresh_process, peak_gb, timed
+from benchmarks.costs import command_cost, in_fresh_process, peak_gb, time_of_children, timed
 from benchmarks.group_rates import fairlearn_rates
 from benchmarks.real_files import ADULT_PLAN, real_file
 from benchmarks.tables import show
@@ -27,6 +30,20 @@ from tests.browser.driver import QUIET_MS, Visitor, chromium, serve
 
 PAGES = [title for pages in app.PAGES.values() for title in pages.values()]
 PLAN = SAMPLES["lending"].plan
+EMPTY_APP = """
+import streamlit as st
+st.navigation([st.Page(lambda t=t: st.title(t), title=t, url_path=t) for t in ("One", "Two")]).run()
+"""
+CLICK_AND_WAIT = """async (link, title) => {
+    const headings = () => [...document.querySelectorAll("[data-testid=stMain] :is(h1, h2)")];
+    const isDrawn = () => headings().some(heading => heading.innerText.trim() == title)
+        && document.querySelector("[data-testid=stApp]").dataset.testScriptState == "notRunning"
+        && !document.querySelector("[data-stale=true], [data-testid=stSkeleton]");
+    const started = performance.now();
+    link.click();
+    while (!isDrawn() && performance.now() - started < 60000) await new Promise(requestAnimationFrame);
+    return isDrawn() ? (performance.now() - started) / 1000 : NaN;
+}"""
 
 
 def write(folder: Path, rows: int) -> tuple[Path, Path]:
@@ -37,20 +54,19 @@ def write(folder: Path, rows: int) -> tuple[Path, Path]:
 
 
 def command(folder: Path) -> None:
-    """Ours includes starting Python and reading the file. Fairlearn gets its table ready, with the ages in bands."""
-    files = [write(folder, rows) for rows in (2000, 100_000, 1_000_000)]
-    _, (small, _), (large, memory) = (command_cost("audit", data, "--plan", plan) for data, plan in files)
-    people = pd.read_csv(files[-1][0])
+    """In processor time. Ours includes starting Python and reading the file. Fairlearn gets its table ready."""
+    compile_kernels()
+    data, plan = write(folder, 1_000_000)
+    ours, (_, memory) = timed(partial(command_cost, "audit", data, "--plan", plan), clock=time_of_children)
+    people = pd.read_csv(data)
     people = people.assign(
         age=pd.cut(people["age"], [0, *PLAN.attributes["age"].bands, 200], right=False).astype(str),
         decision=(people["score"] >= 0.5).astype(int),
         outcome=(people["repaid"] == "yes").astype(int),
     )
-    peer, _ = timed(partial(fairlearn_rates, people, PLAN))
-    ours = f"{large:.1f} s, {memory:.2f} GB"
-    rows = [[ours, f"Fairlearn's four rates, {peer:.0f} s", f"{large / peer:.2f}"]]
-    rows += [[ours, f"A tenth of the rows, {small:.1f} s", f"{large / small:.1f}"]]
-    show(["Default audit of 1,000,000 rows", "Beside", "Ratio"], rows)
+    peer, _ = timed(partial(fairlearn_rates, people, PLAN), clock=time.process_time)
+    row = [f"{ours:.1f} s, {memory:.2f} GB", f"{peer:.0f} s", f"{ours / peer:.2f}"]
+    show(["Default audit of 1,000,000 rows", "Fairlearn's four rates", "Ratio"], [row])
 
 
 def adult(folder: Path) -> None:
@@ -80,30 +96,44 @@ def seconds(step: Callable[[], object]) -> float:
     return timed(step)[0] - QUIET_MS / 1000
 
 
-def visit(visitor: Visitor, data: Path, plan: Path) -> dict[str, float]:
-    def move_slider() -> None:
-        visitor.main.get_by_role("slider").press("ArrowRight")
-        visitor.page.locator("[data-testid=stApp][data-test-script-state=running]").wait_for()
-        visitor.settle()
+def seconds_to_change_page(page: Page, title: str) -> float:
+    link = page.get_by_test_id("stSidebarNav").get_by_role("link", name=title, exact=True)
+    return link.evaluate(CLICK_AND_WAIT, "fairdash" if title == "Data" else title)
 
+
+def empty_page(browser: Browser, folder: Path) -> float:
+    """The median change between two pages that hold only their titles."""
+    (folder / "empty.py").write_text(EMPTY_APP)
+    command = [sys.executable, "-m", "streamlit", "run", "empty.py", "--browser.gatherUsageStats=false"]
+    with serve(folder, [*command, "--server.address=127.0.0.1", "--server.port"]) as server, browser.new_page() as page:
+        page.goto(server.url)
+        page.get_by_role("heading", name="One").wait_for()
+        return median(seconds_to_change_page(page, title) for title in ["Two", "One"] * 5)
+
+
+def visit(visitor: Visitor, data: Path, plan: Path) -> dict[str, float]:
+    """Each page is timed on its second showing, once its modules are loaded."""
     visitor.upload("To resume", plan)
     times = {"Upload and read": seconds(partial(visitor.start, data))}
     times["First findings"] = seconds(partial(visitor.go, "Compare"))
     visitor.go("Report")
     visitor.wait_until_computed()
-    times |= {f"Go to {title}": seconds(partial(visitor.go, title)) for title in PAGES}
-    visitor.go("Thresholds")
-    times["Move the threshold slider"] = seconds(move_slider)
-    visitor.click("Forget this data")
+    for title in PAGES * 2:
+        times[title] = seconds_to_change_page(visitor.page, title)
+        visitor.settle()
+    visitor.forget()
+    visitor.close()
     return times
 
 
-def pages(folder: Path) -> None:
-    with serve(folder) as server, chromium() as browser:
-        # The first visit pays for the imports.
-        _, small, large = (visit(Visitor(browser, server), *write(folder, rows)) for rows in (2000, 10_000, 1_000_000))
-    rows = ([step, f"{large[step]:.1f} s", f"{small[step]:.1f} s"] for step in large)
-    show(["In Chromium", "1,000,000 rows", "10,000 rows"], rows)
+def pages(folder: Path, sizes: Sequence[int] = (10_000, 1_000_000)) -> None:
+    with chromium() as browser:
+        empty = empty_page(browser, folder)
+        with serve(folder) as server:
+            for size in sizes:
+                times = visit(Visitor(browser, server), *write(folder, size))
+                rows = ([step, f"{took:.2f} s", f"{took / empty:.1f}"] for step, took in times.items())
+                show([f"In Chromium, {size:,} rows", "Time", f"Over an empty page's {empty:.2f} s"], rows)
 
 
 if __name__ == "__main__":

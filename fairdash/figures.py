@@ -12,10 +12,11 @@ import pandas as pd
 
 from fairdash.data.checking.statements import Subject
 from fairdash.data.summary import Grouping, InputSummary
-from fairdash.metrics.base import Detail, Key, Result, ScopeKey, ScopeNames, scope_key
+from fairdash.metrics.base import Detail, Result, ScopeKey, ScopeNames, scope_key
 from fairdash.metrics.privacy import Withholding
 from fairdash.plan import Plan
 from fairdash.plan.breakdown import STAGE
+from fairdash.plan.quantities import Quantity, rate_quantity
 from fairdash.plan.wording import at_stage, words
 from fairdash.scope import Conditions, Scope
 
@@ -47,7 +48,22 @@ class Figures:
     def scope_of(self, row: Result | None = None) -> Scope:
         """The rows that one figure is of or, with none named, those that the whole audit is of."""
         part = (row and row.scope) or {}
-        return Scope(filter=self.plan.filter, slice=self.slice, part=part, people=words(self.plan).people)
+        return Scope(filter=self.plan.filter, slice=self.slice, part=part, people=self._people)
+
+    @cached_property
+    def _people(self) -> str:
+        return words(self.plan).people
+
+    def quantity_of(self, rate: str, scope: ScopeNames | None) -> Quantity:
+        """A rate in a part's own words. It is kept, since findings ask for it with every row."""
+        names = rate, (scope or {}).get(STAGE)
+        if names not in self._quantities:
+            self._quantities[names] = rate_quantity(self.plan_of(scope), rate)
+        return self._quantities[names]
+
+    @cached_property
+    def _quantities(self) -> dict[tuple[str, str | None], Quantity]:
+        return {}
 
     def plan_of(self, scope: ScopeNames | None) -> Plan:
         """The plan in whose words a part is told. Each stage has its own."""
@@ -63,11 +79,12 @@ class Figures:
         return replace(self, results=self.results + self.supporting, supporting=())
 
     @cached_property
-    def _index(self) -> dict[str, dict[ScopeKey, dict[Key, Result]]]:
-        indexed: dict[str, dict[ScopeKey, dict[Key, Result]]] = {}
-        for result in self.results:
-            key = result.key
-            indexed.setdefault(key.metric, {}).setdefault(key.scope, {})[key] = result
+    def _index(self) -> dict[str, dict[ScopeKey, dict[tuple[str | None, ...], Result]]]:
+        indexed: dict[str, dict[ScopeKey, dict[tuple[str | None, ...], Result]]] = {}
+        for row in self.results:
+            indexed.setdefault(row.metric, {}).setdefault(scope_key(row.scope), {})[
+                row.form, row.attribute, row.group
+            ] = row
         return indexed
 
     def find(
@@ -79,8 +96,7 @@ class Figures:
         scope: ScopeNames | ScopeKey | None = None,
     ) -> Result | None:
         """The one figure with exactly these names, if there is one."""
-        key = Key(metric, form, attribute, group, scope_key(scope))
-        return self._index.get(metric, {}).get(key.scope, {}).get(key)
+        return self._index.get(metric, {}).get(scope_key(scope), {}).get((form, attribute, group))
 
     def select(
         self,

@@ -24,7 +24,7 @@ from fairdash.figures import Figures
 from fairdash.metrics.base import Result
 from fairdash.metrics.sizes import LARGE_GAP, ratio_scale
 from fairdash.plan.groups import people_in
-from fairdash.plan.quantities import decision_quantity, rate_quantity, score_quantity, tail_quantity
+from fairdash.plan.quantities import decision_quantity, score_quantity, tail_quantity
 from fairdash.plan.wording import words
 
 THE_REST = "everyone else"
@@ -53,7 +53,7 @@ def _rates(figures: Figures, row: Result, gap: Measured) -> Comparison | None:
     ratio = ratio_from(ratio_row.value, ratio_row.low, ratio_row.high) if ratio_row else further_ratio(row, "ratio")
     other_side = further_ratio(ratio_row or row, "other_side")
     is_rare = sum(level.value or 0 for level in levels) <= 1
-    return started(figures, row, rate_quantity(figures.plan_of(row.scope), str(row.form)))(
+    return started(figures, row, figures.quantity_of(str(row.form), row.scope))(
         first=_side(figures, levels[0]),
         second=_side(figures, levels[1]),
         gap=gap,

@@ -113,7 +113,7 @@ class Run:
             self._wanted.add(metric.key)
 
     def steps_left(self) -> list[Step]:
-        """Quick measures, then slow ones, each followed by its repetitions; then whatever refines them."""
+        """Quick measures, then large and slow ones, each followed by its repetitions; then whatever refines them."""
         needed = self._wanted | self._supporting
         open_metrics = [m for m in registry.METRICS if m.key in needed and m.key not in self._skipped]
         estimates = [Step(metric) for metric in open_metrics if metric.key not in self._outputs]
@@ -124,8 +124,11 @@ class Run:
             if repetition.covers(metric, self._plan)
         ]
         refinements = [Step(metric, refining=True) for metric in open_metrics if metric.refine]
-        steps = sorted(estimates + repetitions, key=lambda step: not step.metric.is_quick(self.context)) + refinements
-        return [step for step in steps if step not in self._followed_up]
+        steps = sorted(
+            estimates + repetitions,
+            key=lambda step: (not step.metric.is_quick(self.context), step.metric.pace != "quick"),
+        )
+        return [step for step in steps + refinements if step not in self._followed_up]
 
     def take(self, step: Step, progress: Progress = ignore_progress) -> None:
         key = step.metric.key
@@ -134,9 +137,10 @@ class Run:
         except UndefinedError as reason:
             self.give_up(step, reason)
             return
-        if len({output.key for output in outputs}) < len(outputs):
+        by_key = {output.key: output for output in outputs}
+        if len(by_key) < len(outputs):
             raise ValueError(f"{key} gave two rows with the same names.")
-        merged = {output.key: output for output in (*self._outputs.get(key, ()), *outputs)}
+        merged = {output.key: output for output in self._outputs.get(key, ())} | by_key
         self._outputs[key] = tuple(merged.values())
         if step.follows_up:
             self._followed_up.add(step)

@@ -8,7 +8,7 @@ add a sentence to a group's story, and `OBSERVATIONS`, functions from the figure
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from fairdash.comparisons import Comparison, Measured, comparison_of
@@ -70,7 +70,7 @@ class Check:
 
 def evidence_of(comparison: Comparison, **keys: Any) -> Evidence:
     comparison = comparison.worse_first()
-    return replace(Evidence(comparison=comparison, harm=comparison.harm, p=comparison.p), **keys)
+    return Evidence(comparison=comparison, **{"harm": comparison.harm, "p": comparison.p} | keys)
 
 
 def weigh(figures: Figures, row: Result, **keys: Any) -> Evidence | Result:

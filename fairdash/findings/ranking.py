@@ -74,9 +74,12 @@ def _stories(figures: Figures, grouping: Grouping, dossier: Dossier, earlier: li
     return entries
 
 
-def _awaits_controls(figures: Figures) -> bool:
-    """A large regression runs in the background, and may yet show a gap that the raw figures hide."""
-    return "adjusted_difference" in figures.unfinished and not figures.select("adjusted_difference", scope=...)
+def _awaits_a_large_measure(figures: Figures) -> bool:
+    """One that is usually in before any finding is drawn, such as a regression, and may yet show a gap."""
+    return any(
+        metric.is_large and metric.key in figures.unfinished and not figures.select(metric.key, scope=...)
+        for metric in declared("metrics", "METRICS")
+    )
 
 
 def _what_is_left(figures: Figures, grouping: Grouping, dossier: Dossier, entries: list[_Entry]) -> list[_Entry]:
@@ -85,7 +88,7 @@ def _what_is_left(figures: Figures, grouping: Grouping, dossier: Dossier, entrie
     has_own_gap = any(entry.finding.attribute == grouping.name and entry.judged for entry in gaps)
     unmeasured = groups_without_a_figure(figures, grouping, dossier)
     left = [_Entry(unmeasured)] if unmeasured else []
-    may_reassure = not gaps and not unmeasured and not _awaits_controls(figures)
+    may_reassure = not gaps and not unmeasured and not _awaits_a_large_measure(figures)
     if not has_own_gap and (summary := summary_without_gap(figures, grouping, dossier, may_reassure=may_reassure)):
         left.append(_Entry(*summary, is_primary=any(judged.is_primary for judged in dossier.judged)))
     else:

@@ -24,6 +24,7 @@ ScopeNames = Mapping[str, str]
 ScopeKey = tuple[tuple[str, str], ...]
 SYSTEM = "system"
 """The name, in a scope, of another system's score."""
+_MOST_QUICK_ROWS = 200_000
 NEEDS_RECORDED = "Needs recorded groups, and cannot be taken on estimated ones."
 
 
@@ -60,8 +61,9 @@ class Key(tuple[Any, ...]):
 
 def plain(value: Any) -> Any:
     """A value as strict JSON can hold it: no NumPy types, and None for what is not a finite number."""
-    value = value.item() if isinstance(value, np.generic) else value
-    return None if value is pd.NA or (isinstance(value, float) and not math.isfinite(value)) else value
+    if isinstance(value, (float, np.floating)):
+        return float(value) if math.isfinite(value) else None
+    return value.item() if isinstance(value, np.generic) else None if value is pd.NA else value
 
 
 @dataclass(frozen=True)
@@ -85,15 +87,22 @@ class Result:
     """None for the whole file."""
 
     def __post_init__(self) -> None:
+        fields = vars(self)
         for name in ("value", "low", "high", "p", "n"):
-            object.__setattr__(self, name, plain(getattr(self, name)))
-        object.__setattr__(self, "extra", {name: plain(value) for name, value in self.extra.items()})
+            fields[name] = plain(fields[name])
+        fields["extra"] = {name: plain(value) for name, value in self.extra.items()}
         if self.value is None and not self.note:
             raise ValueError(f"An undefined {self.metric} needs its reason.")
 
     @property
     def key(self) -> Key:
         return Key(self.metric, self.form, self.attribute, self.group, scope_key(self.scope))
+
+    def in_scope(self, scope: ScopeNames | None) -> Result:
+        """As `replace`, without going over the figures again, for the tens of thousands of rows of many segments."""
+        placed = object.__new__(Result)
+        vars(placed).update(vars(self), scope=scope)
+        return placed
 
     def number(self, key: str) -> float | None:
         """One of its further figures, if it has it."""
@@ -122,6 +131,11 @@ class Detail:
 
 
 Compute = Callable[[Context], Iterable[Result | Detail]]
+
+
+def has_many_rows(context: Context) -> bool:
+    """Whether sorting the rows, or going over them for each group, would keep a page waiting."""
+    return len(context.data) > _MOST_QUICK_ROWS
 
 
 class Need(Enum):

@@ -59,5 +59,7 @@ def repeat(repetition: Repetition, metric: Metric, context: Context, progress: P
             watched.progress(0)
             with suppress(UndefinedError):
                 for output in list(metric.compute(as_seen_by(metric, watched))):
-                    if repetition.keeps_details or isinstance(output, Result):
+                    if isinstance(output, Result):
+                        yield output.in_scope(part.scope)
+                    elif repetition.keeps_details:
                         yield replace(output, scope=part.scope)

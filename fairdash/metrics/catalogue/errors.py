@@ -9,7 +9,7 @@ import numpy as np
 
 from fairdash.arrays import IntArray
 from fairdash.errors import UndefinedError
-from fairdash.metrics.base import Metric, Need, Question, Result
+from fairdash.metrics.base import Metric, Need, Question, Result, has_many_rows
 from fairdash.metrics.catalogue.scopes import (
     Combination,
     confusion_in,
@@ -159,6 +159,7 @@ METRICS = (
         better="lower",
         unit="share",
         compute=_multiaccuracy,
+        is_large=has_many_rows,
         privacy=Privacy(RestsOn.EACH_GROUP, own_notes=True),
         forms={"decision": "Decisions", "score": "Scores read as probabilities"},
     ),

@@ -10,7 +10,7 @@ import pandas as pd
 from fairdash.arrays import IntArray
 from fairdash.data.roles.attributes import Attribute
 from fairdash.errors import UndefinedError
-from fairdash.metrics.base import Detail, Metric, Need, Question, Result
+from fairdash.metrics.base import Detail, Metric, Need, Question, Result, has_many_rows
 from fairdash.metrics.context import Context, once
 from fairdash.metrics.privacy import BY_GROUP, Privacy, RestsOn, TableRestsOn
 from fairdash.stats.catalogue.calibration import ScoredPeople, area_under_curve, roc_points
@@ -111,6 +111,7 @@ METRICS = (
         better="higher",
         unit="number",
         compute=_auc,
+        is_large=has_many_rows,
         privacy=Privacy(RestsOn.GROUP, own_notes=True, tables={"roc_curve": BY_GROUP}),
     ),
     Metric(
@@ -124,6 +125,7 @@ METRICS = (
         better="nearer 0",
         unit="points",
         compute=_calibration,
+        is_large=has_many_rows,
         privacy=Privacy(
             RestsOn.GROUP,
             own_notes=True,

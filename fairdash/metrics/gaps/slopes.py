@@ -55,7 +55,7 @@ def _slope(data: Dataset, attribute: Attribute, form: str, response: FloatArray)
         high=slope.high,
         p=slope.p,
         n=len(rows) if design.counts is None else int(design.counts.sum()),
-        extra={"se": slope.se, "span": highest - lowest, "of_share": is_share},
+        extra={"se": slope.se, "span": float(highest - lowest), "of_share": is_share},
     )
 
 

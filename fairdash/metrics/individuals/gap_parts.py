@@ -91,10 +91,10 @@ def _by_the_model(context: Context, model: CheckedModel) -> _Scoring:
 
 
 def _by_a_stand_in(context: Context) -> _Scoring:
-    from fairdash.models.stand_in import fit_score_stand_in
-
     if not context.plan.features:
         raise UndefinedError(f"Needs the audited model, or {Need.FEATURES.value}.")
+    from fairdash.models.stand_in import fit_score_stand_in
+
     stand_in = fit_score_stand_in(context.data, context.progress)
     values, columns = stand_in.inputs, np.arange(len(stand_in.names))
 
@@ -119,10 +119,11 @@ def _parts_of(context: Context, scoring: _Scoring, attribute: Attribute, ranked:
     forms = [_form(name, attribute) for name in scoring.names]
     # An input that the model never reads carries none of the gap.
     unread = [form for name in (*data.plan.features, attribute.name) if (form := _form(name, attribute)) not in forms]
-    reference = ranked[attribute.codes[ranked] == attribute.reference]
+    codes = attribute.codes[ranked]
+    reference = ranked[codes == attribute.reference]
     others = [group for group in range(len(attribute.labels)) if group != attribute.reference]
     for index, group in enumerate(others):
-        members, report = ranked[attribute.codes[ranked] == group], part_of(context.progress, index, len(others))
+        members, report = ranked[codes == group], part_of(context.progress, index, len(others))
         names, size = (attribute.name, attribute.labels[group]), len(members)
         if not (size and len(reference)):
             yield Result(KEY, REMAINDER, *names, n=size, note="One of the two groups has nobody with a score.")

@@ -17,7 +17,7 @@ from fairdash.data.roles.controls import Control
 from fairdash.data.roles.design import Design
 from fairdash.errors import UndefinedError
 from fairdash.formatting import plural
-from fairdash.metrics.base import Detail, Metric, Need, Question, Result
+from fairdash.metrics.base import Detail, Metric, Need, Question, Result, has_many_rows
 from fairdash.metrics.context import Context, once
 from fairdash.metrics.further_keys import FurtherKey
 from fairdash.metrics.gaps.parity import with_holm
@@ -59,17 +59,24 @@ def _masses(data: Dataset) -> FloatArray:
     return np.ones(len(data)) if data.design.masses is None else data.design.masses.astype(float)
 
 
-def _banded(data: Dataset, edges: FloatArray) -> tuple[IntArray, FloatArray]:
-    """Each row's band of the score, or -1, and its rank as a share."""
+@once("score")
+def _ranks(context: Context) -> FloatArray:
+    """Each row's rank by its score, as a share."""
+    data = context.data
     assert data.score is not None
-    bands, ranks, scored = np.full(len(data), -1), np.full(len(data), np.nan), ~np.isnan(data.score)
-    bands[scored], ranks[scored] = rank_bands(data.score[scored], _masses(data)[scored], edges)
-    return bands, ranks
+    ranks, scored = np.full(len(data), np.nan), ~np.isnan(data.score)
+    ranks[scored] = rank_bands(data.score[scored], _masses(data)[scored], _BAND_EDGES)[1]
+    return ranks
+
+
+def _banded(ranks: FloatArray, edges: FloatArray) -> IntArray:
+    """Each row's band of the score, or -1."""
+    return np.where(np.isnan(ranks), -1, np.searchsorted(edges, ranks, side="right"))
 
 
 @once("score")
 def _fine_bands(context: Context) -> IntArray:
-    return _banded(context.data, np.arange(1, _FINE_BANDS) / _FINE_BANDS)[0]
+    return _banded(_ranks(context), np.arange(1, _FINE_BANDS) / _FINE_BANDS)
 
 
 def _counted(sample: Sample, scores: FloatArray, bands: IntArray) -> tuple[Sample, FloatArray]:
@@ -130,7 +137,8 @@ def _gaps(context: Context, people: Comparable, outcome: Outcome) -> Iterator[Re
 def _outcomes_at_equal_score(context: Context) -> Iterator[Result | Detail]:
     data = context.data
     assert data.score is not None
-    bands, ranks = _banded(data, _BAND_EDGES)
+    ranks = _ranks(context)
+    bands = _banded(ranks, _BAND_EDGES)
     for grouping in data.groupings:
         points: list[tuple[object, ...]] = []
         for outcome in _outcomes(context):
@@ -146,7 +154,7 @@ def _outcomes_at_equal_score(context: Context) -> Iterator[Result | Detail]:
 def _curves(people: Comparable, outcome: Outcome, bands: IntArray, ranks: FloatArray) -> Iterator[tuple[object, ...]]:
     """Each group's mean outcome in each band of the scores."""
     for band in np.flatnonzero(np.bincount(bands)):
-        chosen = bands == band
+        chosen = np.flatnonzero(bands == band)
         means = people.means_among(chosen, is_rate=not outcome.is_numeric)
         rank, figures = np.average(ranks[chosen], weights=people.sample.masses[chosen]), np.array(means.interval())
         for group in groups_drawn(people.grouping, people.sizes):
@@ -252,6 +260,7 @@ METRICS: tuple[Metric, ...] = (
         better="nearer 0",
         unit="number",
         compute=_outcomes_at_equal_score,
+        is_large=has_many_rows,
         honours=("cluster", "weight", "estimated"),
         privacy=Privacy(
             RestsOn.GROUP,
@@ -271,6 +280,7 @@ METRICS: tuple[Metric, ...] = (
         better=None,
         unit="share",
         compute=_selected_by_outcome,
+        is_large=has_many_rows,
         honours=("cluster", "weight", "estimated"),
         privacy=Privacy(RestsOn.GROUP, own_notes=True),
     ),

@@ -47,7 +47,7 @@ class Comparable:
         largest = np.sort(np.argsort(-sizes, kind="stable")[: min(MOST_STRATA_KEPT, int(np.count_nonzero(sizes)))])
         return {stratum: self.means_among(strata == stratum, is_rate=is_rate) for stratum in largest.tolist()}
 
-    def means_among(self, chosen: BoolArray, *, is_rate: bool = False) -> Estimates:
+    def means_among(self, chosen: BoolArray | IntArray, *, is_rate: bool = False) -> Estimates:
         part = self.sample.take(chosen)
         who = (part.groups.codes, part.groups.count, part.design, part.groups.membership)
         return estimate_rates(part.response.astype(np.int8), *who) if is_rate else estimate_means(part.response, *who)

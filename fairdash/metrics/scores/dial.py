@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 
-from fairdash.arrays import FloatArray, IntArray
+from fairdash.arrays import BoolArray, FloatArray, IntArray
 from fairdash.data.roles.attributes import Attribute
 from fairdash.errors import UndefinedError
 from fairdash.metrics.base import Detail
@@ -17,7 +17,7 @@ from fairdash.plan.quantities import score_quantity
 from fairdash.stats.inference.counts import divide, large_enough
 from fairdash.stats.scores.distributions import Distribution
 from fairdash.stats.scores.grids import shared_bins
-from fairdash.stats.scores.selection import chance_correct, select_same_number, selects_high
+from fairdash.stats.scores.selection import select_same_number, selects_high
 
 TARGETS: tuple[Form, ...] = ("residual", "quantile_matched")
 STEPS = tuple(range(0, 101, 10))
@@ -31,21 +31,26 @@ def position(target: str, step: int) -> str:
     return f"{target} {step}" if step else "score"
 
 
+def _selection(context: Context, is_scored: BoolArray) -> tuple[BoolArray, Callable[[FloatArray], FloatArray]]:
+    """The rows that are decided again, and their chances of a positive decision given their scores."""
+    decision, rows = context.data.decision, is_scored
+    if decision is None:
+        selected, high = rows.sum() / 2, score_quantity(context.plan).high_is_good
+    else:
+        rows = rows & (decision >= 0)
+        selected, high = decision[rows].sum(), selects_high(cutoff_rule(context.plan))
+    if not rows.any():
+        raise UndefinedError("Nobody has both a score and a decision.")
+    return rows, lambda scores: select_same_number(scores, selected, high=high)
+
+
 def decisions_on(context: Context, scores: FloatArray) -> FloatArray:
     """Each row's chance of a positive decision, with as many as were audited; NaN for a row that is left out.
 
     Where there are no decisions, the better half is selected.
     """
-    decision, rows = context.data.decision, ~np.isnan(scores)
-    if decision is None:
-        selected, high = rows.sum() / 2, score_quantity(context.plan).high_is_good
-    else:
-        rows &= decision >= 0
-        selected, high = decision[rows].sum(), selects_high(cutoff_rule(context.plan))
-    if not rows.any():
-        raise UndefinedError("Nobody has both a score and a decision.")
-    chances = np.full(len(scores), np.nan)
-    chances[rows] = select_same_number(scores[rows], selected, high=high)
+    (rows, select), chances = _selection(context, ~np.isnan(scores)), np.full(len(scores), np.nan)
+    chances[rows] = select(scores[rows])
     return chances
 
 
@@ -55,63 +60,68 @@ def count_by_group(attribute: Attribute, chances: FloatArray) -> FloatArray:
     return np.bincount(attribute.codes[rows], chances[rows], len(attribute.labels)).round(6).astype(float)
 
 
-def _dialled(context: Context, name: str) -> Iterator[tuple[str, FloatArray]]:
-    targets = {target: scores_in(context, name, target) for target in TARGETS}
-    score = np.where(np.isnan(targets["residual"]), np.nan, scores_in(context, name, "score"))
+def _dialled(context: Context, name: str, rows: IntArray) -> Iterator[tuple[str, FloatArray]]:
+    score = scores_in(context, name, "score")[rows]
     yield position("", 0), score
-    for target, adjusted in targets.items():
+    for target in TARGETS:
+        adjusted = scores_in(context, name, target)[rows]
         for step in STEPS[1:]:
             context.progress(1.0)
             yield position(target, step), (1 - step / 100) * score + step / 100 * adjusted
 
 
-def _figures(
-    context: Context, attribute: Attribute, chances: FloatArray, start: FloatArray, sizes: IntArray
-) -> dict[str, Any]:
-    """The widest gap between two groups, the accuracy, and how many people are decided otherwise than at the start."""
-    rates, outcome = divide(count_by_group(attribute, chances), sizes), context.data.outcome
-    counted = np.flatnonzero(large_enough(sizes, context.plan.min_group_size))
-    ranked = counted[np.lexsort((sizes[counted], rates[counted]))]
-    accuracy = None
-    if (
-        outcome is not None
-        and context.data.decision is not None
-        and (rows := ~np.isnan(chances) & (outcome >= 0)).any()
-    ):
-        accuracy = round(chance_correct(chances[rows], outcome[rows]).mean(), 9)
-    return {
-        "gap": rates[ranked[-1]] - rates[ranked[0]] if len(ranked) > 1 else None,
-        "highest": attribute.labels[ranked[-1]],
-        "lowest": attribute.labels[ranked[0]],
-        "accuracy": accuracy,
-        "changed": round(np.nansum(np.abs(chances - start)), 4),
-    }
+class _Decided:
+    """The people who are decided again, with what every position of the dial reads of them."""
+
+    def __init__(self, context: Context, attribute: Attribute, rows: IntArray, by_score: FloatArray) -> None:
+        data, self._labels, self._codes = context.data, attribute.labels, attribute.codes[rows].astype(np.intp)
+        self.start = by_score if data.decision is None else data.decision[rows].astype(float)
+        self.sizes = np.bincount(self._codes, minlength=len(attribute.labels))
+        self._counted = np.flatnonzero(large_enough(self.sizes, context.plan.min_group_size))
+        outcome = np.full(len(rows), -1) if data.outcome is None or data.decision is None else data.outcome[rows]
+        self._with_outcome, self._negatives = int((outcome >= 0).sum()), int((outcome == 0).sum())
+        self._gain_if_selected = (outcome == 1).astype(float) - (outcome == 0)
+
+    def read(self, chances: FloatArray) -> tuple[FloatArray, dict[str, Any]]:
+        """How many of each group are selected; then the widest gap, the accuracy, and how many decisions changed."""
+        selected = np.bincount(self._codes, chances, len(self.sizes)).round(6).astype(float)
+        rates, counted = divide(selected, self.sizes), self._counted
+        ranked = counted[np.lexsort((self.sizes[counted], rates[counted]))]
+        right = self._negatives + chances @ self._gain_if_selected
+        return selected, {
+            "gap": rates[ranked[-1]] - rates[ranked[0]] if len(ranked) > 1 else None,
+            "highest": self._labels[ranked[-1]],
+            "lowest": self._labels[ranked[0]],
+            "accuracy": round(right / self._with_outcome, 9) if self._with_outcome else None,
+            "changed": round(np.abs(chances - self.start).sum(), 4),
+        }
+
+
+def _histogram(scores: FloatArray, edges: FloatArray) -> IntArray:
+    """Each bin holds its upper edge, and the outermost hold whatever lies beyond."""
+    return np.diff(np.sort(scores).searchsorted(edges[1:-1], "right"), prepend=0, append=len(scores))
 
 
 @once("score", "features", "decision", "outcome")
 def dial_tables(context: Context, name: str) -> list[Detail]:
     """At each position: the gap and the accuracy, how many of each group are selected, and each group's histogram."""
-    attribute, groups, decision = context.data.attribute(name), distributions(context, name), context.data.decision
+    attribute, groups = context.data.attribute(name), distributions(context, name)
     codes, known = drawn_groups(attribute, groups), ~np.isnan(scores_in(context, name, "residual"))
     adjusted = [Distribution.of(scores_in(context, name, target)[known]) for target in TARGETS]
-    edges = shared_bins(Distribution.pooled(groups), adjusted)
-    bins, cells = len(edges) - 1, attribute.codes[known].astype(np.int64) * (len(edges) - 1)
+    edges, rows = shared_bins(Distribution.pooled(groups), adjusted), np.flatnonzero(known)
+    members = {code: np.flatnonzero(attribute.codes[rows] == code) for code in codes}
+    is_decided, select = _selection(context, known)
+    chosen = slice(None) if is_decided[rows].all() else is_decided[rows]
+    people = _Decided(context, attribute, rows[chosen], select(scores_in(context, name, "score")[is_decided]))
 
-    start = decisions_on(context, np.where(known, scores_in(context, name, "score"), np.nan))
-    if decision is not None:
-        start = np.where(np.isnan(start), np.nan, decision)
-    sizes = np.bincount(attribute.codes[~np.isnan(start)], minlength=len(groups))
-    figures = {AS_AUDITED: _figures(context, attribute, start, start, sizes)}
-    selected, histograms = {AS_AUDITED: count_by_group(attribute, start)}, {}
-    for place, scores in _dialled(context, name):
-        chances = decisions_on(context, scores)
-        figures[place] = _figures(context, attribute, chances, start, sizes)
-        selected[place] = count_by_group(attribute, chances)
-        in_bin = np.bincount(cells + edges[1:-1].searchsorted(scores[known]), minlength=len(groups) * bins)
-        histograms[place] = in_bin.reshape(-1, bins)
+    selected, figures, histograms = {}, {}, {}
+    selected[AS_AUDITED], figures[AS_AUDITED] = people.read(people.start)
+    for place, scores in _dialled(context, name, rows):
+        selected[place], figures[place] = people.read(select(scores[chosen]))
+        histograms[place] = {code: _histogram(scores[own], edges) for code, own in members.items()}
 
     by_position = {key: [row[key] for row in figures.values()] for key in figures[AS_AUDITED]}
-    decided = {"group": [attribute.labels[code] for code in codes], "n": sizes[codes]}
+    decided = {"group": [attribute.labels[code] for code in codes], "n": people.sizes[codes]}
     shapes = {
         code: {"from": edges[:-1], "to": edges[1:]} | {place: counts[code] for place, counts in histograms.items()}
         for code in codes

@@ -11,7 +11,7 @@ from fairdash.arrays import FloatArray
 from fairdash.data.roles.attributes import Attribute
 from fairdash.errors import UndefinedError
 from fairdash.formatting import Unit
-from fairdash.metrics.base import Detail, Headline, Metric, Need, Question, Result
+from fairdash.metrics.base import Detail, Headline, Metric, Need, Question, Result, has_many_rows
 from fairdash.metrics.context import Context, once
 from fairdash.metrics.further_keys import FurtherKey
 from fairdash.metrics.gaps.parity import with_holm
@@ -229,6 +229,7 @@ def _distance(key: str, title: str, explanation: str, unit: Unit, *headlines: He
         headlines=headlines,
         honours=("cluster", "weight") if key == "ks" else (),
         compute=partial(_compute, key, ("score",)),
+        is_large=has_many_rows,
         fitted=_OF_THE_RESIDUAL,
         corrections=(refitted(_OF_THE_RESIDUAL),),
         privacy=Privacy(RestsOn.GROUP, own_notes=True, tables=tables),

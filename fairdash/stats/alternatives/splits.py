@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -28,18 +28,23 @@ class Split:
         return Split(np.concatenate([self.rows, other.rows]), np.concatenate([self.counts, other.counts]))
 
 
-def content_ranks(columns: Iterable[NDArray[Any]]) -> IntArray:
+def content_ranks(columns: Sequence[NDArray[Any]]) -> IntArray:
     """Each row's place among the distinct rows, sorted by the first column, then the next.
 
     >>> content_ranks([np.array([2.5, 1.0, 2.5, 2.5]), np.array([7, 9, 3, 7])]).tolist()
     [2, 0, 1, 2]
     """
-    ranks = np.zeros(1, np.int64)
+    order = np.arange(len(columns[0]))
+    is_new = order == 0
     for column in columns:
-        codes, values = pd.factorize(column, sort=True, use_na_sentinel=False)
-        ranks, distinct = pd.factorize(ranks * len(values) + codes, sort=True)
-        if len(distinct) == len(ranks):
-            break
+        # Only rows that are still tied with a neighbour need the next column.
+        tied = np.flatnonzero(~(is_new & np.append(is_new[1:], True)))
+        codes, values = pd.factorize(column[order[tied]], sort=True, use_na_sentinel=False)
+        keys = is_new[tied].cumsum() * len(values) + codes
+        by_key = np.argsort(keys)
+        order[tied], is_new[tied] = order[tied][by_key], np.diff(keys[by_key], prepend=-1) > 0
+    ranks = np.empty(len(order), np.int64)
+    ranks[order] = is_new.cumsum() - 1
     return ranks
 
 

@@ -14,7 +14,7 @@ from fairdash.errors import UndefinedError
 from fairdash.stats.inference.counts import Rate, Tally
 from fairdash.stats.inference.estimates import Estimates, ExactRates
 from fairdash.stats.inference.intervals import ALPHA, critical_z, magnitude
-from fairdash.stats.inference.significance import chance_level, draws_for, shuffle_p
+from fairdash.stats.inference.significance import chance_level, draws_for, quantile, shuffle_p
 
 Form = Literal["binarised", "max_vs_overall", "mean_vs_overall", "max_pairwise", "mean_pairwise"]
 FORMS: tuple[Form, ...] = get_args(Form)
@@ -29,6 +29,7 @@ RATES_OF: dict[Measure, tuple[Rate, ...]] = {
     "predictive_parity": ("precision",),
     "equalised_odds": ("true_positive_rate", "false_positive_rate"),
 }
+_GROUPS_IN_A_BLOCK = 32
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,9 @@ def _as_estimates(rates: Sequence[Estimates | Tally]) -> list[Estimates]:
 
 def _largest(gaps: list[_RateGap]) -> Gap:
     # Rates drawn from one seed are in step. Rolling them apart makes them independent, as their people are.
-    shuffled = np.max([np.roll(gap.shuffled, len(gap.shuffled) // 2 * turn) for turn, gap in enumerate(gaps)], axis=0)
+    shuffled = gaps[0].shuffled
+    for turn, gap in enumerate(gaps[1:], 1):
+        shuffled = np.maximum(shuffled, np.roll(gap.shuffled, len(shuffled) // 2 * turn))
     value = max(gap.value for gap in gaps)
     exact_p = gaps[0].exact_p if len(gaps) == 1 else None
     return Gap(
@@ -118,23 +121,25 @@ def _multi_valued(rates: Estimates, min_group_size: int, alpha: float, draws: in
         bounds["mean_vs_overall"] = (low / 2, high / 2)
     if counted.sum() == 2:
         bounds["mean_pairwise"] = bounds["max_pairwise"]
-    bounds = _bounds_of_means(rates, values, counted, alpha, rng.standard_normal((draws, len(shares)))) | bounds
+    if not two_groups:
+        bounds = _bounds_of_means(rates, values, counted, alpha, rng.standard_normal((draws, len(shares)))) | bounds
     exact_p = float(rates.p(0, 1)) if two_groups else None
     return {form: _RateGap(float(values[form]), *bounds[form], shuffled[form], exact_p) for form in values}
 
 
 def _forms(rates: FloatArray, shares: FloatArray, counted: BoolArray) -> dict[Form, FloatArray]:
     """The multi-valued forms of rates that have groups along their last axis."""
-    ordered = np.sort(rates[..., counted], axis=-1)
-    from_overall = np.abs(ordered - (rates * shares).sum(axis=-1, keepdims=True))
-    groups = ordered.shape[-1]
+    # With the groups turned to the first axis, NumPy sums over a handful of them many times faster.
+    ordered = np.ascontiguousarray(np.sort(rates if counted.all() else rates[..., counted], axis=-1).T)
+    from_overall = np.abs(ordered - rates @ shares)
+    groups = len(ordered)
     below = np.arange(1, groups)
     pairs_across_step = below * (groups - below)
     return {
-        "max_vs_overall": from_overall.max(axis=-1),
-        "mean_vs_overall": from_overall.mean(axis=-1),
-        "max_pairwise": ordered[..., -1] - ordered[..., 0],
-        "mean_pairwise": (np.diff(ordered) * pairs_across_step).sum(axis=-1) / (groups * (groups - 1) / 2),
+        "max_vs_overall": from_overall.max(axis=0),
+        "mean_vs_overall": from_overall.sum(axis=0) / groups,
+        "max_pairwise": ordered[-1] - ordered[0],
+        "mean_pairwise": pairs_across_step @ (ordered[1:] - ordered[:-1]) / (groups * (groups - 1) / 2),
     }
 
 
@@ -144,7 +149,7 @@ def _bounds_of_means(
     rate, low, high = rates.interval(alpha)
     arms, shares, groups = np.maximum(high - rate, rate - low), rates.masses / rates.masses.sum(), int(counted.sum())
     # By the triangle inequality, noise can add no more to a form than the same form of the rates' errors.
-    added = _forms(normal * arms / critical_z(alpha), shares, counted)
+    added = _forms(normal * (arms / critical_z(alpha)), shares, counted)
     # It can take away no more than the error of one weighted sum of the rates: the one with the true gaps' signs.
     # Not knowing those, we take the signs that make that sum the least certain.
     rank_weights = np.sort(np.abs(2 * np.arange(groups) - groups + 1)) / (groups * (groups - 1) / 2)
@@ -153,7 +158,7 @@ def _bounds_of_means(
         "mean_pairwise": math.hypot(*(np.sort(arms[counted]) * rank_weights)),
     }
     return {
-        form: (max(float(values[form] - np.quantile(added[form], 1 - alpha)), 0.0), float(values[form]) + reach)
+        form: (max(float(values[form] - quantile(added[form], 1 - alpha)), 0.0), float(values[form]) + reach)
         for form, reach in taken_away.items()
     }
 
@@ -180,8 +185,10 @@ def _bounds_vs_overall(rates: Estimates, shares: FloatArray, counted: BoolArray,
 
 def widest_gap_limits(rates: Estimates, alpha: float = ALPHA) -> tuple[float, float]:
     """The interval of the largest difference between any two of the groups."""
-    pairs = len(rates) * (len(rates) - 1) // 2
-    # Going a group at a time keeps memory in line with the number of groups, not of pairs.
-    limits = (_limits(rates, group, np.arange(group), pairs, alpha) for group in range(1, len(rates)))
+    groups, pairs = rates.groups, len(rates) * (len(rates) - 1) // 2
+    # Going a few groups at a time keeps memory in line with the number of groups, not of pairs.
+    blocks = (groups[start : start + _GROUPS_IN_A_BLOCK] for start in range(1, len(rates), _GROUPS_IN_A_BLOCK))
+    places = ((block, *np.nonzero(block[:, None] > groups)) for block in blocks)
+    limits = (_limits(rates, block[first], second, pairs, alpha) for block, first, second in places)
     low, high = np.max([(low.max(), high.max()) for low, high in limits], axis=0)
     return float(low), float(high)

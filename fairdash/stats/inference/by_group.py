@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy import sparse
@@ -47,7 +48,7 @@ def estimate_means(
     `centres` gives each group's mean if group made no difference, where that is not simply everyone's mean.
     """
     used = (groups >= 0) & np.isfinite(values)
-    rows = _Rows.of(values[used], design.take(used))
+    rows = _Rows.of(values, design) if used.all() else _Rows.of(values[used], design.take(used))
     if membership is not None:
         return _regressed(rows, membership if used.all() else membership[used], is_rate)
     return _averaged(rows, groups[used].astype(np.intp), group_count, is_rate, centres)
@@ -68,9 +69,11 @@ class _Rows:
             clusters = (np.cumsum(np.bincount(clusters) > 0) - 1)[clusters]
         ones = np.ones(len(values))
         counts = ones if design.counts is None else design.counts.astype(float)
-        return cls(values.astype(float), counts, ones if design.weights is None else design.weights, clusters)
+        return cls(
+            values.astype(float, copy=False), counts, ones if design.weights is None else design.weights, clusters
+        )
 
-    @property
+    @cached_property
     def masses(self) -> FloatArray:
         return self.counts * self.weights
 

@@ -103,7 +103,7 @@ def rows_in_rate(rate: Rate, decision: IntArray, outcome: IntArray | None) -> In
 def divide(numerator: ArrayLike, denominator: ArrayLike) -> FloatArray:
     """The quotient, or NaN where the denominator is zero."""
     below = np.asarray(denominator, dtype=float)
-    return np.asarray(numerator) / np.where(below == 0, np.nan, below)
+    return np.asarray(numerator) / (below if np.count_nonzero(below) == below.size else np.where(below, below, np.nan))
 
 
 def as_groups(groups: ArrayLike, reference: object = None) -> tuple[IntArray, list[object], int]:

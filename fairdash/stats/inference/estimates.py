@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -11,7 +12,7 @@ import numpy as np
 from fairdash.arrays import BoolArray, FloatArray, IntArray
 from fairdash.stats.inference.counts import Tally, divide, large_enough
 from fairdash.stats.inference.intervals import ALPHA, Interval, clopper_pearson, ratio_interval, subtract, wilson
-from fairdash.stats.inference.significance import fisher_exact, pooled_z, shuffled_hits
+from fairdash.stats.inference.significance import fisher_p, pooled_z, shuffled_hits
 
 Groups = int | IntArray
 """Positions of groups. The two sides of a comparison broadcast against each other."""
@@ -75,7 +76,7 @@ class Estimates(ABC):
     def groups(self) -> IntArray:
         return np.arange(len(self))
 
-    @property
+    @cached_property
     def is_defined(self) -> BoolArray:
         return ~np.isnan(self.values)
 
@@ -115,6 +116,7 @@ class ExactRates(Estimates):
 
     tally: Tally
     _intervals: dict[tuple[float, bool], Interval] = field(default_factory=dict, repr=False)
+    _p_values: dict[tuple[int, int], float] = field(default_factory=dict, repr=False, init=False)
 
     def __post_init__(self) -> None:
         self.hits, self.sizes = self.tally
@@ -135,8 +137,24 @@ class ExactRates(Estimates):
     def ratio(self, first: Groups, second: Groups, alpha: float = ALPHA) -> Interval:
         return ratio_interval(*self._table(first, second), alpha)
 
+    def ratios_of_both_sides(self, other: Groups) -> tuple[Interval, Interval]:
+        """In one search, which for a handful of groups takes as long as either. A subclass's own ratio is heeded."""
+        if type(self).ratio is not ExactRates.ratio:
+            return super().ratios_of_both_sides(other)
+        hits = np.stack([self.hits, self.sizes - self.hits])
+        others = np.broadcast_to(other, len(self))
+        both = ratio_interval(hits, self.sizes, hits[:, others], self.sizes[others])
+        return both.take(0), both.take(1)
+
     def p(self, first: Groups, second: Groups) -> FloatArray:
-        return fisher_exact(*self._table(first, second))
+        """Each pair's is kept, since a difference, a ratio and a gap to the best all give the same test."""
+        pairs = np.broadcast(first, second)
+        return np.array([self._p_of_pair(*pair) for pair in pairs]).reshape(pairs.shape)
+
+    def _p_of_pair(self, first: int, second: int) -> float:
+        if (first, second) not in self._p_values:
+            self._p_values[first, second] = fisher_p(*map(int, self._table(first, second)))
+        return self._p_values[first, second]
 
     def z(self, first: Groups, second: Groups) -> FloatArray:
         return pooled_z(*self._table(first, second))

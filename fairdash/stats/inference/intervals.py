@@ -109,21 +109,27 @@ def ratio_interval(
     value = divide(x * m, y * n)
     z_squared, over_n, over_m = critical_z(alpha) ** 2, divide(1, n), divide(1, m)
 
+    hits_in_all, own_slope, own_offset = x + y, n + y, x + m
+    discriminant_slope = 4 * (n + m) * hits_in_all
+
     def rejected(ratio: FloatArray) -> BoolArray:
         # The other rate that is most likely under this ratio is the smaller root of a quadratic.
-        linear = ratio * (n + y) + x + m
-        fitted = divide(2 * (x + y), linear + np.sqrt(np.maximum(linear**2 - 4 * ratio * (n + m) * (x + y), 0)))
-        variance = ratio * fitted * ((1 - ratio * fitted) * over_n + ratio * (1 - fitted) * over_m)
+        linear = ratio * own_slope + own_offset
+        fitted = 2 * hits_in_all / (linear + np.sqrt(np.maximum(linear * linear - ratio * discriminant_slope, 0)))
+        own_fitted = ratio * fitted
+        variance = own_fitted * ((1 - own_fitted) * over_n + (ratio - own_fitted) * over_m)
         return (rate - ratio * other_rate) ** 2 > z_squared * variance
 
     # Both limits are found at once, between the logarithms of the estimate and of a ratio far beyond any count.
     # Each round tries 15 places, which for a handful of groups takes no longer than trying one.
     start = np.log(np.maximum(value, 1e-30))
     inside, step = np.stack([start, start]), np.stack([-70 - start, 70 - start])
-    for _ in range(12):
-        step = step / 16
-        beyond = rejected(np.exp(inside + np.multiply.outer(np.arange(1, 16), step)))
-        inside = inside + step * np.cumprod(~beyond, axis=0).sum(axis=0)
+    places = np.arange(1.0, 16).reshape(-1, *[1] * step.ndim)
+    with np.errstate(invalid="ignore"):
+        for _ in range(12):
+            step = step / 16
+            is_past_limit = np.logical_or.accumulate(rejected(np.exp(inside + places * step)))
+            inside = inside + step * (15 - is_past_limit.sum(axis=0))
     low, high = np.exp(inside)
     return Interval(value, np.minimum(low, value), np.maximum(high, value))
 

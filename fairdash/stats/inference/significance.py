@@ -47,10 +47,10 @@ def fisher_exact(hits: ArrayLike, sizes: ArrayLike, other_hits: ArrayLike, other
     0.00794
     """
     tables = np.broadcast(hits, sizes, other_hits, other_sizes)
-    return np.array([_fisher(*map(int, table)) for table in tables], dtype=float).reshape(tables.shape)
+    return np.array([fisher_p(*map(int, table)) for table in tables], dtype=float).reshape(tables.shape)
 
 
-def _fisher(hits: int, size: int, other_hits: int, other_size: int) -> float:
+def fisher_p(hits: int, size: int, other_hits: int, other_size: int) -> float:
     if not size or not other_size:
         return math.nan
     people, all_hits = size + other_size, hits + other_hits
@@ -103,7 +103,17 @@ def shuffled_hits(total_hits: int, sizes: IntArray, draws: int, rng: np.random.G
 
 def chance_level(shuffled: FloatArray) -> float:
     """The size that a figure stays within in 95% of shuffles."""
-    return float(np.quantile(shuffled, CHANCE_QUANTILE, method="higher"))
+    ordered = np.sort(shuffled)
+    return math.nan if np.isnan(ordered[-1]) else float(ordered[math.ceil((len(ordered) - 1) * CHANCE_QUANTILE)])
+
+
+def quantile(draws: FloatArray, share: float) -> float:
+    """As NumPy's, whose generality takes ten times as long as sorting a few thousand draws.
+
+    >>> quantile(np.array([3.0, 1.0, 2.0]), 0.75)
+    2.5
+    """
+    return float(np.interp((len(draws) - 1) * share, np.arange(len(draws)), np.sort(draws)))
 
 
 def shuffle_p(observed: float, shuffled: FloatArray) -> float:

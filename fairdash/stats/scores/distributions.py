@@ -78,7 +78,8 @@ def by_group(
 ) -> list[Distribution]:
     """Each group's distribution, leaving out rows with no score or a group code of -1."""
     rows = np.flatnonzero((groups >= 0) & ~np.isnan(scores))
-    rows = rows[np.argsort(groups[rows], kind="stable")]
+    # NumPy sorts narrow whole numbers by counting them.
+    rows = rows[np.argsort(groups[rows].astype(np.min_scalar_type(group_count)), kind="stable")]
     members = np.split(rows, np.searchsorted(groups[rows], np.arange(1, group_count)))
     return [Distribution.of(scores[part], None if weights is None else weights[part]) for part in members]
 

@@ -28,6 +28,7 @@ def match_quantiles(scores: FloatArray, groups: IntArray) -> FloatArray:
     mid_ranks = np.concatenate([(2 * part.counts.cumsum() - part.counts) / (2 * part.size) for part in parts])
     # Exactly on a step, the middle of it, so that reversing the score's direction only mirrors the result.
     lower, upper = (heights[ranks.searchsorted(mid_ranks, side) - 1] for side in ("left", "right"))
-    in_order = rows[np.lexsort((scores[rows], groups[rows]))]
+    by_score = rows[np.argsort(scores[rows])]
+    in_order = by_score[np.argsort(groups[by_score].astype(np.min_scalar_type(groups.max())), kind="stable")]
     matched[in_order] = np.repeat(lower / 2 + upper / 2, np.concatenate([part.counts for part in parts]))
     return matched

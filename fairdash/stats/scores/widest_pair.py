@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import optimize, special
+from scipy import special
 
 from fairdash.arrays import FloatArray, IntArray
 from fairdash.stats.inference.intervals import ALPHA
@@ -57,6 +57,8 @@ def widest_pair(groups: Sequence[Distribution], sizes: FloatArray | IntArray) ->
 
 def _against_chance(gap: float, sizes: FloatArray | IntArray) -> Distance:
     """By Bonferroni's bound: the chance that any pair is so far apart is at most the sum of every pair's."""
+    from scipy import optimize
+
     distinct, repeats = np.unique(np.maximum(np.round(sizes), 1), return_counts=True)
     pairs = (np.outer(repeats, repeats) - np.diag(repeats)) / 2
     scales = kolmogorov_scale(distinct[:, None], distinct)

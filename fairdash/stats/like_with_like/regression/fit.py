@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from fairdash.arrays import BoolArray, FloatArray
+from fairdash.arrays import BoolArray, FloatArray, IntArray
 from fairdash.data.roles.design import Design
 from fairdash.errors import UndefinedError
 from fairdash.formatting import plural
@@ -66,7 +66,7 @@ class Sample:
         assert self.groups.membership is not None
         return dict(enumerate(ProbabilityRegression(self.groups.membership, self.masses).instruments.T))
 
-    def take(self, rows: BoolArray) -> Sample:
+    def take(self, rows: BoolArray | IntArray) -> Sample:
         return Sample(self.response[rows], self.groups.take(rows), self.design.take(rows), self.is_logit)
 
     @cached_property

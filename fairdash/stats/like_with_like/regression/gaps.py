@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy import optimize, special
+from scipy import special
 
 from fairdash.stats.inference.intervals import ALPHA
 from fairdash.stats.inference.robust import t_test
@@ -69,6 +69,8 @@ def _pooled_p(fit: Fit, group: int, errors: StandardErrors) -> float | None:
     The score test is too ready to find a rare result common, and the likelihood ratio to find it absent, so both must
     pass. They take the other coefficients as known, and are then scaled for those, the weights and the clusters.
     """
+    from scipy import optimize
+
     sample, term = fit.sample, fit.matrix.group_terms[group]
     information = fit.group_information
     own_information = information[group] + fit.penalty_information[term]
