@@ -38,6 +38,9 @@ def _zeros(data: Dataset) -> list[OpenQuestion]:
     by = [*plan.protected, *plan.strata, *(plan.segments.by if plan.segments else ())]
     blocks = combinations([np.zeros(len(table), int), *(table.levels(n).codes for n in by if n in table.columns)])
     in_block = zero & (np.bincount(blocks, zero) >= 2)[blocks]
+    if plan.strata:
+        # It is ordinary for a stratum to have nobody of some group.
+        in_block &= (np.bincount(blocks, column.people) > 0)[blocks]
     if not in_block.any():
         return []
     marks = [*plan.missing.get(plan.count, ()), "0"]
