@@ -91,8 +91,11 @@ def test_a_decision_leads_a_population_and_being_in_the_file_has_its_own_words()
 
 def test_one_favoured_combination_leads_and_blocks_both_all_clears():
     rows = [(group, sex, 300 if (group, sex) == ("A", "M") else 100, 1000) for group in "AB" for sex in "FM"]
-    found = counted(rows, ("group", "sex"), protected=["group", "sex"]).findings
+    found = counted(
+        rows, ("group", "sex"), only=["rate_difference", "interaction"], protected=["group", "sex"]
+    ).findings
     assert found[0].claim == "Men whose group is “A” were hired more often than everyone else: 30.0% against 10.0%."
+    assert "30.0% against 10.0% among men, and 10.0% against 10.0% among women" in found[0].figures
     assert "The gap by group depends on sex" in found[0].figures and found[0].columns >= {"group", "sex"}
 
 

@@ -227,7 +227,7 @@ def test_every_check_points_to_a_section():
 
 
 def test_compas_states_the_race_gap_once_with_its_famous_ratio(compas):
-    [race] = [finding for finding in compas.findings if finding.attribute == "race"]
+    [race] = [finding for finding in compas.findings if finding.columns == {"race"}]
     assert race is compas.findings[0]
     assert race.claim == "African-American people were flagged more often than Caucasian people: 58.8% against 34.8%."
     assert "did not reoffend, 44.8% against 23.5% were flagged, or 1.91 times as often" in race.figures

@@ -63,7 +63,7 @@ def test_conditional_parity_is_the_largest_weighted_difference_within_strata(aud
 def test_a_gap_within_strata_is_found_for_a_group_that_leads_a_third_overall(audit_counts):
     rows = [("A", "x", 800, 1000), ("A", "y", 600, 3000), ("B", "x", 50, 500), ("B", "y", 25, 500)]
     audit = audit_counts([*rows, ("C", "x", 660, 1100), ("C", "y", 45, 900)], ["group", "job"], strata=["job"])
-    assert any(found.group == "C" and "like with like" in found.claim for found in audit.findings)
+    assert any(found.group == "C" and "Within job" in found.claim for found in audit.findings)
 
 
 def test_compas_gaps_and_ratios(compas):

@@ -88,8 +88,8 @@ def test_missing_outcomes_are_counted_and_text_is_refused():
     people = patients(500).astype({"cost": object})
     people.loc[:9, "cost"] = None
     assert any("“cost” has no value for 10 people" in warning for warning in audit(people).input.warnings)
-    people.loc[20, "cost"] = "over 900"
-    with pytest.raises(InputError, match="“cost” is marked as numeric, but holds text: “over 900”"):
+    people.loc[20, "cost"] = "a great deal"
+    with pytest.raises(InputError, match="“cost” is marked as numeric, but holds text: “a great deal”"):
         audit(people)
 
 

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import Any, cast
 
 import numpy as np
-from numpy.typing import NDArray
 
 from fairdash.arrays import BoolArray
 from fairdash.data.columns.column import read_column
@@ -33,8 +32,9 @@ def rows_meeting(table: Table, plan: Plan, column: str, condition: RowFilter) ->
     if not condition.bounds:
         return Meeting(allowed, nobody)
     cells = read_column(table, plan, column)
-    least: NDArray[Any]
-    most: NDArray[Any]
+    # Dates or numbers, which NumPy's types cannot compare as one.
+    least: Any
+    most: Any
     bounds: list[Any]
     if condition.is_of_dates:
         least = most = cells.dates.values

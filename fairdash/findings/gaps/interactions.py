@@ -9,10 +9,13 @@ from fairdash.data.roles.amounts import score_is_the_result
 from fairdash.figures import Figures
 from fairdash.findings.evidence import Check, Gathered, weigh
 from fairdash.findings.judging import ALLOWANCE
-from fairdash.findings.phrases import p_words
+from fairdash.findings.phrases import bare, p_words
 from fairdash.findings.story import Remark, Story
+from fairdash.formatting import format_value
 from fairdash.metrics.base import Result, ScopeNames
+from fairdash.metrics.gaps.interactions import CELLS
 from fairdash.plan import Plan
+from fairdash.plan.groups import people_in
 from fairdash.plan.wording import words
 
 _METRIC = "interaction"
@@ -55,6 +58,31 @@ def _how(story: Story) -> Iterator[Remark]:
         )
         rest = ", and the other combinations do not clearly differ from each other" if _explains_all(row) else ""
         yield Remark(f"The gap by {first} depends on {second} ({p_words(row.number('interaction_p'))}){rest}.")
+        yield Remark(_in_each_group(story))
+
+
+def _in_each_group(story: Story) -> str:
+    """The gap by the first attribute among those of the combination's second group, and where it differs most."""
+    figures, row, unit = story.figures, story.head.row, story.comparison.quantity.unit
+    name, second = str(row.attribute), str(row.extra["second_attribute"])
+    cells = figures.detail(CELLS, name)
+    if cells is None:
+        return ""
+    cells = cells[(cells["form"] == row.form) & (cells["second_attribute"] == second)]
+    levels = cells.pivot(index="second_group", columns="group", values="value")
+    grouping, own, among = figures.grouping(name), str(row.extra["first_group"]), row.extra["second_group"]
+    others = [group for group in (grouping.reference, *grouping.groups) if group != own and group in levels]
+    both = levels[[own, others[0]]].dropna() if others and own in levels else levels.iloc[:0]
+    if among not in both.index or len(both) < 2:
+        return ""
+    gaps = both[own] - both[others[0]]
+    said = [
+        f"{bare(both.at[group, own], unit)} against {format_value(both.at[group, others[0]], unit)} among "
+        + people_in(figures.plan, second, str(group))
+        for group in (among, (gaps.drop(among) - gaps[among]).abs().idxmax())
+    ]
+    first, other = (people_in(figures.plan, name, group) for group in (own, others[0]))
+    return f"For {first} against {other}, it is {said[0]}, and {said[1]}."
 
 
 def weight_of_interactions(plan: Plan) -> float:

@@ -43,7 +43,9 @@ def _p_same_in_strata(row: Result) -> float:
 
 def _on_average(metric: str, figures: Figures, part: ScopeNames | None) -> Gathered:
     for row in figures.select(metric, scope=part):
-        speaks_for_group = _is_mostly_compared(figures, row) and _p_same_in_strata(row) >= ALLOWANCE
+        # Opposite gaps in pay can cancel in any average. A stratum's own gap in decisions is told beside the fading.
+        may_cancel = metric == "stratified_score_difference" and _p_same_in_strata(row) < ALLOWANCE
+        speaks_for_group = _is_mostly_compared(figures, row) and not may_cancel
         yield weigh(figures, row, can_be_clear=not row.extra.get("sparse"), speaks_for_group=speaks_for_group)
 
 
