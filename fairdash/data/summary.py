@@ -14,7 +14,6 @@ from fairdash.data.checking.asking import confirmations, open_questions
 from fairdash.data.checking.assumptions import assumed_of
 from fairdash.data.checking.questions import OpenQuestion
 from fairdash.data.checking.rates_beside_counts import rounding_of_rates
-from fairdash.data.checking.statements import about
 from fairdash.data.checking.uses import columns_in_use
 from fairdash.data.columns.filters import condition_words
 from fairdash.data.columns.values import quote_some
@@ -86,7 +85,7 @@ def summarise(data: Dataset, warnings: list[str]) -> InputSummary:
         groupings=tuple(_grouping(data, attribute) for attribute in data.groupings),
         left_out=data.left_out,
         set_aside=dict(table.set_aside),
-        notes=(*map(about, table.notes), *_merges(data), *_assumed(data), *map(about, _missing_features(data))),
+        notes=(*table.notes, *_merges(data), *_assumed(data), *_missing_features(data)),
         warnings=tuple(warnings),
         questions=open_questions(data),
         further_files=(*table.history.used, *surveys_used(data.plan)),
@@ -205,7 +204,7 @@ def _strata_read_back(data: Dataset) -> str:
 
 def _merges(data: Dataset) -> list[str]:
     return [
-        about(f"In “{attribute.name}”, {quote_some(spellings)} are merged as “{label}”.", attribute.name)
+        f"In “{attribute.name}”, {quote_some(spellings)} are merged as “{label}”."
         for attribute in data.attributes
         for label, spellings in zip(attribute.labels, attribute.spellings, strict=False)
         if len(spellings) > 1

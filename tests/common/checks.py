@@ -51,14 +51,9 @@ def check_what_is_shown(audit):
 
 
 def conclusions(audit, study):
-    """Who clearly fares worse, with the planted groups known by their place and not by their name.
-
-    Who is in the file is another quantity than the decision, and `positive_is` gives its direction too. So a plan
-    that is stated the other way round says something else about it.
-    """
+    """Who clearly fares worse, with the planted groups known by their place and not by their name."""
     found = [finding for finding in audit.findings if finding.kind == "clear gap" and finding.attribute == ATTRIBUTE]
-    of_results = [finding for finding in found if "representation" not in finding.metric]
-    return {study.names.index(finding.group) for finding in of_results if finding.group in study.names}
+    return {study.names.index(finding.group) for finding in found if finding.group in study.names}
 
 
 def check_combination(wanted, folder, only=MEASURES):

@@ -36,6 +36,7 @@ def returned_fields(function):
     for name in re.findall(r"[A-Z]\w+", inspect.signature(function).return_annotation):
         if dataclasses.is_dataclass(kind := function.__globals__.get(name)):
             yield from (f".{field.name}" for field in dataclasses.fields(kind))
+            yield from (f".{name}" for name, member in vars(kind).items() if isinstance(member, property))
 
 
 def surface():

@@ -8,7 +8,6 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from fairdash.arrays import BoolArray
-from fairdash.data.checking.statements import about
 from fairdash.data.checking.uses import ColumnInUse, columns_in_use
 from fairdash.data.columns.column import unknown_marks
 from fairdash.data.columns.dates import holds_dates
@@ -75,9 +74,7 @@ _HOW_TO_CONFIRM = "If that is right, list it under the column's missing values."
 def _showing(data: Dataset, column: str, rows: BoolArray, meaning: str, advice: str) -> str:
     """`rows` is a choice among those audited."""
     counts = None if data.counts is None else data.counts[rows]
-    sizes = np.bincount(data.table.distinct_texts(column)[0][data.rows[rows]], counts)
-    text = f"In “{column}”, this {meaning}: {tally(data.table, column, data.rows[rows], counts)}. {advice}"
-    return about(text, people=int(sizes[sizes > 0].min()))
+    return f"In “{column}”, this {meaning}: {tally(data.table, column, data.rows[rows], counts)}. {advice}"
 
 
 def _unstated(data: Dataset, column: str, rows: BoolArray, marks: Sequence[str]) -> BoolArray:
@@ -92,7 +89,7 @@ def _unstated(data: Dataset, column: str, rows: BoolArray, marks: Sequence[str])
 def _of_labels(data: Dataset, role: str, spec: LabelRole, labels: Labels) -> Iterator[str]:
     column = spec.column
     if labels.absent:
-        yield about(f"The {role} lists {quote_some(labels.absent)}, which no row of “{column}” holds.")
+        yield f"The {role} lists {quote_some(labels.absent)}, which no row of “{column}” holds."
     if (unstated := _unstated(data, column, labels.empty[data.rows], data.plan.missing.get(column, ()))).any():
         advice = f"If it is a real {role}, list it as positive or negative."
         yield _showing(data, column, unstated, f"is taken as no {role}", advice)
@@ -135,10 +132,9 @@ def _of_groups(data: Dataset, attribute: Attribute) -> Iterator[str]:
             sizes = ", ".join(
                 f"“{attribute.labels[c]}” ({attribute.sizes[c]:,})" for c in np.unique(attribute.codes[rows])
             )
-            yield about(
+            yield (
                 f"“{name}” may hold no real answer for some people, {treatment}: {sizes}. Mark each as unknown or, "
-                f"if it is a real group, {_HOW_TO_VOUCH}.",
-                name,
+                f"if it is a real group, {_HOW_TO_VOUCH}."
             )
 
 
@@ -155,7 +151,7 @@ def _misspelt_marks(data: Dataset) -> Iterator[str]:
             named = set(data.plan.attributes.get(name, AttributeSettings()).names.values())
             unlisted = [label for label in data.table.levels(name).labels if label not in values]
             if hint := _suggestion([value for value in absent if value not in named], unlisted):
-                yield about(f"The plan lists {quote_some(absent)} for “{name}”, which no row holds.{hint}", name)
+                yield f"The plan lists {quote_some(absent)} for “{name}”, which no row holds.{hint}"
 
 
 def _suggestion(absent: Sequence[str], held: Sequence[str]) -> str:

@@ -10,7 +10,6 @@ import numpy as np
 from fairdash.arrays import BoolArray, FloatArray, IntArray
 from fairdash.data.checking.assumptions import assumptions
 from fairdash.data.checking.directions_in_doubt import STANDARD_ERRORS
-from fairdash.data.checking.statements import about
 from fairdash.data.columns.odd_numbers import odd_numbers
 from fairdash.data.columns.values import people_by_code, rows_holding
 from fairdash.data.dataset import Dataset
@@ -55,14 +54,14 @@ def _one_sided_decision(data: Dataset) -> Iterator[str]:
     if data.decision is None or ((data.decision == 0).any() and (data.decision == 1).any()):
         return
     advice = "Check which values are positive." if data.plan.decision else "Check the cutoff."
-    yield about(f"{'Everyone' if (data.decision == 1).any() else 'Nobody'} has a positive decision. {advice}")
+    yield f"{'Everyone' if (data.decision == 1).any() else 'Nobody'} has a positive decision. {advice}"
 
 
 def _odd_groups(data: Dataset, attribute: Attribute) -> Iterator[str]:
     name, labels = attribute.name, attribute.labels
     if len(labels) >= MANY_GROUPS:
         small = int((attribute.sizes < data.plan.min_group_size).sum())
-        yield about(
+        yield (
             f"“{name}” has {len(labels):,} groups"
             + (f", {small:,} of them with fewer than {data.plan.min_group_size:,} people" if small else "")
             + ". Among so many, chance alone makes the widest gap large. Consider merging them."
@@ -73,10 +72,9 @@ def _blank_strata(data: Dataset) -> Iterator[str]:
     for name in data.plan.strata:
         people = data.people_in(rows_holding(data.table, name, [""])[data.rows])
         if people >= MANY_MISSING * data.people:
-            yield about(
+            yield (
                 f"“{name}” is blank for {_people(people)} ({_share(people / data.people)}), who are compared with one "
-                "another as one stratum. If a blank means “as above”, fill those cells in.",
-                people=people,
+                "another as one stratum. If a blank means “as above”, fill those cells in."
             )
 
 
@@ -86,10 +84,7 @@ def _unmatched(data: Dataset) -> Iterator[str]:
         if people := data.people_in(rows):
             rates, differ = _decisions_against_the_rest(data, rows)
             by_chance = " That is not a clear difference." if rates and not differ else ""
-            yield about(
-                f"“{file}” has no row for {_people(people)} ({_share(people / data.people)}).{rates}{by_chance}",
-                people=people,
-            )
+            yield f"“{file}” has no row for {_people(people)} ({_share(people / data.people)}).{rates}{by_chance}"
 
 
 def _decisions_against_the_rest(data: Dataset, rows: BoolArray) -> tuple[str, bool]:
@@ -112,11 +107,9 @@ def _unknown_attribute(data: Dataset, attribute: Attribute) -> Iterator[str]:
     rates, differ = _decisions_against_the_rest(data, unknown)
     uneven = rates if differ else _uneven_between_groups(data, unknown, but=attribute)
     if uneven or people >= MANY_MISSING * data.people:
-        yield about(
+        yield (
             f"“{attribute.name}” is unknown for {_people(people)} ({_share(people / data.people)}).{uneven} "
-            "They are left out of its figures, which may therefore not hold for everyone.",
-            *(data.plan.protected if uneven else ()),
-            people=people,
+            "They are left out of its figures, which may therefore not hold for everyone."
         )
 
 
@@ -127,11 +120,9 @@ def _missing_results(data: Dataset) -> Iterator[str]:
         if people := data.people_in(rows):
             uneven = _uneven_between_groups(data, rows)
             if uneven or people >= MANY_MISSING * data.people:
-                yield about(
+                yield (
                     f"The {role} is missing for {_people(people)} ({_share(people / data.people)}).{uneven} "
-                    "Figures that need it may not hold for everyone.",
-                    *(data.plan.protected if uneven else ()),
-                    people=people,
+                    "Figures that need it may not hold for everyone."
                 )
 
 
@@ -166,7 +157,7 @@ def _copying_features(data: Dataset) -> Iterator[str]:
         if data.decision is not None and len(levels) * 10 <= len(data) and _fixes(codes, len(levels), data.decision):
             copies[name] = "decision"
     for name, role in copies.items():
-        yield about(
+        yield (
             f"The feature “{name}” alone gives the {role}. If it is a copy of it and not an input, remove it: "
             "it would seem to explain everything, and hide the part played by protected attributes."
         )
@@ -200,7 +191,7 @@ def _fixes(codes: IntArray, levels: int, decision: IntArray) -> bool:
 def _odd_features(data: Dataset) -> Iterator[str]:
     for name, levels in zip(data.features.categorical_names, data.features.levels, strict=True):
         if len(levels) > max(MANY_GROUPS, len(data) / 2):
-            yield about(
+            yield (
                 f"The feature “{name}” is read as {len(levels):,} categories, nearly one for each person. "
                 "If it is a name or an identifier, remove it."
             )

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 import numpy as np
 
 from fairdash.arrays import BoolArray, FloatArray, IntArray
-from fairdash.data.checking.statements import about
 from fairdash.data.columns.dates import DateArray
 from fairdash.data.columns.non_answers import SENTINEL
 from fairdash.data.columns.values import tally
@@ -84,12 +83,11 @@ def driving_values(data: Dataset, name: str, numbers: FloatArray) -> Iterator[st
     rows, share = found
     texts = tally(data.table, name, data.rows[rows], None if data.counts is None else data.counts[rows], most=3)
     least, most = (format_value(float(extreme(numbers[~rows]))) for extreme in (np.nanmin, np.nanmax))
-    yield about(
+    yield (
         f"A few values of “{name}” make up {format_value(share, 'share')} of its variance: {texts}, first on "
         f"{data.table.place(int(data.rows[rows.argmax()]))}. The rest lie from {least} to "
         f"{most}. Averages and shares of variance rest on those few, however narrow their "
-        "intervals. If they are mistakes, correct them or list them as missing.",
-        people=1,
+        "intervals. If they are mistakes, correct them or list them as missing."
     )
 
 

@@ -11,7 +11,6 @@ import pandas as pd
 
 from fairdash.arrays import IntArray
 from fairdash.data.capacity import check_shape
-from fairdash.data.checking.statements import about
 from fairdash.data.columns.values import quote_some
 from fairdash.data.history import FileUsed
 from fairdash.data.table import Source, Table
@@ -65,7 +64,7 @@ def _overlap(frame: pd.DataFrame, parts: IntArray) -> list[str]:
     if not (copies := int((rows.transform("min") < parts[alike]).sum())):
         return []
     return [
-        about(
+        (
             f"The stacked files may overlap: an earlier file holds an exact copy of {plural(copies, 'row')}. Each "
             "copy counts as a further person."
         )

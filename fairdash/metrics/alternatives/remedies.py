@@ -16,7 +16,6 @@ from fairdash.metrics.base import Detail, Metric, Need, Question, Result
 from fairdash.metrics.context import Context, once
 from fairdash.metrics.further_keys import FurtherKey, with_interval
 from fairdash.metrics.gaps.parity import gap_result, small_groups_note
-from fairdash.metrics.privacy import POOLED, Privacy, RestsOn
 from fairdash.metrics.reproducing import Correction, Portion
 from fairdash.plan import Plan
 from fairdash.repair.rows import Rows
@@ -171,9 +170,6 @@ def _held_out(key: str, title: str, explanation: str, unit: Unit, better: Litera
         forms=REMEDIES,
         corrections=(_no_empty_cells(Portion(forms=("repaired",))),),
         fitted=Portion(),
-        privacy=Privacy(RestsOn.LARGE_GROUPS)
-        if key == "repair_widest_gap"
-        else Privacy(RestsOn.EVERYONE, own_notes=True, tables={"repair_curve": POOLED}),
         pace="on request",
     )
 
@@ -190,7 +186,6 @@ _EDITS = Metric(
     compute=_edits,
     corrections=(_no_empty_cells(Portion()),),
     fitted=Portion(),
-    privacy=Privacy(RestsOn.EVERYONE, tables={"repair_edits": POOLED}),
     forms={"cells": "Feature cells edited", "people": "People with an edit"},
     pace="on request",
 )

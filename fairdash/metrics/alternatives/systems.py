@@ -17,7 +17,6 @@ from fairdash.metrics.breakdown import periods, segments
 from fairdash.metrics.context import PARTS, Context, once
 from fairdash.metrics.further_keys import FurtherKey
 from fairdash.metrics.parts import Part, Repetition
-from fairdash.metrics.privacy import Privacy, RestsOn
 from fairdash.metrics.reproducing import Correction
 from fairdash.plan import Plan, ScoreRole
 from fairdash.stats.inference.intervals import wilson
@@ -172,7 +171,6 @@ METRICS: tuple[Metric, ...] = (
         unit="share",
         compute=_accuracies,
         pace="slow",
-        privacy=Privacy(RestsOn.EVERYONE, own_notes=True),
         corrections=(
             Correction(
                 format=2,

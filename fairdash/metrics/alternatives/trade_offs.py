@@ -15,7 +15,6 @@ from fairdash.metrics.base import Detail, Metric, Need, Question, Result
 from fairdash.metrics.context import Context
 from fairdash.metrics.further_keys import FurtherKey, with_interval
 from fairdash.metrics.gaps.parity import small_groups_note
-from fairdash.metrics.privacy import Privacy, RestsOn, TableRestsOn
 from fairdash.metrics.reproducing import Portion
 from fairdash.metrics.scores.protected_share import SOURCE, refitted, residual_score
 from fairdash.progress import part_of
@@ -196,7 +195,6 @@ METRICS: tuple[Metric, ...] = (
         better="lower",
         unit="points",
         compute=partial(_each_attribute, "cutoff_trade_off", CUTOFF_FORMS, _by_cutoff),
-        privacy=Privacy(RestsOn.LARGE_GROUPS, tables={"cutoff_trade_off": TableRestsOn(RestsOn.LARGE_GROUPS)}),
         forms=CUTOFF_FORMS,
         pace="slow",
     ),
@@ -227,7 +225,6 @@ METRICS: tuple[Metric, ...] = (
         compute=partial(_each_attribute, "residual_trade_off", RESIDUAL_FORMS, _by_residualisation),
         fitted=Portion(forms=("half", "full")),
         corrections=(refitted(Portion(forms=("half", "full"))),),
-        privacy=Privacy(RestsOn.LARGE_GROUPS, tables={"residual_trade_off": TableRestsOn(RestsOn.LARGE_GROUPS)}),
         forms=RESIDUAL_FORMS,
         pace="slow",
     ),

@@ -21,7 +21,6 @@ from fairdash.metrics.breakdown.segments import gaps_by_segment, segmentations
 from fairdash.metrics.context import Context
 from fairdash.metrics.further_keys import FurtherKey
 from fairdash.metrics.gaps.parity import with_holm
-from fairdash.metrics.privacy import Privacy, RestsOn
 from fairdash.stats.breakdown.part_gaps import slope_weights
 
 _FEWEST_PERIODS = 3
@@ -127,7 +126,6 @@ def _measures(quantity: Followed, of: str, need: Need, unit: Unit) -> tuple[Metr
             "line through the periods.",
             source="Weighted least squares",
             compute=partial(_trends, trend, quantity),
-            privacy=Privacy(RestsOn.GROUP_IN_EACH_PART, own_notes=True),
         ),
         measure(
             key=change,
@@ -137,7 +135,6 @@ def _measures(quantity: Followed, of: str, need: Need, unit: Unit) -> tuple[Metr
             source="A difference in differences",
             compute=partial(_changes, change, quantity),
             forms=_SIDES | {"change": "After less before"},
-            privacy=Privacy(RestsOn.GROUP_IN_EACH_PART, people=("fewest",), own_notes=True),
         ),
     )
 

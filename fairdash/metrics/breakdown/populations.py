@@ -10,7 +10,6 @@ from functools import partial
 import numpy as np
 
 from fairdash.arrays import BoolArray
-from fairdash.data.checking.statements import about
 from fairdash.data.columns.values import quote_some
 from fairdash.data.dataset import Dataset
 from fairdash.data.narrowing import with_rows
@@ -20,7 +19,6 @@ from fairdash.metrics.base import Metric, Need, Question, Result
 from fairdash.metrics.context import Context
 from fairdash.metrics.further_keys import FurtherKey
 from fairdash.metrics.gaps.parity import with_holm
-from fairdash.metrics.privacy import Privacy, RestsOn
 from fairdash.metrics.reproducing import Correction
 from fairdash.plan.quantities import decision_quantity, presence_quantity
 from fairdash.stats.breakdown.representation import population_share, representation_ratio
@@ -154,10 +152,10 @@ def _mismatches(data: Dataset) -> Iterator[str]:
         name = population.attribute.name
         if population.unlisted:
             groups = quote_some(population.unlisted)
-            yield about(f"The population of “{name}” does not list {groups}, who are left out of the comparison.", name)
+            yield f"The population of “{name}” does not list {groups}, who are left out of the comparison."
         if population.never_selected:
             groups = quote_some(population.never_selected, "or")
-            yield about(f"Nobody in the file has {groups} as “{name}”, though the population does.", name)
+            yield f"Nobody in the file has {groups} as “{name}”, though the population does."
 
 
 _measure = partial(
@@ -166,7 +164,6 @@ _measure = partial(
     question=Question.SELECTION,
     needs=(),
     honours=("cluster", "weight", "estimated"),
-    privacy=Privacy(RestsOn.GROUP, own_notes=True, people=("sampled",), outcome_forms=tuple(_OUTCOME_OF)),
     corrections=(
         Correction(
             format=3,

@@ -8,7 +8,6 @@ from functools import partial
 
 import numpy as np
 
-from fairdash.data.checking.statements import about
 from fairdash.data.columns.values import quote_some
 from fairdash.data.dataset import Dataset
 from fairdash.data.narrowing import narrow
@@ -22,7 +21,6 @@ from fairdash.metrics.context import Context, once
 from fairdash.metrics.further_keys import FurtherKey
 from fairdash.metrics.gaps.parity import with_holm
 from fairdash.metrics.parts import Part, Repetition
-from fairdash.metrics.privacy import Privacy, RestsOn
 from fairdash.plan import Plan
 from fairdash.topics import declared
 
@@ -121,10 +119,10 @@ def _check(data: Dataset) -> Iterator[str]:
         sizes = np.bincount(segments.codes, data.counts)
         if pools_systems(data) and data.count_bounds is None and np.ptp(sizes):
             held = f"from {sizes.min():,.0f} to {sizes.max():,.0f}"
-            yield about(f"The systems in “{segments.column}” should have the same people, but have {held}.")
+            yield f"The systems in “{segments.column}” should have the same people, but have {held}."
         if segments.calendar and (undated := data.people_in(np.isnat(segments.calendar.days))):
             people = plural(undated, "person", "people")
-            yield about(f"No date can be read in “{segments.column}” for {people}, left out of every period and trend.")
+            yield f"No date can be read in “{segments.column}” for {people}, left out of every period and trend."
 
 
 def _spread_measure(key: str, quantity: Followed, of: str, need: Need, unit: Unit) -> Metric:
@@ -140,7 +138,6 @@ def _spread_measure(key: str, quantity: Followed, of: str, need: Need, unit: Uni
         unit=unit,
         compute=partial(_spreads, key, quantity),
         honours=("cluster", "weight", "estimated"),
-        privacy=Privacy(RestsOn.GROUP_IN_EACH_PART, own_notes=True),
     )
 
 
@@ -160,7 +157,6 @@ METRICS: tuple[Metric, ...] = (
         unit="people",
         compute=_sizes,
         honours=("cluster", "weight", "estimated"),
-        privacy=Privacy(RestsOn.EVERYONE, own_notes=True),
     ),
     _spread_measure("rate_gap_spread", "rate", "decisions", Need.DECISION, "points"),
     _spread_measure("score_gap_spread", "score", "scores", Need.MEAN, "amount"),

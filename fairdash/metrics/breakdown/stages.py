@@ -8,7 +8,6 @@ from functools import partial
 
 import numpy as np
 
-from fairdash.data.checking.statements import about
 from fairdash.data.dataset import Dataset
 from fairdash.data.preparing.funnel import EVERY_STAGE
 from fairdash.data.roles.labels import read_labels
@@ -21,7 +20,6 @@ from fairdash.metrics.further_keys import FurtherKey
 from fairdash.metrics.gaps.group_rates import all_but_reference, rates_of, size_keys, why_not_compared
 from fairdash.metrics.gaps.rates import group_row
 from fairdash.metrics.parts import Part, Repetition
-from fairdash.metrics.privacy import Privacy, RestsOn
 from fairdash.metrics.reproducing import Correction
 from fairdash.plan import Plan
 from fairdash.plan.breakdown import STAGE
@@ -134,7 +132,7 @@ def _check(data: Dataset) -> Iterator[str]:
     funnel = read_funnel(data)
     for reached in funnel.stages:
         stage = reached.stage
-        yield from map(about, irregularities(stage.name, reached.skipped, reached.undecided, bool(stage.counts)))
+        yield from irregularities(stage.name, reached.skipped, reached.undecided, bool(stage.counts))
     yield from _against_the_decision(data, funnel.overall)
 
 
@@ -149,7 +147,7 @@ def _against_the_decision(data: Dataset, overall: Dataset) -> Iterator[str]:
             f"{data.plan.positive_is}. Make the positive decision the one that the stages lead to."
         )
     if positives != passed:
-        yield about(
+        yield (
             f"{plural(positives, 'person has', 'people have')} the positive decision and {passed:,} passed every "
             "stage, so the ratio over all stages is not the decision's own."
         )
@@ -177,7 +175,6 @@ METRICS: tuple[Metric, ...] = (
         better=None,
         unit="people",
         compute=_sizes,
-        privacy=Privacy(RestsOn.EVERYONE, own_notes=True),
     ),
     _measure(
         key="funnel_ratio",
@@ -186,7 +183,6 @@ METRICS: tuple[Metric, ...] = (
         better="nearer 1",
         unit="ratio",
         compute=_overall_ratios,
-        privacy=Privacy(RestsOn.GROUP_IN_EACH_PART, own_notes=True, people=("clusters",)),
     ),
     _measure(
         key="stage_part",
@@ -196,7 +192,6 @@ METRICS: tuple[Metric, ...] = (
         better=None,
         unit="share",
         compute=_parts,
-        privacy=Privacy(RestsOn.GROUP_IN_EACH_PART, own_notes=True),
     ),
 )
 REPETITIONS = (Repetition(covers=_is_repeated, parts=stage_parts),)

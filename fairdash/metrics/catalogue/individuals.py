@@ -13,7 +13,6 @@ from fairdash.metrics.base import Metric, Need, Question, Result
 from fairdash.metrics.catalogue.scopes import Combination, confusion_in, counts_in, figures, in_every_scope
 from fairdash.metrics.context import Context, once
 from fairdash.metrics.individuals.look_alikes import look_alikes_among
-from fairdash.metrics.privacy import Privacy, RestsOn
 from fairdash.progress import part_of
 from fairdash.stats.catalogue.inequality import benefit_counts, between_group_share, entropy_index
 from fairdash.stats.catalogue.worst_case import confusion_of
@@ -115,7 +114,6 @@ def _index(key: str, title: str, explanation: str) -> Metric:
         better="lower",
         unit="number",
         compute=partial(_entropy, key),
-        privacy=Privacy(RestsOn.EVERYONE, own_notes=True),
     )
 
 
@@ -133,7 +131,6 @@ METRICS = (
         better="lower",
         unit="points",
         compute=_disparate_treatment,
-        privacy=Privacy(RestsOn.EACH_GROUP, own_notes=True),
         forms={"identical_features": "Among people with identical features", "ignoring_features": "Ignoring features"},
         pace="slow",
     ),
@@ -148,7 +145,6 @@ METRICS = (
         better="lower",
         unit="share",
         compute=_lipschitz,
-        privacy=Privacy(RestsOn.EVERYONE, own_notes=True),
         forms={"score": "Scores", "decision": "Decisions"},
         pace="slow",
     ),
@@ -174,7 +170,6 @@ METRICS = (
         better="lower",
         unit="share",
         compute=_between_group_share,
-        privacy=Privacy(RestsOn.EACH_GROUP, own_notes=True),
         forms={"theil_index": "Of the Theil index", "generalised_entropy": "Of generalised entropy"},
     ),
 )

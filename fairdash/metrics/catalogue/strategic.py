@@ -17,7 +17,6 @@ from fairdash.metrics.base import Metric, Need, Question, Result
 from fairdash.metrics.context import Context
 from fairdash.metrics.gaps.group_rates import estimate_for, size_keys
 from fairdash.metrics.gaps.rates import group_row
-from fairdash.metrics.privacy import Privacy, RestsOn
 from fairdash.plan import Plan, ScoreRole
 from fairdash.stats.catalogue.strategic import minimax_cutoff, moved_scores
 from fairdash.stats.inference.estimates import Estimates
@@ -140,6 +139,5 @@ METRICS = (
         compute=_strategic_minimax,
         honours=("cluster", "weight"),
         settings=_settings,
-        privacy=Privacy(RestsOn.GROUP, no_group=RestsOn.LARGE_GROUPS),
     ),
 )

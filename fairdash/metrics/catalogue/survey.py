@@ -15,7 +15,6 @@ from fairdash.formatting import plural
 from fairdash.metrics.base import Detail, Metric, Need, Question, Result
 from fairdash.metrics.context import Context, once
 from fairdash.metrics.individuals.risk import REDEALT
-from fairdash.metrics.privacy import Privacy, RestsOn, TableRestsOn
 from fairdash.metrics.reproducing import Portion
 from fairdash.stats.inference.intervals import wilson
 
@@ -96,11 +95,6 @@ def _acceptance(
     yield Detail(f"{metric}_features", attribute, columns | ({} if effects is None else {"effect": effects}))
 
 
-def _privacy(metric: str) -> Privacy:
-    tables = {f"{metric}_features": TableRestsOn(RestsOn.EVERYONE, people="n")}
-    return Privacy(RestsOn.EVERYONE, own_notes=True, tables=tables)
-
-
 _feature_measure = partial(
     Metric,
     source="Grgić-Hlača, Zafar, Gummadi and Weller, “Beyond Distributive Fairness in Algorithmic Decision Making”",
@@ -117,7 +111,6 @@ METRICS = (
         explanation="The share of those surveyed who accept the use of every feature, knowing nothing of its effect.",
         needs=(Need.FEATURES,),
         compute=_apriori,
-        privacy=_privacy(APRIORI),
     ),
     _feature_measure(
         key=ACCURACY,
@@ -131,7 +124,6 @@ METRICS = (
         pace="slow",
         fitted=Portion(),
         corrections=(REDEALT,),
-        privacy=_privacy(ACCURACY),
     ),
     _feature_measure(
         key=DISPARITY,
@@ -145,6 +137,5 @@ METRICS = (
         pace="slow",
         fitted=Portion(),
         corrections=(REDEALT,),
-        privacy=_privacy(DISPARITY),
     ),
 )

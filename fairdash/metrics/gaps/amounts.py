@@ -20,7 +20,6 @@ from fairdash.metrics.gaps.parity import with_holm
 from fairdash.metrics.gaps.rates import BESIDE_FINDINGS
 from fairdash.metrics.like_with_like.amounts_in_strata import FOR_AMOUNT_FINDINGS, WITHIN_STRATA
 from fairdash.metrics.like_with_like.regressions import groups_drawn
-from fairdash.metrics.privacy import Privacy, RestsOn, TableRestsOn
 from fairdash.stats.gaps.amounts import group_quantiles, histogram_bins
 from fairdash.stats.inference.by_group import estimate_means
 from fairdash.stats.inference.estimates import Estimates
@@ -182,11 +181,6 @@ METRICS: tuple[Metric, ...] = (
         findings_need=(*FOR_AMOUNT_FINDINGS, "percent_of_reference", *BESIDE_FINDINGS),
         honours=("cluster", "weight", "estimated"),
         repeated_for=("segment",),
-        privacy=Privacy(
-            RestsOn.GROUP,
-            own_notes=True,
-            tables={"score_distribution": TableRestsOn(RestsOn.GROUP, groups=("group",), people="n")},
-        ),
     ),
     Metric(
         key="score_difference",
@@ -201,7 +195,6 @@ METRICS: tuple[Metric, ...] = (
         findings_need=(*FOR_AMOUNT_FINDINGS, "percent_of_reference", *BESIDE_FINDINGS),
         honours=("cluster", "weight", "estimated"),
         repeated_for=("segment",),
-        privacy=Privacy(RestsOn.GROUP, own_notes=True),
     ),
     Metric(
         key="score_percent_difference",
@@ -215,7 +208,6 @@ METRICS: tuple[Metric, ...] = (
         unit="share",
         compute=_percent_differences,
         honours=("cluster", "weight", "estimated"),
-        privacy=Privacy(RestsOn.GROUP, own_notes=True),
     ),
     *WITHIN_STRATA,
 )

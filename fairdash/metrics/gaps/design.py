@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from fairdash.data.checking.statements import about
 from fairdash.data.dataset import Dataset
 from fairdash.data.roles.design import ENOUGH_CLUSTERS, without_cluster
 from fairdash.formatting import plural
@@ -40,7 +39,7 @@ def _warnings(data: Dataset) -> Iterator[str]:
     if not data.plan.cluster:
         return
     if data.design.clusters is not None and (clusters := _cluster_count(data)) < ENOUGH_CLUSTERS:
-        yield about(
+        yield (
             f"“{data.plan.cluster}” makes only {clusters} clusters. With fewer than {ENOUGH_CLUSTERS}, intervals are "
             "wide and only approximate."
         )

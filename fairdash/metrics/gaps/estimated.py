@@ -19,7 +19,6 @@ from fairdash.metrics.context import Context
 from fairdash.metrics.gaps import estimated_input
 from fairdash.metrics.gaps.group_rates import all_but_reference, rates_of
 from fairdash.metrics.gaps.rates import FOR_FINDINGS, group_row
-from fairdash.metrics.privacy import BY_GROUP, Privacy, RestsOn, TableRestsOn
 from fairdash.metrics.reproducing import Correction
 from fairdash.plan import Plan
 from fairdash.stats.inference.by_group import estimate_means, estimate_rates
@@ -189,7 +188,6 @@ def _every_way(key: str, of: Of, title: str, need: Need) -> Metric:
         forms=METHODS,
         honours=("cluster", "weight", "estimated"),
         findings_need=FOR_FINDINGS,
-        privacy=Privacy(RestsOn.GROUP, own_notes=True, tables={SWEEP: BY_GROUP}),
     )
 
 
@@ -210,9 +208,6 @@ METRICS = (
         forms=CHECKED,
         form_units={"score_recorded": "amount", "score_estimated": "amount"},
         honours=("cluster", "weight", "estimated"),
-        privacy=Privacy(
-            RestsOn.GROUP, own_notes=True, tables={CALIBRATION: TableRestsOn(RestsOn.GROUP, ("group",), "n")}
-        ),
     ),
 )
 READ_BACK = (estimated_input.read_back,)

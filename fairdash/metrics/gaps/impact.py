@@ -24,7 +24,6 @@ from fairdash.metrics.gaps.group_rates import (
 )
 from fairdash.metrics.gaps.parity import small_groups_note, with_holm
 from fairdash.metrics.gaps.rates import FOR_FINDINGS, group_row
-from fairdash.metrics.privacy import Privacy, RestsOn
 from fairdash.plan.quantities import score_quantity
 from fairdash.stats.gaps.impact import (
     four_fifths,
@@ -40,12 +39,6 @@ from fairdash.stats.inference.significance import holm, two_sided_p
 
 _GUIDELINES = "Uniform Guidelines on Employee Selection Procedures, 29 CFR 1607.4(D)"
 NEW_YORK = "New York City Local Law 144 of 2021, and its rules at 6 RCNY 5-301"
-
-
-_AGAINST_HIGHEST = Privacy(
-    RestsOn.GROUP, further={"chance": RestsOn.LARGE_GROUPS}, own_keys=("count", "small"), people=("clusters",)
-)
-_OF_A_GROUP = Privacy(RestsOn.GROUP, own_notes=True, people=("clusters",))
 
 
 def ratios_against(
@@ -169,7 +162,6 @@ METRICS: tuple[Metric, ...] = (
         honours=("cluster", "weight", "estimated"),
         repeated_for=("segment", "stage"),
         findings_need=FOR_FINDINGS,
-        privacy=_AGAINST_HIGHEST,
         forms={"vs_highest": "Against the highest group", "vs_reference": "Against the reference group"},
     ),
     Metric(
@@ -185,7 +177,6 @@ METRICS: tuple[Metric, ...] = (
         honours=("cluster", "weight", "estimated"),
         repeated_for=("segment",),
         findings_need=FOR_FINDINGS,
-        privacy=_AGAINST_HIGHEST,
         forms={"vs_highest": "Against the highest group"},
     ),
     Metric(
@@ -202,7 +193,6 @@ METRICS: tuple[Metric, ...] = (
         honours=("cluster", "weight", "estimated"),
         repeated_for=("segment", "stage"),
         findings_need=FOR_FINDINGS,
-        privacy=_OF_A_GROUP,
     ),
     Metric(
         key="standardised_mean_difference",
@@ -217,6 +207,5 @@ METRICS: tuple[Metric, ...] = (
         compute=_score_differences,
         honours=("cluster", "weight", "estimated"),
         repeated_for=("segment",),
-        privacy=_OF_A_GROUP,
     ),
 )

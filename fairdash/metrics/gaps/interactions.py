@@ -18,7 +18,6 @@ from fairdash.metrics.base import Detail, Metric, Need, Question, Result
 from fairdash.metrics.context import Context
 from fairdash.metrics.further_keys import FurtherKey
 from fairdash.metrics.gaps.parity import with_holm
-from fairdash.metrics.privacy import Privacy, RestsOn
 from fairdash.stats.gaps.interactions import find_interaction
 from fairdash.stats.inference.by_group import estimate_means, estimate_rates
 
@@ -123,6 +122,5 @@ METRICS = (
         forms={"positive_rate": "In decisions", "mean_score": "In mean score"},
         form_units={"mean_score": "amount"},
         honours=("cluster", "weight"),
-        privacy=Privacy(RestsOn.ANY_ATTRIBUTE, people=("others_n",), own_notes=True),
     ),
 )

@@ -22,7 +22,6 @@ from fairdash.metrics.gaps.group_rates import (
     size_keys,
 )
 from fairdash.metrics.gaps.impact import NEW_YORK, ratios_against
-from fairdash.metrics.privacy import Privacy, RestsOn
 from fairdash.metrics.reproducing import Correction
 from fairdash.plan.local_law_144 import LocalLaw144
 
@@ -114,12 +113,6 @@ METRICS: tuple[Metric, ...] = (
             ),
         ),
         repeated_for=("segment",),
-        privacy=Privacy(
-            RestsOn.GROUP,
-            own_notes=True,
-            own_keys=("count", "rate", "small", "excluded", "unknown", "median"),
-            people=("clusters",),
-        ),
         forms={"selection": "Of selection rates", "scoring": "Of scoring rates"},
     ),
 )

@@ -18,7 +18,6 @@ from fairdash.metrics.gaps.amounts import amount_note, has_own_scores, mean_scor
 from fairdash.metrics.gaps.group_rates import all_but_reference
 from fairdash.metrics.gaps.parity import with_holm
 from fairdash.metrics.gaps.rates import group_row
-from fairdash.metrics.privacy import Privacy, RestsOn
 from fairdash.stats.gaps.amounts import group_quantiles, median_levels, ratio_of_means
 from fairdash.stats.inference.by_group import estimate_means
 from fairdash.stats.inference.intervals import Interval, quotient, subtract
@@ -106,6 +105,5 @@ METRICS = (
         honours=("cluster", "weight", "estimated"),
         repeated_for=("segment",),
         findings_need=("mean_score", "score_difference"),
-        privacy=Privacy(RestsOn.GROUP, own_notes=True),
     ),
 )

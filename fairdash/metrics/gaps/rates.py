@@ -22,7 +22,6 @@ from fairdash.metrics.gaps.group_rates import (
     why_not_compared,
 )
 from fairdash.metrics.gaps.hidden import bounds_of
-from fairdash.metrics.privacy import Privacy, RestsOn
 from fairdash.metrics.reproducing import Correction
 from fairdash.plan import Plan
 from fairdash.stats.inference.intervals import Interval
@@ -45,7 +44,6 @@ BESIDE_FINDINGS = ("interaction", "tipping_gap", "slope")
 """What findings about any quantity add to a gap."""
 FOR_FINDINGS = (*_DIFFERENCES, "scoring_rate", "rate_difference", "rate_ratio", "gap_to_best", *BESIDE_FINDINGS)
 """The measures from which findings about rates are drawn."""
-_COMPARISON = Privacy(RestsOn.GROUP, own_notes=True, people=("clusters",), outcome_forms=_RATIOS[1:])
 
 
 def high_is_good(plan: Plan, rate: GroupRate) -> bool:
@@ -174,7 +172,6 @@ def _rate(key: GroupRate, title: str, explanation: str, question: Question, *nee
         honours=("cluster", "weight", "estimated"),
         repeated_for=("segment", "stage") if needs == (Need.DECISION,) else ("segment",),
         findings_need=FOR_FINDINGS,
-        privacy=Privacy(RestsOn.GROUP, own_notes=True, people=("clusters",)),
     )
 
 
@@ -212,7 +209,6 @@ METRICS: tuple[Metric, ...] = (
         compute=_unknown,
         honours=("cluster", "weight", "estimated"),
         repeated_for=("segment",),
-        privacy=Privacy(RestsOn.EVERYONE),
     ),
     _rate(
         "positive_rate",
@@ -281,7 +277,6 @@ METRICS: tuple[Metric, ...] = (
         honours=("cluster", "weight", "estimated"),
         repeated_for=("segment", "stage"),
         findings_need=FOR_FINDINGS,
-        privacy=_COMPARISON,
     ),
     Metric(
         key="rate_ratio",
@@ -297,7 +292,6 @@ METRICS: tuple[Metric, ...] = (
         honours=("cluster", "weight", "estimated"),
         repeated_for=("segment", "stage"),
         findings_need=FOR_FINDINGS,
-        privacy=_COMPARISON,
     ),
     Metric(
         key="gap_to_best",
@@ -314,6 +308,5 @@ METRICS: tuple[Metric, ...] = (
         honours=("cluster", "weight", "estimated"),
         repeated_for=("segment", "stage"),
         findings_need=FOR_FINDINGS,
-        privacy=Privacy(RestsOn.GROUP, people=("clusters",), own_keys=("count", "small"), outcome_forms=ERROR_RATES),
     ),
 )

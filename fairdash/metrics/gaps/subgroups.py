@@ -15,7 +15,6 @@ from fairdash.metrics.further_keys import FurtherKey
 from fairdash.metrics.gaps.group_rates import favourable_rows, rates_of
 from fairdash.metrics.gaps.parity import with_holm
 from fairdash.metrics.gaps.rates import FOR_FINDINGS
-from fairdash.metrics.privacy import Privacy, RestsOn
 from fairdash.metrics.reproducing import Correction
 from fairdash.stats.gaps.subgroups import Clause, Factor, Subgroup, bin_numbers, find_subgroups
 
@@ -132,7 +131,6 @@ METRICS: tuple[Metric, ...] = (
         pace="slow",
         honours=("cluster", "weight"),
         findings_need=FOR_FINDINGS,
-        privacy=Privacy(RestsOn.ANY_ATTRIBUTE, people=("others_n",), own_notes=True),
         corrections=(
             Correction(
                 format=3,

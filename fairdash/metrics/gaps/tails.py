@@ -16,7 +16,6 @@ from fairdash.metrics.further_keys import FurtherKey
 from fairdash.metrics.gaps.amounts import ordered_scores
 from fairdash.metrics.gaps.group_rates import all_but_reference, estimate_for, size_keys, why_not_compared
 from fairdash.metrics.gaps.rates import group_row
-from fairdash.metrics.privacy import Privacy, RestsOn
 from fairdash.metrics.reproducing import Correction
 from fairdash.plan.quantities import score_quantity
 from fairdash.stats.gaps.amounts import tail_edge
@@ -104,12 +103,6 @@ METRICS = (
         compute=_compute,
         forms=_FORMS,
         honours=("cluster", "weight", "estimated"),
-        privacy=Privacy(
-            RestsOn.GROUP,
-            own_notes=True,
-            people=("clusters", "other_n"),
-            further={"edge": RestsOn.EVERYONE, "tail_share": RestsOn.EVERYONE},
-        ),
         corrections=(
             Correction(
                 format=3,

@@ -15,7 +15,6 @@ from fairdash.metrics.context import Context
 from fairdash.metrics.further_keys import FurtherKey
 from fairdash.metrics.gaps.amounts import mean_scores
 from fairdash.metrics.gaps.group_rates import all_but_reference, rates_of
-from fairdash.metrics.privacy import Privacy, RestsOn
 from fairdash.stats.inference.estimates import Estimates
 
 KEY = "tipping_gap"
@@ -77,7 +76,6 @@ METRICS = (
         forms={"score": "Score"},
         form_units={"score": "amount"},
         honours=("cluster", "weight", "estimated"),
-        privacy=Privacy(RestsOn.GROUP, own_notes=True, people=("unknown",)),
     ),
 )
 FURTHER_KEYS = (

@@ -25,7 +25,6 @@ from fairdash.metrics.individuals.risk import (
     measure_trial,
     risk_results,
 )
-from fairdash.metrics.privacy import BY_GROUP, POOLED, Privacy, RestsOn
 from fairdash.models.trials import CheckedModel, Trial
 from fairdash.plan import AttributeSettings
 from fairdash.progress import Progress, part_of
@@ -225,7 +224,6 @@ METRICS: tuple[Metric, ...] = (
         compute=partial(_moved_features, "counterfactual_fairness"),
         honours=("cluster", "weight"),
         corrections=(KEPT_IN_STEP,),
-        privacy=Privacy(RestsOn.EVERYONE, own_notes=True, tables={"influenced_means": BY_GROUP}),
         pace="slow",
     ),
     Metric(
@@ -243,7 +241,6 @@ METRICS: tuple[Metric, ...] = (
         forms=_CAUSAL_FORMS,
         compute=partial(_moved_features, "proxy_discrimination"),
         honours=("cluster", "weight"),
-        privacy=Privacy(RestsOn.EVERYONE, own_notes=True, tables={"influenced_means": BY_GROUP}),
         pace="slow",
     ),
     Metric(
@@ -259,7 +256,6 @@ METRICS: tuple[Metric, ...] = (
         better="lower",
         unit="number",
         compute=_procedural_fairness,
-        privacy=Privacy(RestsOn.EVERYONE, own_notes=True, tables={"explanations": POOLED}),
         pace="on request",
     ),
 )

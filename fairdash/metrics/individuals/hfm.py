@@ -16,7 +16,6 @@ from fairdash.metrics.base import Detail, Headline, Metric, Need, Question, Resu
 from fairdash.metrics.context import Context, once
 from fairdash.metrics.further_keys import FurtherKey
 from fairdash.metrics.gaps.parity import with_holm
-from fairdash.metrics.privacy import BY_GROUP, Privacy, RestsOn
 from fairdash.metrics.reproducing import Portion
 from fairdash.plan import Plan
 from fairdash.stats.individuals.hfm import (
@@ -171,7 +170,6 @@ METRICS = (
         better="lower",
         unit="number",
         compute=_hfm,
-        privacy=Privacy(RestsOn.ANY_ATTRIBUTE, forms={"average": RestsOn.EVERYONE}, own_notes=True),
         forms={
             "previous": "Furthest person, reference against the rest",
             "maximal": "Furthest person",
@@ -199,7 +197,6 @@ METRICS = (
         better="lower",
         unit="number",
         compute=_excesses,
-        privacy=Privacy(RestsOn.GROUP, own_notes=True),
         pace="slow",
         fitted=Portion(),
     ),
@@ -214,13 +211,6 @@ METRICS = (
         better=None,
         unit="number",
         compute=_distances,
-        privacy=Privacy(
-            RestsOn.ANY_ATTRIBUTE,
-            forms=dict.fromkeys(("mean_outcome", "mean_decision"), RestsOn.EVERYONE),
-            further={"row": RestsOn.ONE_PERSON},
-            own_notes=True,
-            tables={"hfm_groups": BY_GROUP},
-        ),
         forms=_DISTANCES,
         pace="slow",
         honours=("cluster",),

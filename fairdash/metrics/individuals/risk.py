@@ -17,7 +17,6 @@ from fairdash.formatting import format_value
 from fairdash.metrics.base import Detail, Headline, Metric, Need, Question, Result
 from fairdash.metrics.context import Context, once
 from fairdash.metrics.further_keys import FurtherKey
-from fairdash.metrics.privacy import POOLED, Privacy, RestsOn, TableRestsOn
 from fairdash.metrics.recorded import recorded_only
 from fairdash.metrics.reproducing import Correction, Portion
 from fairdash.models.answers import recorded_outcomes
@@ -257,15 +256,6 @@ def decision_names(data: Dataset) -> np.ndarray:
     return np.array(["adverse", "favourable"] if data.plan.positive_is == "favourable" else ["favourable", "adverse"])
 
 
-def _privacy(metric: str) -> Privacy:
-    tables = {
-        f"{metric}_checks": TableRestsOn(RestsOn.ANY_ATTRIBUTE),
-        f"{metric}_moves": TableRestsOn(RestsOn.GROUP, groups=("group", "to")),
-        f"{metric}_accuracy": POOLED,
-    }
-    return Privacy(RestsOn.EVERYONE, own_notes=True, tables=tables)
-
-
 def _reads_a_restatement(context: Context) -> bool:
     """A probe is read as it was sent, so only a live model is asked anything new."""
     try:
@@ -323,7 +313,6 @@ METRICS: tuple[Metric, ...] = (
         compute=_discriminative_risk,
         honours=("cluster", "weight"),
         corrections=(KEPT_IN_STEP,),
-        privacy=_privacy("discriminative_risk"),
         pace="slow",
     ),
     Metric(
@@ -343,7 +332,6 @@ METRICS: tuple[Metric, ...] = (
         honours=("cluster", "weight"),
         fitted=Portion(),
         corrections=(REDEALT,),
-        privacy=_privacy("stand_in_risk"),
         pace="slow",
     ),
 )

@@ -18,7 +18,6 @@ from fairdash.metrics.gaps.parity import gap_result, small_groups_note, with_hol
 from fairdash.metrics.gaps.rates import FOR_FINDINGS, group_row
 from fairdash.metrics.like_with_like.regressions import MOST_STRATA_KEPT
 from fairdash.metrics.like_with_like.within_strata import WithinStrata, within_strata
-from fairdash.metrics.privacy import Privacy, RestsOn, TableRestsOn
 from fairdash.metrics.sizes import rate_scale
 from fairdash.stats.inference.counts import Tally
 from fairdash.stats.inference.intervals import ALPHA, Interval
@@ -190,7 +189,6 @@ METRICS: tuple[Metric, ...] = (
         unit="points",
         compute=_conditional_parity,
         honours=("cluster", "weight", "estimated"),
-        privacy=Privacy(RestsOn.EACH_GROUP),
     ),
     Metric(
         key="stratified_difference",
@@ -204,9 +202,6 @@ METRICS: tuple[Metric, ...] = (
         compute=_differences,
         honours=("cluster", "weight", "estimated"),
         findings_need=(*FOR_FINDINGS, "stratum_difference"),
-        privacy=Privacy(
-            RestsOn.GROUP, own_notes=True, tables={"strata": TableRestsOn(RestsOn.GROUP, ("group",), people="n")}
-        ),
     ),
     Metric(
         key="stratified_odds_ratio",
@@ -220,7 +215,6 @@ METRICS: tuple[Metric, ...] = (
         unit="ratio",
         compute=_odds_ratios,
         honours=("cluster", "weight"),
-        privacy=Privacy(RestsOn.GROUP, own_notes=True),
     ),
     Metric(
         key="stratum_difference",
@@ -235,7 +229,6 @@ METRICS: tuple[Metric, ...] = (
         compute=_extreme_strata,
         forms={"behind": "Furthest behind", "ahead": "Furthest ahead"},
         honours=("cluster", "weight", "estimated"),
-        privacy=Privacy(RestsOn.GROUP, own_notes=True, people=("other_n",), quotes="strata"),
     ),
 )
 FURTHER_KEYS = (

@@ -12,7 +12,6 @@ from fairdash.formatting import format_value
 from fairdash.metrics.base import Detail, Headline, Metric, Need, Question, Result
 from fairdash.metrics.context import Context, once
 from fairdash.metrics.further_keys import FurtherKey
-from fairdash.metrics.privacy import POOLED, Privacy, RestsOn
 from fairdash.metrics.reproducing import Correction, Portion
 from fairdash.progress import part_of
 
@@ -285,7 +284,6 @@ METRICS = (
         compute=_for_each_and_together(_ladder),
         fitted=Portion(),
         corrections=(Correction(format=2, why=_REVISED), _DIRECT_WITHOUT_FEATURES),
-        privacy=Privacy(RestsOn.EVERYONE, own_notes=True, tables={FEATURES_DETAIL: POOLED}),
         refine=_for_each_and_together(_second_opinion),
     ),
 )

@@ -17,7 +17,6 @@ from fairdash.formatting import format_value
 from fairdash.metrics.base import Compute, Detail, Metric, Need, Question, Result
 from fairdash.metrics.context import Context, once
 from fairdash.metrics.further_keys import FurtherKey, with_interval
-from fairdash.metrics.privacy import BY_GROUP, Privacy, RestsOn
 from fairdash.metrics.reproducing import Correction, Portion
 from fairdash.metrics.scores.dial import count_by_group, decisions_on, dial_tables
 from fairdash.metrics.scores.forms import FORMS, Form, scores_in
@@ -207,11 +206,6 @@ METRICS = (
         compute=_for_each_attribute("recoverability", _RECOVERED_FROM, _recoverability_and_dial),
         fitted=Portion(),
         corrections=(refitted(Portion()), _EVERY_GROUP_DRAWN),
-        privacy=Privacy(
-            RestsOn.EVERYONE,
-            own_notes=True,
-            tables=dict.fromkeys(_EARLIER_TABLES, BY_GROUP),
-        ),
     ),
     Metric(
         key="residual_accuracy",
@@ -230,7 +224,6 @@ METRICS = (
         compute=_for_each_attribute("residual_accuracy", _ACCURACY_OF, _accuracy),
         fitted=Portion(forms=("residual",)),
         corrections=(refitted(Portion(forms=("residual",))), _FROM_THE_AUDITED),
-        privacy=Privacy(RestsOn.EVERYONE, own_notes=True),
     ),
     Metric(
         key="changed_decisions",
@@ -249,6 +242,5 @@ METRICS = (
         compute=_for_each_attribute("changed_decisions", CHANGES, _changed_decisions),
         fitted=Portion(),
         corrections=(refitted(Portion()),),
-        privacy=Privacy(RestsOn.GROUP, no_group=RestsOn.EVERYONE, own_notes=True),
     ),
 )
