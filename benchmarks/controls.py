@@ -75,17 +75,17 @@ def counties(rows: int, numbers: int, groups: int, levels: int) -> pd.DataFrame:
     people = pd.DataFrame({f"x{index}": random.normal(size=rows) for index in range(numbers)})
     county, group = random.integers(levels, size=rows), random.integers(groups, size=rows)
     index = people["x0"] + 0.3 * (group == 1) + random.normal(0, 0.5, levels)[county] + random.logistic(size=rows)
-    return people.assign(county=county, group=group, price=index, denied=(index > 0) * 1)
+    return people.assign(county=county, group=np.char.add("g", group.astype(str)), price=index, denied=(index > 0) * 1)
 
 
 def adjusted(people: pd.DataFrame, response: str) -> tuple[float, float]:
     """CPU seconds, and the coefficient of group 1."""
     role, form = ({"score": {"column": "price"}}, "score") if response == "price" else (DENIED, "decision")
     roles = role | {"controls": [*people.filter(regex="^x"), "county"], "categorical": ["county"]}
-    plan = Plan(protected=["group"], positive_is="adverse", attributes={"group": {"reference": "0"}}, **roles)
+    plan = Plan(protected=["group"], positive_is="adverse", attributes={"group": {"reference": "g0"}}, **roles)
     seconds, audit = timed(lambda: run_audit(people, plan, only=MEASURES), clock=time.process_time)
     lines = audit.detail("group_coefficients", "group")
-    return seconds, lines[(lines["form"] == form) & (lines["group"] == "1")]["coefficient"].item()
+    return seconds, lines[(lines["form"] == form) & (lines["group"] == "g1")]["coefficient"].item()
 
 
 def by_pyfixest(people: pd.DataFrame, response: str) -> tuple[float, float]:
@@ -95,7 +95,7 @@ def by_pyfixest(people: pd.DataFrame, response: str) -> tuple[float, float]:
     formula = f"{response} ~ group + x0 + x1 + x2 | county"
     fit(formula, people[people["county"] < 20], vcov="hetero")
     seconds, model = timed(lambda: fit(formula, people, vcov="hetero"), clock=time.process_time)
-    return seconds, model.coef()["group"]
+    return seconds, model.coef()["group[T.g1]"]
 
 
 def large(_: int) -> None:

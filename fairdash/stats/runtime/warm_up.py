@@ -1,6 +1,7 @@
 """Compiling every kernel before anyone needs it."""
 
 import threading
+from importlib import import_module
 
 import numpy as np
 
@@ -28,6 +29,13 @@ def compile_kernels() -> None:
     mean_distances(points, groups[None], groups[None] % 2)
 
 
+def _warm_up() -> None:
+    # First findings wait for these, and not for the kernels.
+    for library in ("scipy.optimize", "scipy.interpolate"):
+        import_module(library)
+    compile_kernels()
+
+
 def compile_in_background() -> None:
     """For a server, as it starts: its first visitor is then still choosing a file while this goes on."""
-    threading.Thread(target=compile_kernels, name="compile kernels", daemon=True).start()
+    threading.Thread(target=_warm_up, name="compile kernels", daemon=True).start()

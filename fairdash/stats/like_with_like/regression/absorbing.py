@@ -25,7 +25,7 @@ class Demeaned:
     @cached_property
     def _level_weights(self) -> FloatArray:
         assert self.matrix.absorbed
-        return np.bincount(self.matrix.absorbed.codes, self.weights)
+        return np.bincount(self.matrix.absorbed.codes, self.weights).astype(float)
 
     @cached_property
     def _means(self) -> FloatArray:

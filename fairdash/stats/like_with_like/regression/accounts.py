@@ -69,7 +69,7 @@ class Accountant:
             squared = differences[own] @ np.linalg.solve(self._covariance[np.ix_(own, own)], differences[own])
             controls.append(account(name, parts[own].sum(), squared, len(own), self._strength(term, own)))
         if absorbed := fit.matrix.absorbed:
-            part = part_weights @ (fit.level_effects - np.average(fit.level_effects, weights=fit.sample.masses))
+            part = float(part_weights @ (fit.level_effects - np.average(fit.level_effects, weights=fit.sample.masses)))
             squared = np.sum(raw_weights * self._demeaned.by_levels(raw_weights)) * fit.gram[0, 0]
             controls.append(account(absorbed.control, part, squared, absorbed.levels - 1, self._levels_strength(term)))
         coefficients, inverse, unexplained = self._least_squares
