@@ -138,9 +138,7 @@ class ExactRates(Estimates):
         return ratio_interval(*self._table(first, second), alpha)
 
     def ratios_of_both_sides(self, other: Groups) -> tuple[Interval, Interval]:
-        """In one search, which for a handful of groups takes as long as either. A subclass's own ratio is heeded."""
-        if type(self).ratio is not ExactRates.ratio:
-            return super().ratios_of_both_sides(other)
+        """In one search, which for a handful of groups takes as long as either."""
         hits = np.stack([self.hits, self.sizes - self.hits])
         others = np.broadcast_to(other, len(self))
         both = ratio_interval(hits, self.sizes, hits[:, others], self.sizes[others])
