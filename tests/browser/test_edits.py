@@ -107,10 +107,10 @@ def test_nothing_goes_ahead_without_a_refused_value(visitor, start):
     visitor.click("Against a population")
     compare = visitor.main.get_by_role("button", name="Compare", exact=True)
     visitor.fill("Female", "600")
-    visitor.type("Male", "1,400")
+    visitor.type("Male", "many")
     compare.click()
-    visitor.wait_for("“1,400” is not applied")
-    visitor.type("Male", "1400")
+    visitor.wait_for("Give each group a count or a share first")
+    visitor.type("Male", "1,400")
     compare.click()
     visitor.wait_for("Remove the population")
 
