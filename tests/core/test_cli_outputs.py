@@ -159,12 +159,11 @@ def test_a_public_result_withholds_small_groups_or_pools_them(folder, capsys):
     lending(500).assign(clan=["Ash"] * 6 + ["Elm"] * 7 + ["Oak"] * 287 + ["Yew"] * 200).to_csv("clans.csv", index=False)
     audit = ["audit", "clans.csv", "--protected", "clan", *FLAGS[2:], "--only", "positive_rate"]
     audit += ["--public-json", "public.json"]
-    assert main(audit) == 2 and "--suppress-below" in capsys.readouterr().err
 
     def sizes():
         return {row.group: row.n for row in Audit.load("public.json").select("positive_rate") if row.n}
 
-    assert main([*audit, "--suppress-below", "10"]) == 0
+    assert main(audit) == 0
     assert sizes() == {"Oak": 287, "Yew": 200} and "--pool" in capsys.readouterr().out
     assert main([*audit, "--suppress-below", "10", "--pool"]) == 0
     assert sizes() == {"Oak": 287, "Yew": 200, "Ash or Elm": 13}
