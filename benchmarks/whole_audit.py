@@ -8,6 +8,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 from statistics import median
@@ -19,7 +20,7 @@ from pypdf import PdfReader
 
 import app
 from benchmarks.costs import command_cost, in_fresh_process, peak_gb, time_of_children, timed
-from benchmarks.group_rates import fairlearn_rates
+from benchmarks.group_rates import PEERS, fairlearn_rates
 from benchmarks.real_files import ADULT_PLAN, real_file
 from benchmarks.tables import show
 from fairdash import run_audit
@@ -54,19 +55,23 @@ def write(folder: Path, rows: int) -> tuple[Path, Path]:
 
 
 def command(folder: Path) -> None:
-    """In processor time. Ours includes starting Python and reading the file. Fairlearn gets its table ready."""
+    """In processor time. Ours includes starting Python and reading the file. Fairlearn gets a fifth of the rows."""
     compile_kernels()
     data, plan = write(folder, 1_000_000)
-    ours, (_, memory) = timed(partial(command_cost, "audit", data, "--plan", plan), clock=time_of_children)
-    people = pd.read_csv(data)
-    people = people.assign(
-        age=pd.cut(people["age"], [0, *PLAN.attributes["age"].bands, 200], right=False).astype(str),
-        decision=(people["score"] >= 0.5).astype(int),
-        outcome=(people["repaid"] == "yes").astype(int),
-    )
-    peer, _ = timed(partial(fairlearn_rates, people, PLAN), clock=time.process_time)
-    row = [f"{ours:.1f} s, {memory:.2f} GB", f"{peer:.0f} s", f"{ours / peer:.2f}"]
-    show(["Default audit of 1,000,000 rows", "Fairlearn's four rates", "Ratio"], [row])
+    with ThreadPoolExecutor(1) as pool:
+        whole = pool.submit(timed, partial(command_cost, "audit", data, "--plan", plan), clock=time_of_children)
+        people = pd.read_csv(data, nrows=200_000)
+        rates, _ = timed(partial(run_audit, people, PLAN, only=PEERS), clock=time.process_time)
+        people = people.assign(
+            age=pd.cut(people["age"], [0, *PLAN.attributes["age"].bands, 200], right=False).astype(str),
+            decision=(people["score"] >= 0.5).astype(int),
+            outcome=(people["repaid"] == "yes").astype(int),
+        )
+        peer, _ = timed(partial(fairlearn_rates, people, PLAN), clock=time.process_time)
+    ours, (_, memory) = whole.result()
+    works = [("Four rates, 200,000 rows", rates, peer), (f"Default audit, 1,000,000, {memory:.2f} GB", ours, 5 * peer)]
+    rows = ([work, f"{took:.2f} s", f"{theirs:.1f} s", f"{took / theirs:.3f}"] for work, took, theirs in works)
+    show(["Work", "Ours", "Fairlearn's four rates, scaled to the rows", "Ratio"], rows)
 
 
 def adult(folder: Path) -> None:

@@ -70,7 +70,8 @@ class Check:
 
 def evidence_of(comparison: Comparison, **keys: Any) -> Evidence:
     comparison = comparison.worse_first()
-    return Evidence(comparison=comparison, **{"harm": comparison.harm, "p": comparison.p} | keys)
+    keys = {"harm": comparison.harm, "p": comparison.p} | keys
+    return Evidence(comparison=comparison, **keys)
 
 
 def weigh(figures: Figures, row: Result, **keys: Any) -> Evidence | Result:
