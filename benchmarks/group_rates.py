@@ -1,6 +1,7 @@
 """Four rates with intervals for three attributes and an intersection, beside Fairlearn's MetricFrame without them."""
 
 import argparse
+import time
 
 import numpy as np
 import pandas as pd
@@ -54,8 +55,8 @@ def main() -> None:
     parser.add_argument("--rows", type=int, default=1_000_000)
     frame = people(parser.parse_args().rows)
     run_audit(frame.head(1000), PLAN, only=PEERS)
-    ours, audit = timed(lambda: run_audit(frame, PLAN, only=PEERS))
-    peer, by_group = timed(lambda: fairlearn_rates(frame, PLAN))
+    ours, audit = timed(lambda: run_audit(frame, PLAN, only=PEERS), clock=time.process_time)
+    peer, by_group = timed(lambda: fairlearn_rates(frame, PLAN), clock=time.process_time)
     for result in audit.results:
         group = tuple(result.group.split(" × ")) if " × " in result.group else result.group
         assert np.isclose(result.value, by_group[result.attribute].loc[group, result.metric]), result

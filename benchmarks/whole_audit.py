@@ -20,7 +20,7 @@ from pypdf import PdfReader
 
 import app
 from benchmarks.costs import command_cost, in_fresh_process, peak_gb, time_of_children, timed
-from benchmarks.group_rates import PEERS, fairlearn_rates
+from benchmarks.group_rates import fairlearn_rates
 from benchmarks.real_files import ADULT_PLAN, real_file
 from benchmarks.tables import show
 from fairdash import run_audit
@@ -61,7 +61,6 @@ def command(folder: Path) -> None:
     with ThreadPoolExecutor(1) as pool:
         whole = pool.submit(timed, partial(command_cost, "audit", data, "--plan", plan), clock=time_of_children)
         people = pd.read_csv(data, nrows=200_000)
-        rates, _ = timed(partial(run_audit, people, PLAN, only=PEERS), clock=time.process_time)
         people = people.assign(
             age=pd.cut(people["age"], [0, *PLAN.attributes["age"].bands, 200], right=False).astype(str),
             decision=(people["score"] >= 0.5).astype(int),
@@ -69,9 +68,8 @@ def command(folder: Path) -> None:
         )
         peer, _ = timed(partial(fairlearn_rates, people, PLAN), clock=time.process_time)
     ours, (_, memory) = whole.result()
-    works = [("Four rates, 200,000 rows", rates, peer), (f"Default audit, 1,000,000, {memory:.2f} GB", ours, 5 * peer)]
-    rows = ([work, f"{took:.2f} s", f"{theirs:.1f} s", f"{took / theirs:.3f}"] for work, took, theirs in works)
-    show(["Work", "Ours", "Fairlearn's four rates, scaled to the rows", "Ratio"], rows)
+    row = [f"{ours:.1f} s, {memory:.2f} GB", f"{5 * peer:.0f} s", f"{ours / (5 * peer):.2f}"]
+    show(["Default audit of 1,000,000 rows", "Fairlearn's four rates on a fifth, times five", "Ratio"], [row])
 
 
 def adult(folder: Path) -> None:
