@@ -3,7 +3,7 @@
 import streamlit as st
 
 from fairdash.data.capacity import MEGABYTE
-from fairdash.engine.case_file import CASE_SUFFIX, HOLDS_PERSONAL_DATA
+from fairdash.engine.case_file import CASE_SUFFIX
 from fairdash.engine.held_cases import idle_hours
 from fairdash.engine.workspace import Workspace
 from fairdash.errors import InputError
@@ -39,6 +39,8 @@ def show_case_controls() -> None:
             with st.container(horizontal=True, gap="xsmall"):
                 _offer_undo(space)
                 _offer_saving("sidebar")
+            # A tooltip would stay open over Undo after the download.
+            st.caption("A saved case holds personal data.")
             make_downloads()
             status.caption(literal(name + " · unsaved changes" * space.has_unsaved_changes))
         if not space.is_empty:
@@ -58,7 +60,7 @@ def _offer_undo(space: Workspace) -> None:
 def _offer_saving(place: str) -> None:
     if (table := workspace().table) is not None:
         name = file_stem(table.name.rpartition(".")[0] or table.name) + CASE_SUFFIX
-        download("Save the case", _case_bytes, name, "application/octet-stream", key=place, help=HOLDS_PERSONAL_DATA)
+        download("Save the case", _case_bytes, name, "application/octet-stream", key=place)
 
 
 def _case_bytes() -> bytes:
