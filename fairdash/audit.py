@@ -22,7 +22,7 @@ from fairdash.format_1 import supporting_figures
 from fairdash.limits import Assessment, assess
 from fairdash.metrics.base import Detail, Result
 from fairdash.metrics.head_counts import HeadCounts
-from fairdash.metrics.privacy import Withholding, gist_of, with_stand_ins
+from fairdash.metrics.withholding import Withholding, gist_of, with_stand_ins
 from fairdash.plan import Plan
 from fairdash.result_size import check_size_to_open, check_size_to_save
 from fairdash.saved_words import SavedWords, without_words

@@ -10,10 +10,9 @@ from typing import Self
 
 import pandas as pd
 
-from fairdash.data.checking.statements import Subject
 from fairdash.data.summary import Grouping, InputSummary
 from fairdash.metrics.base import Detail, Result, ScopeKey, ScopeNames, scope_key
-from fairdash.metrics.privacy import Withholding
+from fairdash.metrics.withholding import Withholding
 from fairdash.plan import Plan
 from fairdash.plan.breakdown import STAGE
 from fairdash.plan.quantities import Quantity, rate_quantity
@@ -38,8 +37,6 @@ class Figures:
     """Measures whose estimates are in."""
     unfinished: tuple[str, ...] = ()
     """Measures with an estimate, an interval or a repetition still to come when this was taken."""
-    subjects: Mapping[str, Subject] = field(default_factory=dict)
-    """Whom the input's warnings and notes describe, for those that say."""
     withheld: Withholding | None = None
     """Set once small cells have been withheld for publication."""
     slice: Conditions = field(default_factory=dict)

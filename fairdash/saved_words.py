@@ -16,7 +16,7 @@ from fairdash.data.summary import InputSummary
 from fairdash.figures import Figures
 from fairdash.formatting import WITHHELD, plural
 from fairdash.metrics.base import Key, Result
-from fairdash.metrics.privacy import is_withheld
+from fairdash.metrics.withholding import is_withheld
 
 NOT_CHECKED = "as saved, not checked"
 _REASON = "Another version of fairdash saved the reason"

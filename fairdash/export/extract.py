@@ -15,7 +15,7 @@ from fairdash.formatting import join_words, plural
 from fairdash.metrics.base import Detail, Result
 from fairdash.metrics.gaps.rates import FOR_FINDINGS
 from fairdash.metrics.like_with_like.amounts_in_strata import FOR_AMOUNT_FINDINGS
-from fairdash.metrics.privacy import gist_of
+from fairdash.metrics.withholding import gist_of
 from fairdash.plan import Plan
 from fairdash.views.contents import SECTIONS
 from fairdash.views.overview.compare import COMPARE

@@ -12,7 +12,7 @@ from fairdash.data.columns.values import match_key
 from fairdash.figures import Figures
 from fairdash.findings.evidence import Check, Evidence
 from fairdash.metrics.base import Result
-from fairdash.metrics.privacy import is_withheld
+from fairdash.metrics.withholding import is_withheld
 from fairdash.topics import declared
 
 ALLOWANCE = 0.05

@@ -11,7 +11,7 @@ from fairdash.findings.judging import Dossier, Judged
 from fairdash.findings.sentences import claim, subject, support
 from fairdash.findings.story import Remark, Story, as_finding, tell, with_remark
 from fairdash.formatting import join_words
-from fairdash.metrics.privacy import is_withheld
+from fairdash.metrics.withholding import is_withheld
 from fairdash.plan.groups import people_in
 
 

@@ -15,7 +15,6 @@ import pandas as pd
 from fairdash.formatting import Unit
 from fairdash.metrics.context import Context
 from fairdash.metrics.one_sided import one_sided_outcomes
-from fairdash.metrics.privacy import Privacy
 from fairdash.metrics.reproducing import Correction, Portion
 from fairdash.plan import Plan
 
@@ -235,8 +234,6 @@ class Metric:
     headlines: tuple[Headline, ...] = ()
     settings: Callable[[Plan], Iterable[tuple[str, str]]] | None = None
     """Its own settings in plain words, each as a label and a value, for the report's record."""
-    privacy: Privacy | None = None
-    """Whom its figures and tables rest on. Without it, none of them can be published."""
     fitted: Portion | None = None
     """What comes from a fitted model, and so may move a little between versions of the libraries."""
     corrections: tuple[Correction, ...] = ()

@@ -39,8 +39,6 @@ class Correction:
     why: str
     """One sentence on what was wrong, for whoever verifies an earlier result."""
     portion: Portion = Portion()
-    moves_far: bool = False
-    """Not read."""
     applies: Callable[[Context], bool] = lambda context: True
     """Whether the change touches this file under this plan."""
     covers: Callable[[Plan, Result | Detail], bool] = lambda plan, figure: True

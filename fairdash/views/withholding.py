@@ -5,7 +5,7 @@ from dataclasses import replace
 from fairdash.charts.spec import Chart
 from fairdash.figures import Figures
 from fairdash.formatting import UNDEFINED, WITHHELD, join_words, plural
-from fairdash.metrics.privacy import is_withheld
+from fairdash.metrics.withholding import is_withheld
 from fairdash.views.blocks import Aside, Block, Grid
 
 _MOST_NAMED = 12

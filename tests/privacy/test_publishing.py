@@ -25,8 +25,8 @@ from fairdash.export.verification.verify import verify
 from fairdash.export.workbook import workbook
 from fairdash.metrics.base import Detail
 from fairdash.metrics.context import Context
-from fairdash.metrics.privacy import is_withheld
 from fairdash.metrics.registry import metric
+from fairdash.metrics.withholding import is_withheld
 from fairdash.views.alternatives.systems import SYSTEMS
 from fairdash.views.overview.set_up import SET_UP
 

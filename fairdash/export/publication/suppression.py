@@ -14,7 +14,7 @@ from fairdash.findings import Finding
 from fairdash.formatting import WITHHELD
 from fairdash.metrics import registry
 from fairdash.metrics.base import Result
-from fairdash.metrics.privacy import Withholding, gist_of, stand_in_sizes
+from fairdash.metrics.withholding import Withholding, gist_of, stand_in_sizes
 from fairdash.plan.breakdown import STAGE
 from fairdash.views.withholding import explain_withholding
 

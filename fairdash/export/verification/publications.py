@@ -8,7 +8,7 @@ from fairdash.data.summary import Grouping
 from fairdash.export.publication.suppression import NOT_PUBLISHED, suppress, with_sizes_withheld
 from fairdash.export.verification.discrepancies import agree
 from fairdash.metrics.base import Detail, Result
-from fairdash.metrics.privacy import Withholding, is_withheld
+from fairdash.metrics.withholding import Withholding, is_withheld
 
 
 def as_it_was_published(saved: Audit, fresh: Audit) -> Audit:

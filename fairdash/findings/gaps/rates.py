@@ -13,7 +13,7 @@ from fairdash.figures import Figures
 from fairdash.findings.evidence import Check, Evidence, Gathered, weigh
 from fairdash.findings.gaps.slopes import slopes
 from fairdash.metrics.base import Result, ScopeNames
-from fairdash.metrics.privacy import is_withheld
+from fairdash.metrics.withholding import is_withheld
 from fairdash.plan import Plan
 from fairdash.plan.quantities import decision_quantity
 

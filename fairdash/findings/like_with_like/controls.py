@@ -21,7 +21,7 @@ from fairdash.formatting import format_estimate, format_value
 from fairdash.metrics.base import Result, ScopeNames
 from fairdash.metrics.like_with_like.controls import POOR_OVERLAP
 from fairdash.metrics.like_with_like.strata import FEWEST_COMPARED
-from fairdash.metrics.privacy import is_withheld
+from fairdash.metrics.withholding import is_withheld
 from fairdash.plan import Plan
 from fairdash.plan.groups import people_in
 from fairdash.plan.wording import words

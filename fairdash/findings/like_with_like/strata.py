@@ -19,7 +19,7 @@ from fairdash.findings.sentences import claim
 from fairdash.findings.story import Remark, Story
 from fairdash.metrics.base import Result, ScopeNames
 from fairdash.metrics.like_with_like.strata import FEWEST_COMPARED
-from fairdash.metrics.privacy import is_withheld
+from fairdash.metrics.withholding import is_withheld
 from fairdash.plan.groups import people_in
 
 _AVERAGES = {"stratified_difference": "positive_rate", "stratified_score_difference": "mean_score"}

@@ -22,7 +22,6 @@ from fairdash.metrics.catalogue.scores import scored_people
 from fairdash.metrics.catalogue.selection import GHOSH
 from fairdash.metrics.context import Context
 from fairdash.metrics.gaps.group_rates import counts_of, size_keys
-from fairdash.metrics.privacy import Privacy, RestsOn
 from fairdash.stats.catalogue.subgroup_errors import Subgroups, Worst, gamma_violation, multiaccuracy_violation
 from fairdash.stats.catalogue.worst_case import benefit_ratio, benefit_tally, confusion_of, error_tally, worst_loss
 from fairdash.stats.inference.counts import Rate, Tally
@@ -119,7 +118,6 @@ METRICS = (
         better="lower",
         unit="share",
         compute=_bounded_group_loss,
-        privacy=Privacy(RestsOn.GROUP, no_group=RestsOn.LARGE_GROUPS),
     ),
     Metric(
         key="subgroup_fairness",
@@ -132,7 +130,6 @@ METRICS = (
         better="lower",
         unit="share",
         compute=_subgroup_fairness,
-        privacy=Privacy(RestsOn.EACH_GROUP, own_notes=True),
         forms={"false_positive": "False positives", "false_negative": "False negatives"},
     ),
     Metric(
@@ -146,7 +143,6 @@ METRICS = (
         better="nearer 1",
         unit="ratio",
         compute=_group_benefit_ratio,
-        privacy=Privacy(RestsOn.GROUP, own_notes=True),
     ),
     Metric(
         key="multiaccuracy",
@@ -160,7 +156,6 @@ METRICS = (
         unit="share",
         compute=_multiaccuracy,
         is_large=has_many_rows,
-        privacy=Privacy(RestsOn.EACH_GROUP, own_notes=True),
         forms={"decision": "Decisions", "score": "Scores read as probabilities"},
     ),
 )

@@ -12,7 +12,6 @@ from fairdash.data.roles.attributes import Attribute
 from fairdash.errors import UndefinedError
 from fairdash.metrics.base import Detail, Metric, Need, Question, Result, has_many_rows
 from fairdash.metrics.context import Context, once
-from fairdash.metrics.privacy import BY_GROUP, Privacy, RestsOn, TableRestsOn
 from fairdash.stats.catalogue.calibration import ScoredPeople, area_under_curve, roc_points
 from fairdash.stats.inference.counts import Tally
 from fairdash.stats.inference.intervals import wilson
@@ -112,7 +111,6 @@ METRICS = (
         unit="number",
         compute=_auc,
         is_large=has_many_rows,
-        privacy=Privacy(RestsOn.GROUP, own_notes=True, tables={"roc_curve": BY_GROUP}),
     ),
     Metric(
         key="calibration_gap",
@@ -126,10 +124,5 @@ METRICS = (
         unit="points",
         compute=_calibration,
         is_large=has_many_rows,
-        privacy=Privacy(
-            RestsOn.GROUP,
-            own_notes=True,
-            tables={"calibration_curve": TableRestsOn(RestsOn.GROUP, groups=("group",), people="n")},
-        ),
     ),
 )

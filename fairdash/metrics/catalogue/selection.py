@@ -8,7 +8,6 @@ from functools import partial
 from fairdash.metrics.base import Metric, Need, Question, Result
 from fairdash.metrics.catalogue.scopes import Combination, confusion_in, counts_in, in_every_scope, over_large_groups
 from fairdash.metrics.context import Context
-from fairdash.metrics.privacy import Privacy, RestsOn
 from fairdash.stats.catalogue.worst_case import (
     benefit_tally,
     lowest_over_highest_benefit,
@@ -62,7 +61,6 @@ METRICS = (
         better="lower",
         unit="number",
         compute=_differential_fairness,
-        privacy=Privacy(RestsOn.LARGE_GROUPS),
     ),
     Metric(
         key="min_max_ratio",
@@ -74,7 +72,6 @@ METRICS = (
         better="higher",
         unit="ratio",
         compute=_min_max_ratio,
-        privacy=Privacy(RestsOn.LARGE_GROUPS),
         forms={
             "favourable_rate": "Favourable rate",
             "true_positive_rate": "True positive rate",

@@ -17,7 +17,6 @@ from fairdash.metrics.context import Context
 from fairdash.metrics.further_keys import FurtherKey
 from fairdash.metrics.gaps.group_rates import rates_of, why_no_rates
 from fairdash.metrics.gaps.rates import FOR_FINDINGS
-from fairdash.metrics.privacy import Privacy, RestsOn
 from fairdash.stats.gaps.parity import FORMS, RATES_OF, Gap, Measure, binarised_gap, multi_valued_gaps
 from fairdash.stats.inference.counts import Tally
 from fairdash.stats.inference.estimates import Estimates
@@ -138,9 +137,6 @@ def _measure(key: Measure, explanation: str, source: str, question: Question, *h
         honours=("cluster", "weight", "estimated"),
         repeated_for=("segment",),
         findings_need=FOR_FINDINGS,
-        privacy=Privacy(
-            RestsOn.LARGE_GROUPS, forms={"binarised": RestsOn.EVERYONE}, further={"left_out": RestsOn.EACH_GROUP}
-        ),
     )
 
 

@@ -15,7 +15,6 @@ from fairdash.metrics.base import Metric, Need, Question, Result
 from fairdash.metrics.context import Context
 from fairdash.metrics.further_keys import FurtherKey
 from fairdash.metrics.like_with_like.adjusting import ABSORBING
-from fairdash.metrics.privacy import Privacy, RestsOn
 from fairdash.metrics.reproducing import Correction
 from fairdash.plan import AttributeSettings
 from fairdash.stats.gaps.slopes import fit_slope
@@ -95,6 +94,5 @@ METRICS = (
         forms={"decision": "Decision", "score": "Score"},
         form_units={"decision": "points"},
         honours=("cluster", "weight"),
-        privacy=Privacy(RestsOn.EACH_GROUP),
     ),
 )

@@ -20,7 +20,6 @@ from fairdash.metrics.like_with_like.regressions import (
     group_row,
     groups_drawn,
 )
-from fairdash.metrics.privacy import Privacy, RestsOn, TableRestsOn
 from fairdash.stats.inference.estimates import Estimates
 from fairdash.stats.like_with_like.regression.fit import Figure
 from fairdash.stats.like_with_like.regression.within import (
@@ -122,11 +121,6 @@ _ON_AVERAGE = Metric(
     compute=_differences,
     findings_need=(*FOR_AMOUNT_FINDINGS, "stratum_score_difference"),
     honours=("cluster", "weight", "estimated"),
-    privacy=Privacy(
-        RestsOn.GROUP,
-        own_notes=True,
-        tables={"score_strata": TableRestsOn(RestsOn.GROUP, groups=("group",), people="n")},
-    ),
 )
 _IN_ONE = Metric(
     key="stratum_score_difference",
@@ -141,6 +135,5 @@ _IN_ONE = Metric(
     compute=_in_single_strata,
     forms={"lower": "Where it is lower", "higher": "Where it is higher"},
     honours=("cluster", "weight", "estimated"),
-    privacy=Privacy(RestsOn.GROUP, people=("other_n",), own_notes=True, quotes="score_strata"),
 )
 WITHIN_STRATA = (_ON_AVERAGE, _IN_ONE)

@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from fairdash.data.checking.statements import about
 from fairdash.data.dataset import Dataset
 from fairdash.data.roles.amounts import require_positive_scores
 from fairdash.data.roles.controls import is_numeric_control
@@ -31,7 +30,6 @@ from fairdash.metrics.like_with_like.adjusting import (
     size_of_regressions,
 )
 from fairdash.metrics.like_with_like.amounts_in_strata import FOR_AMOUNT_FINDINGS
-from fairdash.metrics.privacy import BY_GROUP, Privacy, RestsOn, TableRestsOn
 from fairdash.stats.inference.intervals import ALPHA
 from fairdash.stats.like_with_like.regression.fit import Figure
 from fairdash.stats.like_with_like.regression.gaps import Gap
@@ -179,7 +177,7 @@ def _check(data: Dataset) -> Iterable[str]:
     afterwards = recorded_afterwards(some, data.plan.to_dict())
     for name in data.plan.controls:
         if name in afterwards:
-            yield about(
+            yield (
                 f"The control “{name}” looks as if it was recorded after the decision. If it was, remove it: holding "
                 "it equal would hide a gap."
             )
@@ -188,17 +186,6 @@ def _check(data: Dataset) -> Iterable[str]:
 def _is_large(context: Context) -> bool:
     return size_of_regressions(context).is_large
 
-
-_PRIVACY = Privacy(
-    RestsOn.GROUP,
-    own_notes=True,
-    tables={
-        "control_accounts": BY_GROUP,
-        "group_coefficients": BY_GROUP,
-        "coefficients": TableRestsOn(RestsOn.EVERYONE, people="n"),
-        "control_uses": TableRestsOn(RestsOn.EVERYONE),
-    },
-)
 
 FURTHER_KEYS = (
     FurtherKey("raw", "The gap with nothing held equal"),
@@ -235,7 +222,6 @@ METRICS: tuple[Metric, ...] = (
         honours=("cluster", "weight", "estimated"),
         repeated_for=("segment",),
         findings_need=(*FOR_FINDINGS, *FOR_AMOUNT_FINDINGS, "adjusted_odds_ratio"),
-        privacy=_PRIVACY,
     ),
     Metric(
         key="adjusted_odds_ratio",
@@ -253,7 +239,6 @@ METRICS: tuple[Metric, ...] = (
         findings_need=(*FOR_FINDINGS, "adjusted_difference"),
         honours=("cluster", "weight"),
         repeated_for=("segment",),
-        privacy=Privacy(RestsOn.GROUP, own_notes=True),
     ),
     Metric(
         key="adjusted_percent_difference",
@@ -269,6 +254,5 @@ METRICS: tuple[Metric, ...] = (
         is_large=_is_large,
         corrections=(ABSORBING,),
         honours=("cluster", "weight", "estimated"),
-        privacy=Privacy(RestsOn.GROUP, own_notes=True),
     ),
 )

@@ -8,7 +8,6 @@ from dataclasses import replace
 import numpy as np
 
 from fairdash.arrays import FloatArray, IntArray
-from fairdash.data.checking.statements import about
 from fairdash.data.columns.odd_numbers import driving_values
 from fairdash.data.dataset import Dataset
 from fairdash.data.roles.amounts import Outcome, large_gap_in, outcome_roles, read_outcome
@@ -27,7 +26,6 @@ from fairdash.metrics.like_with_like.regressions import (
     group_row,
     groups_drawn,
 )
-from fairdash.metrics.privacy import Privacy, RestsOn, TableRestsOn
 from fairdash.plan.quantities import score_quantity
 from fairdash.stats.gaps.amounts import rank_bands, top_share
 from fairdash.stats.inference.by_group import estimate_means
@@ -227,7 +225,7 @@ def _check(data: Dataset) -> Iterable[str]:
             yield from driving_values(data, outcome.column, outcome.values)
         if lacking := data.people_in(np.isnan(outcome.values)):
             who = plural(lacking, "person", "people")
-            yield about(f"The outcome “{outcome.column}” has no value for {who}, who leave only its own figures.")
+            yield f"The outcome “{outcome.column}” has no value for {who}, who leave only its own figures."
 
 
 def _read_back(data: Dataset) -> Iterable[str]:
@@ -262,11 +260,6 @@ METRICS: tuple[Metric, ...] = (
         compute=_outcomes_at_equal_score,
         is_large=has_many_rows,
         honours=("cluster", "weight", "estimated"),
-        privacy=Privacy(
-            RestsOn.GROUP,
-            own_notes=True,
-            tables={"outcome_curves": TableRestsOn(RestsOn.GROUP, groups=("group",), people="n")},
-        ),
     ),
     Metric(
         key="selected_by_outcome",
@@ -282,6 +275,5 @@ METRICS: tuple[Metric, ...] = (
         compute=_selected_by_outcome,
         is_large=has_many_rows,
         honours=("cluster", "weight", "estimated"),
-        privacy=Privacy(RestsOn.GROUP, own_notes=True),
     ),
 )

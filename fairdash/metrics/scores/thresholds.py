@@ -15,7 +15,6 @@ from fairdash.metrics.base import Detail, Headline, Metric, Need, Question, Resu
 from fairdash.metrics.context import Context, once
 from fairdash.metrics.further_keys import FurtherKey
 from fairdash.metrics.gaps.parity import with_holm
-from fairdash.metrics.privacy import BY_GROUP, POOLED, Privacy, RestsOn, TableRestsOn
 from fairdash.metrics.reproducing import Portion
 from fairdash.metrics.scores.forms import (
     FORMS,
@@ -29,7 +28,7 @@ from fairdash.metrics.scores.forms import (
     weighted_distributions,
 )
 from fairdash.metrics.scores.protected_share import SOURCE, in_turn, refitted
-from fairdash.metrics.scores.sweep import DECIDED_DETAIL, SWEEP_DETAILS, cutoffs_to_sweep, decided, sweep
+from fairdash.metrics.scores.sweep import SWEEP_DETAILS, cutoffs_to_sweep, decided, sweep
 from fairdash.plan.quantities import score_quantity
 from fairdash.stats.inference.by_group import estimate_means
 from fairdash.stats.inference.counts import large_enough
@@ -48,7 +47,6 @@ from fairdash.stats.scores.widest_pair import widest_pair
 ANY_PAIR = "max_pairwise"
 BANDS_DETAIL = "thresholds.bands"
 _OF_THE_RESIDUAL = Portion(forms=("residual",), tables=(SWEEP_DETAILS["residual"],))
-_SWEEP_RESTS_ON = TableRestsOn(RestsOn.GROUP, groups=("group", "widest_for"))
 
 Compared = dict[int, ScoreDistances | str]
 """Each group but the reference, with its distances or the reason why it has none."""
@@ -215,7 +213,6 @@ def _compute(key: str, forms: tuple[Form, ...], context: Context) -> Iterator[Re
 
 def _distance(key: str, title: str, explanation: str, unit: Unit, *headlines: Headline) -> Metric:
     forms = {str(form): text for form, text in FORMS.items()}
-    tables = dict.fromkeys(SWEEP_DETAILS.values(), _SWEEP_RESTS_ON) | {BANDS_DETAIL: BY_GROUP, DECIDED_DETAIL: POOLED}
     return Metric(
         key=key,
         title=title,
@@ -232,7 +229,6 @@ def _distance(key: str, title: str, explanation: str, unit: Unit, *headlines: He
         is_large=has_many_rows,
         fitted=_OF_THE_RESIDUAL,
         corrections=(refitted(_OF_THE_RESIDUAL),),
-        privacy=Privacy(RestsOn.GROUP, own_notes=True, tables=tables),
         refine=partial(_compute, key, ("residual", "quantile_matched")),
     )
 

@@ -12,7 +12,7 @@ from fairdash.data.summary import Grouping
 from fairdash.findings.finding import name_some
 from fairdash.formatting import format_p, format_value, join_words, mid_sentence
 from fairdash.metrics.base import Result
-from fairdash.metrics.privacy import is_withheld
+from fairdash.metrics.withholding import is_withheld
 from fairdash.plan.wording import words
 from fairdash.views.blocks import Aside, Block, Cell, Column, Estimate, Grid, Paragraph
 from fairdash.views.gaps.parity import P_EXPLAINED

@@ -10,7 +10,7 @@ from fairdash.findings.breakdown.segments import segments_by_column
 from fairdash.formatting import WITHHELD, join_words, plural
 from fairdash.metrics.base import Result, ScopeNames
 from fairdash.metrics.gaps.local_law_144 import CLASS_FORM
-from fairdash.metrics.privacy import is_withheld
+from fairdash.metrics.withholding import is_withheld
 from fairdash.plan.local_law_144 import LocalLaw144
 from fairdash.plan.wording import words
 from fairdash.views.blocks import Block, Cell, Column, Estimate, Grid, Heading, Notice, Paragraph

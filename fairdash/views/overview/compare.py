@@ -8,7 +8,7 @@ from fairdash.audit import Audit
 from fairdash.charts.spec import Chart, Gauge, Matrix
 from fairdash.formatting import UNDEFINED, WITHHELD, format_estimate, format_value, join_words, plural
 from fairdash.metrics import registry
-from fairdash.metrics.privacy import is_withheld
+from fairdash.metrics.withholding import is_withheld
 from fairdash.plan.wording import words
 from fairdash.views.blocks import Aside, Block, Bullets, Cell, Column, Estimate, Grid, Paragraph, walk
 from fairdash.views.contents import SECTIONS

@@ -9,7 +9,7 @@ from fairdash.audit import Audit
 from fairdash.formatting import Unit, format_digits, join_words, plural
 from fairdash.metrics import registry
 from fairdash.metrics.base import Result
-from fairdash.metrics.privacy import is_withheld
+from fairdash.metrics.withholding import is_withheld
 from fairdash.views.group_figures import groups_compared, is_small
 from fairdash.views.individuals.hfm import leading_excess
 from fairdash.views.section import unit_of

@@ -1,10 +1,9 @@
-"""Whom a measure's figures and tables rest on, so that small cells can be withheld without guessing."""
+"""What a publication withheld, as it is recorded in the result."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from enum import Enum
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from fairdash.errors import InputError
@@ -14,65 +13,6 @@ if TYPE_CHECKING:
     from fairdash.metrics.base import Result
 
 Gist = tuple[str, str | None, str | None]
-
-
-class RestsOn(Enum):
-    GROUP = "The row's own group, and the one named in `compared_with` or else the reference"
-    GROUP_IN_EACH_PART = "The same two groups in each segment, period or stage taken apart, as in a trend"
-    LARGE_GROUPS = "Each group of `min_group_size` people or more taken apart, as in a widest gap"
-    EACH_GROUP = "Every group of the attribute taken apart, however small; with no attribute, every combination"
-    ANY_ATTRIBUTE = "Groups of any of the attributes, as in a subgroup that a search found"
-    EVERYONE = "All the rows pooled, or the reference against the rest, so that no small group can be told from it"
-    ONE_PERSON = "An individual, such as the number of their row"
-
-
-@dataclass(frozen=True)
-class TableRestsOn:
-    """Whom each row of a `Detail` rests on."""
-
-    rows: RestsOn
-    groups: tuple[str, ...] = ()
-    """For `RestsOn.GROUP`, the column that names the row's group, then any that name other groups."""
-    people: str | None = None
-    """Where the rows divide people further, as strata or score bands do, the column that counts them."""
-
-
-BY_GROUP = TableRestsOn(RestsOn.GROUP, groups=("group",))
-POOLED = TableRestsOn(RestsOn.EVERYONE)
-
-
-@dataclass(frozen=True)
-class Privacy:
-    """Anything that is not declared here is withheld from a publication.
-
-    A figure's declaration covers its value, interval, p-value and further keys, and `n` must count its people.
-    `p_holm` needs no word: it is withheld with any of the tests that it allows for.
-    """
-
-    figures: RestsOn
-    forms: Mapping[str, RestsOn] = field(default_factory=dict)
-    """The forms that rest on others than `figures` says."""
-    no_group: RestsOn = RestsOn.EACH_GROUP
-    """Among figures that rest on a group, the rows that name none."""
-    further: Mapping[str, RestsOn] = field(default_factory=dict)
-    """Further keys that rest on others than their figure does."""
-    own_keys: tuple[str, ...] = ()
-    """Further keys that rest on the row's group alone. They and `n` stay when only the other group is withheld."""
-    people: tuple[str, ...] = ()
-    """Further keys that count other people behind the figure, who must not be too few either."""
-    outcome_forms: tuple[str, ...] = ()
-    """The forms that divide a group by its outcomes, in a measure that does not always need them."""
-    quotes: str | None = None
-    """The table, such as one of strata, of which the figure gives a row. It stays only if its groups' rows all do."""
-    own_notes: bool = False
-    """Whether its notes say nothing of any group but those that the figure rests on."""
-    tables: Mapping[str, TableRestsOn] = field(default_factory=dict)
-    """By the name of each `Detail`."""
-
-    def of(self, result: Result) -> RestsOn:
-        rests_on = self.forms.get(result.form or "", self.figures)
-        needs_a_group = rests_on in (RestsOn.GROUP, RestsOn.GROUP_IN_EACH_PART)
-        return self.no_group if needs_a_group and result.group is None else rests_on
 
 
 def is_withheld(result: Result) -> bool:
