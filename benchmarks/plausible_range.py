@@ -9,7 +9,7 @@ import pandas as pd
 from benchmarks.known_shares import SIZES, TUNED_ON, Case, cases
 from benchmarks.protected_share import rmse
 from benchmarks.tables import show
-from fairdash.stats.scores.protected_share.estimate import Estimate
+from fairdash.stats.scores.protected_share.estimate import ShareEstimate
 from fairdash.stats.scores.protected_share.forest import forest_share
 from fairdash.stats.scores.protected_share.plausible import plausible_range
 from fairdash.stats.scores.protected_share.strength import WEAK_BELOW, is_poorly_determined
@@ -19,7 +19,7 @@ PUBLISHED_SEEDS = [7, 8, 9, 10, 11, 12]
 
 
 def measure(case: Case, with_forests: bool) -> dict[str, object]:
-    estimate = Estimate(case.people)
+    estimate = ShareEstimate(case.people)
     share = plausible_range(estimate, estimate.ceiling())
     return {
         "file": case.file,

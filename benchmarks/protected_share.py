@@ -15,7 +15,7 @@ from benchmarks.tables import show
 from fairdash.arrays import FloatArray
 from fairdash.stats.runtime.warm_up import compile_kernels
 from fairdash.stats.scores.protected_share.design import Column, is_category
-from fairdash.stats.scores.protected_share.estimate import Estimate
+from fairdash.stats.scores.protected_share.estimate import ShareEstimate
 from fairdash.stats.scores.protected_share.forest import forest_share
 from fairdash.stats.scores.protected_share.people import People
 
@@ -83,7 +83,7 @@ def scikit_learn_forests(population: Population) -> float:
 
 
 METHODS: dict[str, Callable[[Population], float]] = {
-    "Our estimator": lambda population: Estimate(population.people()).with_proxies.value,
+    "Our estimator": lambda population: ShareEstimate(population.people()).with_proxies.value,
     "Our forests": lambda population: forest_share(population.people()),
     "scikit-learn's forests": scikit_learn_forests,
 }

@@ -22,7 +22,7 @@ from matplotlib.transforms import Affine2D, Transform
 
 from fairdash.charts.fonts import Font, printable
 from fairdash.charts.layout import footnote, lay_out
-from fairdash.charts.scene import Key, Scene
+from fairdash.charts.scene import LegendEntry, Scene
 from fairdash.charts.spec import Chart, FileFormat
 from fairdash.charts.style import FAINT, GREY, SIZES_MM, Symbol, text_height, text_width, wrap
 from fairdash.charts.typeset import typeset
@@ -146,7 +146,7 @@ def _draw_shapes(axes: Axes, scene: Scene) -> None:
         axes.annotate(label.text, (label.x, label.y), shift, textcoords="offset points", annotation_clip=False, **look)
 
 
-def _draw_legend(figure: Figure, ems: Transform, keys: list[Key], top: float, width: float) -> float:
+def _draw_legend(figure: Figure, ems: Transform, keys: list[LegendEntry], top: float, width: float) -> float:
     """In as many columns as fit. Returns where it ends."""
     if not keys:
         return top
@@ -170,7 +170,7 @@ def _draw_legend(figure: Figure, ems: Transform, keys: list[Key], top: float, wi
     return top + legend.get_window_extent(RendererSVG(0, 0, io.StringIO())).height / FONT_POINTS + 0.7
 
 
-def _legend_sample(key: Key) -> Artist:
+def _legend_sample(key: LegendEntry) -> Artist:
     if key.hatch is not None:
         return Patch(**_box_look(key.colour, key.hatch, key.hollow))
     line = _line_look(key.line == "dashed") if key.line else {"linestyle": "none"}

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from fairdash.charts import style
-from fairdash.charts.scene import Box, Key, Label, Scale, Scene, Stroke
+from fairdash.charts.scene import Box, Label, LegendEntry, Scale, Scene, Stroke
 from fairdash.charts.spec import Gauge, Matrix
 from fairdash.charts.style import GREY, text_height, text_width, wrap
 from fairdash.formatting import Unit
@@ -66,9 +66,9 @@ def lay_out_matrix(matrix: Matrix, width: float) -> Scene:
             scene.labels.append(Label(column, middle, texts[row][column], "left", (0, rise), ink))
             if parts:
                 _add_gauge(scene, matrix.cells[row][column], parts, column, middle + pitch / 2 - 0.9)
-    scene.legend.append(Key("Interval", style.WHISKER, line="solid"))
+    scene.legend.append(LegendEntry("Interval", style.WHISKER, line="solid"))
     if any(gauge.chance for row in matrix.cells for gauge in row):
-        scene.legend.append(Key("Range of chance", CHANCE_SHADE, hatch=""))
+        scene.legend.append(LegendEntry("Range of chance", CHANCE_SHADE, hatch=""))
     return scene
 
 

@@ -6,7 +6,7 @@ from itertools import groupby, pairwise
 
 from fairdash.charts import style
 from fairdash.charts.marks import add_marks, name_points
-from fairdash.charts.scene import Band, Key, Label, Markers, Scene, Stroke, numeric_scale
+from fairdash.charts.scene import Band, Label, LegendEntry, Markers, Scene, Stroke, numeric_scale
 from fairdash.charts.spec import NEUTRAL, Curve, Lines, Mark, Point, Scatter, Values
 from fairdash.charts.style import GREY, text_height, text_width, wrap
 from fairdash.formatting import format_estimate, format_value
@@ -80,7 +80,7 @@ def _add_curve(scene: Scene, chart: Lines | Scatter, curve: Curve, position: int
                 else:
                     scene.bands.append(Band(xs, ys, colour))
     if banded and all(y is None for y in curve.y) and any(low is not None for low in curve.low):
-        scene.legend += [Key(curve.name, colour + "40", hatch="")] if curve.name else []
+        scene.legend += [LegendEntry(curve.name, colour + "40", hatch="")] if curve.name else []
         return
     across, up, hover, places = [], [], [], []
     for index, (x, y) in enumerate(zip(curve.x, curve.y, strict=True)):
@@ -102,7 +102,7 @@ def _add_curve(scene: Scene, chart: Lines | Scatter, curve: Curve, position: int
         scene.markers.append(Markers([across[i] for i in shown], [up[i] for i in shown], colour, style.symbol(look)))
     if curve.name:
         name = curve.name if across else f"{curve.name} ({chart.absent})"
-        key = Key(name, colour, style.symbol(look) if marked else None, "dashed" if curve.dashed else "solid")
+        key = LegendEntry(name, colour, style.symbol(look) if marked else None, "dashed" if curve.dashed else "solid")
         scene.legend += [] if key in scene.legend else [key]
 
 
@@ -125,4 +125,4 @@ def _add_points(scene: Scene, chart: Lines | Scatter, points: list[Point]) -> No
         if point.highlight:
             scene.markers.append(Markers([x], [y], style.colour(look), "ring", hollow=True))
         if point.series and all(key.text != point.series for key in scene.legend):
-            scene.legend.append(Key(point.series, style.colour(look), style.symbol(look)))
+            scene.legend.append(LegendEntry(point.series, style.colour(look), style.symbol(look)))

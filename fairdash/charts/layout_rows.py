@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from fairdash.charts import style
 from fairdash.charts.layout_matrix import some_columns
 from fairdash.charts.marks import add_marks
-from fairdash.charts.scene import Box, Key, Label, Markers, Place, Scale, Scene, Stroke, extent, numeric_scale
+from fairdash.charts.scene import Box, Label, LegendEntry, Markers, Place, Scale, Scene, Stroke, extent, numeric_scale
 from fairdash.charts.spec import NEUTRAL, Bars, Chart, Dots, HeatMap, Matrix
 from fairdash.charts.style import GREY, text_height, text_width, widest_word, wrap
 from fairdash.formatting import format_digits, format_estimate, format_value, is_undefined, unit_in_words
@@ -76,12 +76,12 @@ def lay_out_rows(chart: Dots | Bars, width: float) -> Scene:
         is_a_group = series.style not in (None, NEUTRAL) and series.name != chart.x.label
         if len(chart.series) > 1 or (is_a_group and not chart.category_styles):
             hatch = style.hatch(own) if len(chart.series) > 1 else ""
-            key = Key(series.name, style.colour(own), style.symbol(own))
+            key = LegendEntry(series.name, style.colour(own), style.symbol(own))
             scene.legend.append(replace(key, symbol=None, hatch=hatch) if isinstance(chart, Bars) else key)
     if any(not is_undefined(value) for series in chart.series for value in series.chance):
-        scene.legend.append(Key(_CHANCE, GREY, "tick"))
+        scene.legend.append(LegendEntry(_CHANCE, GREY, "tick"))
     if any(shape.hollow for shape in scene.markers) or any(box.hollow for box in scene.boxes):
-        key = Key(_SMALL, GREY, "circle", hollow=True)
+        key = LegendEntry(_SMALL, GREY, "circle", hollow=True)
         scene.legend.append(replace(key, symbol=None, hatch="") if isinstance(chart, Bars) else key)
     add_marks(scene, chart.marks)
     return scene
@@ -142,9 +142,9 @@ def lay_out_heat_map(chart: HeatMap, width: float) -> Scene:
                 scene.labels.append(Label(column + 0.5, middle, texts[row][column], colour=ink))
     for value in dict.fromkeys([low, origin, high] if _shaded(chart) else []):
         text = ("" if scene.legend else f"{chart.scale.label}: ") + format_value(value, chart.scale.unit)
-        scene.legend.append(Key(text, style.shade((value - origin) / reach), hatch=""))
+        scene.legend.append(LegendEntry(text, style.shade((value - origin) / reach), hatch=""))
     if any(text.split("\n")[0].endswith("*") for row in texts for text in row):
-        scene.legend.append(Key(f"* {_SMALL}", GREY, hatch="", hollow=True))
+        scene.legend.append(LegendEntry(f"* {_SMALL}", GREY, hatch="", hollow=True))
     return scene
 
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
 
-from fairdash.charts.scene import Align, Key, Label, Markers, Scene, Stroke
+from fairdash.charts.scene import Align, Label, LegendEntry, Markers, Scene, Stroke
 from fairdash.charts.spec import Mark, Point
 from fairdash.charts.style import GREY, LINE_HEIGHT, text_height, text_width, wrap
 
@@ -19,7 +19,7 @@ def add_marks(scene: Scene, marks: Sequence[Mark]) -> None:
         x, y = scene.x.place(mark.x), scene.y.place(mark.y)
         if not math.isnan(x + y):
             scene.markers.append(Markers([x], [y], GREY, "ring", hollow=True, hover=[mark.label]))
-            scene.legend.append(Key(mark.label, GREY, "ring", hollow=True))
+            scene.legend.append(LegendEntry(mark.label, GREY, "ring", hollow=True))
         elif not math.isnan(x):
             scene.strokes.insert(0, Stroke([x, x], [scene.y.start, scene.y.end], GREY, dashed=True, thin=True))
             uprights.append((x, mark.label))
@@ -58,12 +58,14 @@ def name_points(scene: Scene, points: Sequence[Point]) -> None:
         crowds[int(across / _NUMBER_WIDTH), int(up / LINE_HEIGHT)].append((x, y, point))
     number = 0
     for crowd in crowds.values():
-        scene.legend += [Key(f"{at}. {point.label}", GREY) for at, (_, _, point) in enumerate(crowd, number + 1)]
+        scene.legend += [
+            LegendEntry(f"{at}. {point.label}", GREY) for at, (_, _, point) in enumerate(crowd, number + 1)
+        ]
         numbers = f"{number + 1}–{number + len(crowd)}" if crowd[1:] else str(number + 1)
         scene.labels.append(_beside(scene, *crowd[0][:2], numbers))
         number += len(crowd)
     if unnamed := len(named) - number:
-        scene.legend.append(Key(f"{unnamed:,} more are not named", GREY))
+        scene.legend.append(LegendEntry(f"{unnamed:,} more are not named", GREY))
 
 
 def _beside(scene: Scene, x: float, y: float, text: str) -> Label:

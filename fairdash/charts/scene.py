@@ -104,7 +104,7 @@ class Label:
 
 
 @dataclass(frozen=True)
-class Key:
+class LegendEntry:
     """An entry in the legend."""
 
     text: str
@@ -132,7 +132,7 @@ class Scene:
     strokes: list[Stroke] = field(default_factory=list)
     markers: list[Markers] = field(default_factory=list)
     labels: list[Label] = field(default_factory=list)
-    legend: list[Key] = field(default_factory=list)
+    legend: list[LegendEntry] = field(default_factory=list)
 
 
 def extent(axis: Axis, values: Iterable[float | None]) -> tuple[float, float]:

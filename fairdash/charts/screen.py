@@ -9,7 +9,7 @@ from typing import Any
 import plotly.graph_objects as go
 
 from fairdash.charts.layout import lay_out
-from fairdash.charts.scene import Box, Key, Label, Markers, Place, Scale, Scene, Stroke
+from fairdash.charts.scene import Box, Label, LegendEntry, Markers, Place, Scale, Scene, Stroke
 from fairdash.charts.spec import Chart
 from fairdash.charts.style import FAINT, Symbol, text_height, text_width, wrap
 
@@ -169,7 +169,7 @@ def _pattern(shape: str | list[str]) -> dict[str, Any]:
     return {"shape": shape, "fillmode": "overlay", "fgcolor": "white", "size": 6, "solidity": 0.25}
 
 
-def _key(key: Key, name: str) -> _Trace:
+def _key(key: LegendEntry, name: str) -> _Trace:
     entry = {"name": _text(name), "x": [None], "y": [None], "showlegend": True, "hoverinfo": "skip"}
     if key.hatch is not None:
         fill = _colour(key.colour, 0 if key.hollow else 1)

@@ -17,8 +17,8 @@ from fairdash.formatting import join_words
 from fairdash.metrics.like_with_like.file_review import (
     MOST_CASES,
     GroupReview,
+    MatchingRule,
     Review,
-    Rule,
     review_files,
     reviews_amounts,
     rules_for,
@@ -123,7 +123,7 @@ def _columns(data: Dataset, review: Review) -> list[tuple[str, _Read]]:
     return columns + [(control.name, as_read(control)) for control in review.controls]
 
 
-def _rule(rule: Rule) -> str:
+def _rule(rule: MatchingRule) -> str:
     source = ", going by who fared better in this file" if rule.is_inferred else ""
     limit = f"at most {rule.tolerance:g} {rule.better}" if rule.tolerance else f"no {rule.better}"
     return f"{rule.better.capitalize()} is better{source}. A comparator's is {limit} than the case's."

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from typing import Literal
 
 from fairdash.plan.roles import LabelRole
-from fairdash.plan.section import Section, Text, Texts
+from fairdash.plan.section import PlanSection, Text, Texts
 
 Period = Literal["month", "quarter", "year"]
 
@@ -15,7 +15,7 @@ STAGE = "stage"
 """The name of a stage in a result's scope."""
 
 
-class Segments(Section):
+class Segments(PlanSection):
     """Columns within whose values the audit is repeated. Each column is taken by itself."""
 
     by: Texts

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from fairdash.plan.section import Section, Text
+from fairdash.plan.section import PlanSection, Text
 
 
-class EstimateFrom(Section):
+class EstimateFrom(PlanSection):
     surname: Text
     first_name: Text | None = None
     zip: Text | None = None

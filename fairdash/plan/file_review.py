@@ -6,12 +6,12 @@ from typing import Literal
 
 from pydantic import Field, NonNegativeFloat
 
-from fairdash.plan.section import Section, Text
+from fairdash.plan.section import PlanSection, Text
 
 Direction = Literal["higher", "lower"]
 
 
-class FileReview(Section):
+class FileReview(PlanSection):
     """A setting for a column that is not a control has no effect, so that controls can be changed freely."""
 
     tolerances: dict[Text, NonNegativeFloat] = {}

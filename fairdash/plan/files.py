@@ -4,10 +4,10 @@ from typing import Literal
 
 from pydantic import Field
 
-from fairdash.plan.section import Section, Text
+from fairdash.plan.section import PlanSection, Text
 
 
-class FileSettings(Section):
+class FileSettings(PlanSection):
     header_row: int | None = Field(default=None, ge=0)
     header_rows: int | None = Field(default=None, ge=1, le=5)
     """How many lines the column names take up. A name over several columns is carried across them."""

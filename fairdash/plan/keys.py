@@ -16,7 +16,7 @@ from fairdash.plan.preparation import DerivedColumn, Join, RowFilter, Stack
 from fairdash.plan.primary import Primary
 from fairdash.plan.report import ReportSettings
 from fairdash.plan.roles import AttributeSettings, LabelRole, ScoreRole
-from fairdash.plan.section import Section, Text, Texts
+from fairdash.plan.section import PlanSection, Text, Texts
 from fairdash.plan.subject import Wording
 from fairdash.plan.tables import RandomSample, Unpivot
 
@@ -25,7 +25,7 @@ WHOLE_ROW = "*"
 """As the cluster: rows that are exact copies of each other are one person."""
 
 
-class PlanKeys(Section):
+class PlanKeys(PlanSection):
     format: int = PLAN_FORMAT
     protected: Texts
     positive_is: Literal["favourable", "adverse"]
@@ -107,5 +107,5 @@ class PlanKeys(Section):
         yield from ((column, "column with missing values") for column in self.missing)
 
 
-SectionChecks = dict[type[Section], Callable[[Any, PlanKeys], None]]
+SectionChecks = dict[type[PlanSection], Callable[[Any, PlanKeys], None]]
 """For each kind of section, what raises `InputError` where it contradicts itself or the rest of the plan."""

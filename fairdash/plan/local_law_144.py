@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import datetime
 
-from fairdash.plan.section import Section, Text
+from fairdash.plan.section import PlanSection, Text
 
 
-class LocalLaw144(Section):
+class LocalLaw144(PlanSection):
     sex: Text
     race: Text
     exclude_under_2_percent: bool = False

@@ -7,7 +7,7 @@ from typing import Any
 
 from fairdash.errors import InputError
 from fairdash.formatting import join_words, mid_sentence
-from fairdash.plan.section import Section
+from fairdash.plan.section import PlanSection
 
 UNANSWERED = {
     "protected": "Choose at least one protected attribute.",
@@ -95,7 +95,9 @@ def explain(problem: Any) -> str:
 
 def _unknown_key(location: Location) -> str:
     name, opening = str(location[-1]), f"The plan has an unknown key {_as_written(location)}."
-    known = {field.alias or key for section in Section.__subclasses__() for key, field in section.model_fields.items()}
+    known = {
+        field.alias or key for section in PlanSection.__subclasses__() for key, field in section.model_fields.items()
+    }
     if name in known:
         return f"{opening} In TOML, top-level keys go above the first [section]."
     close = difflib.get_close_matches(name, sorted(known), n=1)

@@ -6,16 +6,16 @@ from typing import Literal
 
 from pydantic import Field, FiniteFloat
 
-from fairdash.plan.section import Section, Text
+from fairdash.plan.section import PlanSection, Text
 
 
-class ModelSource(Section):
+class ModelSource(PlanSection):
     file: str | None = None
     probe: str | None = None
     stand_in: bool = False
 
 
-class Limit(Section):
+class Limit(PlanSection):
     """A bound that the auditor sets on a measure. A key left out matches every row of the audited system."""
 
     metric: str
@@ -28,13 +28,13 @@ class Limit(Section):
     """One part of the file, or another system. An empty one means the whole file only."""
 
 
-class HfmSettings(Section):
+class HfmSettings(PlanSection):
     method: Literal["exact", "approximate"] = "exact"
     repetitions: int = Field(default=20, ge=1, le=1000)
     comparisons: int | None = Field(default=None, ge=1, le=10_000)
 
 
-class RepairSettings(Section):
+class RepairSettings(PlanSection):
     attribute: Text | None = None
     threshold: float = Field(default=0.05, ge=0, le=1)
     folds: int = Field(default=5, ge=2, le=20)

@@ -11,7 +11,7 @@ from pydantic import BeforeValidator, Field, FiniteFloat, Strict, WrapValidator,
 
 from fairdash.errors import InputError
 from fairdash.plan.files import FileSettings
-from fairdash.plan.section import Section, Text, Texts
+from fairdash.plan.section import PlanSection, Text, Texts
 
 PREPARING_KEYS = ("stack", "join", "unpivot", "columns")
 OPERATIONS = ("sum", "difference", "product", "ratio")
@@ -39,7 +39,7 @@ def _as_names_or_dates(value: object) -> object:
 Bound = Annotated[Annotated[datetime.date, Strict()] | FiniteFloat, BeforeValidator(_as_bound)]
 
 
-class Condition(Section):
+class Condition(PlanSection):
     """A range of numbers or dates, both ends included; values that are ruled out; or both."""
 
     low: Bound | None = Field(default=None, alias="from")
@@ -75,14 +75,14 @@ RowFilter = Annotated[Texts | Condition, WrapValidator(_as_one_kind)]
 """The values that a row may hold, or a condition that it must meet."""
 
 
-class Stack(Section):
+class Stack(PlanSection):
     """A further file with the same columns, whose rows follow those of the first."""
 
     file: Text
     read: FileSettings = FileSettings()
 
 
-class Join(Section):
+class Join(PlanSection):
     """A further file whose columns are added to the rows that share its identifier."""
 
     file: Text
@@ -92,7 +92,7 @@ class Join(Section):
     read: FileSettings = FileSettings()
 
 
-class Rule(Section):
+class Rule(PlanSection):
     when: dict[Text, RowFilter]
     then: Text
     """The value for rows that meet every condition and no earlier rule. An empty one is unknown."""
@@ -102,7 +102,7 @@ Terms = tuple[Annotated[Annotated[FiniteFloat, Strict()] | Text, Field(union_mod
 """Columns and numbers. Text is always a column's name, even if it is written in digits."""
 
 
-class DerivedColumn(Section):
+class DerivedColumn(PlanSection):
     source: Text | None = Field(default=None, alias="from")
     bands: tuple[FiniteFloat, ...] = ()
     years_between: Annotated[Texts, BeforeValidator(_as_names_or_dates)] = ()

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from fairdash.plan.section import Section, Text
+from fairdash.plan.section import PlanSection, Text
 
 
-class Primary(Section):
+class Primary(PlanSection):
     """A group against its attribute's reference group. With no group named, each of the attribute's."""
 
     attribute: Text

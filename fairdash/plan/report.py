@@ -4,10 +4,10 @@ from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field, FiniteFloat
 
-from fairdash.plan.section import Section, Text, Texts
+from fairdash.plan.section import PlanSection, Text, Texts
 
 
-class Exhibit(Section):
+class Exhibit(PlanSection):
     """A chart that the auditor chose for the report. It holds no figure, and is redrawn from the audit."""
 
     section: Text
@@ -24,7 +24,7 @@ class Exhibit(Section):
     greyscale: bool = False
 
 
-class ReportSettings(Section):
+class ReportSettings(PlanSection):
     title: str = "Algorithm audit"
     auditor: str = ""
     system: str = ""

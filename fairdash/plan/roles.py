@@ -8,13 +8,13 @@ from pydantic import FiniteFloat, NonNegativeFloat, SerializerFunctionWrapHandle
 
 from fairdash.errors import InputError
 from fairdash.plan.estimated import EstimateFrom
-from fairdash.plan.section import Section, Text, Texts
+from fairdash.plan.section import PlanSection, Text, Texts
 from fairdash.plan.tables import CountColumns
 
 PositiveWhen = Literal[">=", ">", "<=", "<"]
 
 
-class ScoreRole(Section):
+class ScoreRole(PlanSection):
     column: Text
     cutoff: FiniteFloat | None = None
     positive_when: PositiveWhen = ">="
@@ -24,7 +24,7 @@ class ScoreRole(Section):
     """Which way the score harms. Unless given, it follows from `positive_is` and `positive_when`."""
 
 
-class LabelRole(Section):
+class LabelRole(PlanSection):
     """A decision or an outcome column."""
 
     column: Text
@@ -56,7 +56,7 @@ class LabelRole(Section):
         return {key: value for key, value in serialise(self).items() if not (self.counts and key == "column")}
 
 
-class AttributeSettings(Section):
+class AttributeSettings(PlanSection):
     reference: Text | None = None
     unknown: Texts = ()
     answers: Texts = ()

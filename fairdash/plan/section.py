@@ -22,7 +22,7 @@ Text = Annotated[str, BeforeValidator(_as_text)]
 Texts = Annotated[tuple[Text, ...], BeforeValidator(_as_list)]
 
 
-class Section(BaseModel):
+class PlanSection(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, serialize_by_alias=True)
 
     def columns_used(self) -> Iterable[tuple[str, str]]:
@@ -30,9 +30,9 @@ class Section(BaseModel):
         return ()
 
 
-def sections_within(value: object) -> Iterator[Section]:
+def sections_within(value: object) -> Iterator[PlanSection]:
     """Every section that a value is or holds, at any depth."""
-    if isinstance(value, Section):
+    if isinstance(value, PlanSection):
         yield value
         value = dict(value)
     if isinstance(value, dict):

@@ -2,12 +2,12 @@
 
 from typing import Literal
 
-from fairdash.plan.section import Section, Text
+from fairdash.plan.section import PlanSection, Text
 
 Subject = Literal["hiring", "lending", "prices", "risk", "other"]
 
 
-class Wording(Section):
+class Wording(PlanSection):
     subject: Subject = "other"
     positive: Text = ""
     """What happens to a person who gets the positive decision, such as "denied"."""

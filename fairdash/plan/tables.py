@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import BeforeValidator, Field, Strict
 
-from fairdash.plan.section import Section, Text, Texts
+from fairdash.plan.section import PlanSection, Text, Texts
 
 SOURCE_ROW = "source row"
 """The column that says which of the file's rows an unpivoted one came from."""
@@ -15,7 +15,7 @@ def _as_whole(value: object) -> object:
     return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
-class CountColumns(Section):
+class CountColumns(PlanSection):
     """For a table with one row for each group."""
 
     positive: Text | None = None
@@ -38,7 +38,7 @@ class CountColumns(Section):
         return [(column, use) for use, column in uses.items() if isinstance(column, str)]
 
 
-class Unpivot(Section):
+class Unpivot(PlanSection):
     """A row for each group, in place of some columns for each."""
 
     into: Text
@@ -59,7 +59,7 @@ class Unpivot(Section):
         return list(dict.fromkeys(name for columns in self.groups.values() for name in columns.values()))
 
 
-class RandomSample(Section):
+class RandomSample(PlanSection):
     """Some rows are a random sample of everyone, and the others are the selected."""
 
     column: Text

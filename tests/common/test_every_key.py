@@ -3,7 +3,7 @@
 from typing import get_args
 
 from fairdash import Plan
-from fairdash.plan.section import Section
+from fairdash.plan.section import PlanSection
 from tests.common.studies import DIRECTIONS, build, features
 
 _READING = "settles how cells are read, before any feature sees them"
@@ -39,7 +39,7 @@ WITHOUT_A_RECIPE = {
 
 
 def _sections(annotation):
-    if isinstance(annotation, type) and issubclass(annotation, Section):
+    if isinstance(annotation, type) and issubclass(annotation, PlanSection):
         return [annotation]
     return [section for inner in get_args(annotation) for section in _sections(inner)]
 

@@ -7,7 +7,7 @@ import pytest
 
 from fairdash import Plan, measures
 from fairdash.metrics.registry import METRICS
-from fairdash.plan.section import Section
+from fairdash.plan.section import PlanSection
 from fairdash.views.contents import SECTIONS
 from tests.core.test_public_surface import flags_by_command
 
@@ -52,7 +52,9 @@ def test_links_resolve(page):
 
 
 def test_the_references_are_complete():
-    plan_keys = [field.alias or key for each in Section.__subclasses__() for key, field in each.model_fields.items()]
+    plan_keys = [
+        field.alias or key for each in PlanSection.__subclasses__() for key, field in each.model_fields.items()
+    ]
     assert absent_from("docs/plan.md", plan_keys) == []
     assert absent_from("docs/results.md", [key for metric in METRICS for key in (metric.key, *metric.forms)]) == []
     assert absent_from("docs/commands.md", [flag for flags in flags_by_command().values() for flag in flags]) == []

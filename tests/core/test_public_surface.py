@@ -10,7 +10,7 @@ import fairdash
 from fairdash import Audit, Plan, Result, measures
 from fairdash.cli.arguments import build_parser
 from fairdash.metrics.registry import METRICS
-from fairdash.plan.section import Section
+from fairdash.plan.section import PlanSection
 
 RELEASED = Path(__file__).parents[1] / "fixtures" / "public-surface.txt"
 AUDIT_FIELDS = ["results", "findings", "skipped", "limits", "plan", "versions", "input"]
@@ -54,7 +54,8 @@ def surface():
         found[f"measures.{name}"] = [*arguments(getattr(measures, name)), *returned_fields(getattr(measures, name))]
     found |= {f"command.{name}": flags for name, flags in flags_by_command().items()}
     found |= {
-        f"plan.{section.__name__.removesuffix('Keys')}": section.model_fields for section in Section.__subclasses__()
+        f"plan.{section.__name__.removesuffix('Keys')}": section.model_fields
+        for section in PlanSection.__subclasses__()
     }
     found |= {f"metric.{metric.key}": metric.forms for metric in METRICS}
     return {name: list(parts) for name, parts in found.items()}

@@ -12,7 +12,7 @@ from fairdash.audit import Audit
 from fairdash.engine.batch import open_context
 from fairdash.metrics.scores.residuals import residual_table
 from fairdash.stats.scores.protected_share.design import encode
-from fairdash.stats.scores.protected_share.estimate import Estimate
+from fairdash.stats.scores.protected_share.estimate import ShareEstimate
 from fairdash.stats.scores.protected_share.forest import forest_share
 from fairdash.stats.scores.protected_share.people import People
 from fairdash.stats.scores.protected_share.plausible import plausible_range
@@ -68,7 +68,7 @@ def test_a_proxy_of_few_values_is_not_blurred_by_the_other_features(kind):
     group = (np.linspace(-0.6, 0.6, cells.max() + 1)[cells] + random.standard_normal(6_000) > 0).astype(int)
     score = pd.Series(hours + merit + random.standard_normal(10)[job])
     truth = score.groupby(cells).transform("mean").var() / score.var()
-    estimate = Estimate(People(score.to_numpy(), [group], [hours, merit, job], 0))
+    estimate = ShareEstimate(People(score.to_numpy(), [group], [hours, merit, job], 0))
     assert estimate.with_proxies.value == pytest.approx(truth, abs=0.015)
 
 
@@ -77,7 +77,7 @@ def test_the_range_holds_known_answers_on_real_features(shared):
     held, widths = [], []
     for case in cases(7):
         if len(case.people.score) == 3_000:
-            estimate = Estimate(case.people)
+            estimate = ShareEstimate(case.people)
             share = plausible_range(estimate, estimate.ceiling())
             held.append(share.low - 1e-9 <= case.true_share <= share.high)
             widths += [share.high - share.low] if case.true_auc >= 0.65 else []
@@ -165,9 +165,11 @@ def test_sharing_a_search_between_attributes_changes_no_figure():
     frame = applicants(1_000, strength=1)
     attributes = [pd.factorize(frame["group"])[0], (frame["merit"] + frame["area"][::-1].to_numpy()).to_numpy()]
     features, searched = [frame["area"].to_numpy(), frame["merit"].to_numpy()], {}
-    alone = [Estimate(People(frame["score"].to_numpy(), [each], features, 0), searched=searched) for each in attributes]
+    alone = [
+        ShareEstimate(People(frame["score"].to_numpy(), [each], features, 0), searched=searched) for each in attributes
+    ]
     together = People(frame["score"].to_numpy(), attributes, features, 0)
-    assert Estimate(together, searched=searched).with_proxies == Estimate(together).with_proxies
+    assert ShareEstimate(together, searched=searched).with_proxies == ShareEstimate(together).with_proxies
     assert len(searched) == len(alone)
 
 

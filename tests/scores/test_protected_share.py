@@ -13,7 +13,7 @@ from fairdash.errors import InputError, UndefinedError
 from fairdash.progress import CancelledError, ignore_progress
 from fairdash.stats.scores.protected_share import people as people_module
 from fairdash.stats.scores.protected_share.design import encode
-from fairdash.stats.scores.protected_share.estimate import Estimate, explained
+from fairdash.stats.scores.protected_share.estimate import ShareEstimate, explained
 from fairdash.stats.scores.protected_share.forest import forest_share
 from fairdash.stats.scores.protected_share.linear import LinearSolver, Target, linear_margins
 from fairdash.stats.scores.protected_share.measure import r2_prot
@@ -30,13 +30,13 @@ def with_range(estimate, progress=ignore_progress):
 @pytest.mark.parametrize("case", WITH_PROXY)
 def test_known_answers(case):
     population = simulate(case, 20_000, seed=0)
-    assert Estimate(population.people()).with_proxies.value == pytest.approx(population.true_share, abs=0.03)
+    assert ShareEstimate(population.people()).with_proxies.value == pytest.approx(population.true_share, abs=0.03)
 
 
 @pytest.mark.parametrize("case", WITHOUT_PROXY)
 @pytest.mark.parametrize("rows", [300, 2_000, 20_000])
 def test_an_independent_attribute_has_no_proxy(case, rows):
-    estimate = Estimate(simulate(case, rows, seed=rows).people())
+    estimate = ShareEstimate(simulate(case, rows, seed=rows).people())
     assert not estimate.proxy_found
     assert estimate.with_proxies == estimate.direct
     assert estimate.with_proxies.value < 0.02
@@ -46,11 +46,11 @@ def test_an_independent_attribute_has_no_proxy(case, rows):
 
 def test_trees_find_a_proxy_that_is_an_interaction():
     population = simulate(INTERACTION, 20_000, seed=0)
-    assert Estimate(population.people()).with_proxies.value == pytest.approx(population.true_share, abs=0.06)
+    assert ShareEstimate(population.people()).with_proxies.value == pytest.approx(population.true_share, abs=0.06)
 
 
 def test_the_gate_keeps_only_the_directions_that_exist():
-    assert Estimate(simulate("five groups", 5_000, seed=0).people()).directions == 2
+    assert ShareEstimate(simulate("five groups", 5_000, seed=0).people()).directions == 2
 
 
 def test_the_ladder_matches_its_closed_forms():
@@ -63,7 +63,7 @@ def test_the_ladder_matches_its_closed_forms():
 
 
 def test_the_range_is_no_narrower_than_the_estimate_varies_and_not_much_wider():
-    shares = [with_range(Estimate(simulate("two groups", 1_500, seed).people())) for seed in range(100)]
+    shares = [with_range(ShareEstimate(simulate("two groups", 1_500, seed).people())) for seed in range(100)]
     spread = np.std([share.value for share in shares], ddof=1)
     assert 0.9 < np.mean([share.high - share.low for share in shares]) / (2 * 1.96 * spread) < 2
 
@@ -73,13 +73,13 @@ def test_a_postcode_of_a_thousand_levels_is_found_and_a_meaningless_one_hides_no
     postcode, meaningless = random.integers(1_000, size=(2, 20_000))
     area, merit = random.standard_normal(1_000)[postcode], random.standard_normal(20_000)
     group = (area + random.standard_normal(20_000) > 0).astype(int)
-    estimate = Estimate(People(0.6 * area + 0.8 * merit, [group], [postcode, meaningless, merit], 0))
+    estimate = ShareEstimate(People(0.6 * area + 0.8 * merit, [group], [postcode, meaningless, merit], 0))
     assert estimate.with_proxies.value == pytest.approx(0.36, abs=0.05)
 
 
 def test_residuals_keep_the_mean_and_lose_the_protected_part():
     population = simulate("two groups", 5_000, seed=2)
-    estimate = Estimate(population.people())
+    estimate = ShareEstimate(population.people())
     residuals, (group,) = estimate.residuals(), population.attributes
     assert residuals.mean() == pytest.approx(population.score.mean())
     assert 1 - residuals.var() / population.score.var() == pytest.approx(estimate.with_proxies.value, abs=0.005)
@@ -104,7 +104,7 @@ def test_a_large_file_is_sampled_yet_every_row_gets_a_residual(monkeypatch):
     # Most of these levels never reach the sample.
     population.features.append(np.arange(120_000) % 50_000)
     people = population.people()
-    estimate = Estimate(people)
+    estimate = ShareEstimate(people)
     residuals, share = estimate.residuals(), with_range(estimate)
     assert (len(people.sample), len(people.rows)) == (3_000, 119_999)
     assert np.flatnonzero(np.isnan(residuals)).tolist() == [5]
@@ -129,7 +129,7 @@ def test_row_order_names_and_cores_change_nothing(monkeypatch):
 def test_people_alike_in_every_respect_get_the_same_residual():
     population = simulate("curved", 1_500, seed=0)
     twice = [np.tile(column, 2) for column in (population.score, *population.attributes, *population.features)]
-    residuals = Estimate(People(twice[0], twice[1:2], twice[2:], 0)).residuals()
+    residuals = ShareEstimate(People(twice[0], twice[1:2], twice[2:], 0)).residuals()
     assert np.array_equal(residuals[:1_500], residuals[1_500:])
 
 
@@ -200,7 +200,7 @@ def test_a_proxy_needs_a_link_to_the_attribute_and_to_the_score():
     random = np.random.default_rng(0)
     proxy, unused, merit, noise = random.standard_normal((4, 6_000))
     group = (proxy + unused + noise > 0).astype(int)
-    estimate = Estimate(People(proxy + merit, [group], [proxy, unused, merit], 0))
+    estimate = ShareEstimate(People(proxy + merit, [group], [proxy, unused, merit], 0))
     evidence = feature_evidence(estimate.people, estimate.searches[0], ignore_progress)
     assert [(each.relied_on, each.acts_as_proxy) for each in evidence] == [(True, True), (True, False), (False, False)]
     assert [each.reliance for each in evidence] == pytest.approx([0.5, 0.5, 0], abs=0.06)
@@ -222,7 +222,7 @@ def test_a_progress_report_can_stop_the_range():
         raise CancelledError
 
     with pytest.raises(CancelledError):
-        with_range(Estimate(simulate("two groups", 1_000, seed=0).people()), stop)
+        with_range(ShareEstimate(simulate("two groups", 1_000, seed=0).people()), stop)
 
 
 @pytest.mark.parametrize(

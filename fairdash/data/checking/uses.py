@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from fairdash.data.checking.questions import Role, Use
-from fairdash.data.columns.column import Column, read_column
+from fairdash.data.columns.column import TypedColumn, read_column
 from fairdash.data.columns.dates import holds_dates
 from fairdash.data.dataset import Dataset
 from fairdash.data.preparing.arithmetic import is_head_count
@@ -24,7 +24,7 @@ _Found = tuple[str, str, Role, ReadAs]
 
 @dataclass(frozen=True, eq=False)
 class ColumnInUse:
-    column: Column
+    column: TypedColumn
     read_as: ReadAs
     purposes: tuple[str, ...]
     """In plain words, such as "control" or "source of “age band”"."""

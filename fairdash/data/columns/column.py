@@ -30,7 +30,7 @@ _DAYS_IN_A_YEAR = 365.25
 
 
 @dataclass(frozen=True, eq=False)
-class Column:
+class TypedColumn:
     """Arrays have an entry for every row of the table, which keeps whatever is slow to work out."""
 
     table: Table
@@ -164,8 +164,8 @@ class Column:
         return Spans(low, high, is_text & np.isnan(low) & ~says_nothing[codes])
 
 
-def read_column(table: Table, plan: Plan, name: str) -> Column:
-    return Column(table, name, unknown_marks(plan, name), plan.file.date_order)
+def read_column(table: Table, plan: Plan, name: str) -> TypedColumn:
+    return TypedColumn(table, name, unknown_marks(plan, name), plan.file.date_order)
 
 
 def unknown_marks(plan: Plan, name: str) -> tuple[str, ...]:

@@ -13,7 +13,7 @@ import pandas as pd
 from fairdash.arrays import FloatArray, IntArray
 from fairdash.data.capacity import MAX_GROUPS, MAX_INTERSECTION_CELLS
 from fairdash.data.columns.bands import band_labels
-from fairdash.data.columns.column import MOST_NUMBERS_READ_AS_CODES, Column, read_column, unknown_marks
+from fairdash.data.columns.column import MOST_NUMBERS_READ_AS_CODES, TypedColumn, read_column, unknown_marks
 from fairdash.data.columns.non_answers import non_answers_among, strangers_among
 from fairdash.data.columns.values import Categories, TextColumn, categorise, match_key, people_by_code, quote_some
 from fairdash.data.estimated.membership import Membership
@@ -142,7 +142,7 @@ def quartile_edges(numbers: FloatArray, counts: IntArray | None) -> tuple[float,
     return tuple(edges[edges > values[0]].tolist() or values[1:2].tolist())
 
 
-def _banded(column: Column, rows: IntArray, settings: AttributeSettings, counts: IntArray | None) -> Attribute:
+def _banded(column: TypedColumn, rows: IntArray, settings: AttributeSettings, counts: IntArray | None) -> Attribute:
     name, spans = column.name, column.spans.take(rows)
     numbers = spans.typical
     if np.isnan(numbers).all():

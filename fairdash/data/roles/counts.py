@@ -70,7 +70,7 @@ class CountColumn:
 
 
 @dataclass(frozen=True, eq=False)
-class Counts:
+class RowCounts:
     people: IntArray | None
     """None where each row is one person. A hidden count has a likely value."""
     bounds: FloatArray | None = None
@@ -78,22 +78,22 @@ class Counts:
     warning: str | None = None
 
 
-def read_counts(table: Table, plan: Plan, kept: BoolArray) -> Counts:
+def read_counts(table: Table, plan: Plan, kept: BoolArray) -> RowCounts:
     """Every row's people. Only the rows that the filter has kept must have a usable count."""
     if plan.decision and plan.decision.counts:
         return _from_count_table(table, plan, plan.decision.counts, kept)
     if not plan.count:
-        return Counts(table.repeats)
+        return RowCounts(table.repeats)
     column = CountColumn.read(table, plan, plan.count)
     column.check(kept)
     copies = np.ones(len(table), np.int64) if table.repeats is None else table.repeats
     if not (column.hidden & kept).any():
-        return Counts(column.people * copies)
+        return RowCounts(column.people * copies)
     bounds = np.column_stack([column.fewest * copies, column.most * copies])
-    return Counts(column.middle(kept) * copies, bounds, _of_hidden(kept, column))
+    return RowCounts(column.middle(kept) * copies, bounds, _of_hidden(kept, column))
 
 
-def _from_count_table(table: Table, plan: Plan, columns: CountColumns, kept: BoolArray) -> Counts:
+def _from_count_table(table: Table, plan: Plan, columns: CountColumns, kept: BoolArray) -> RowCounts:
     """The table has two rows for each of the file's: those with the positive decision, then the rest."""
     wide, kept = table.history.made_from, kept[::2]
     assert wide is not None
@@ -111,7 +111,7 @@ def _from_count_table(table: Table, plan: Plan, columns: CountColumns, kept: Boo
             f"({total.people[row]:,}), of which it should be a part. Check that the two are not swapped."
         )
     if not ((positive.hidden | total.hidden) & kept).any():
-        return Counts(np.column_stack([positive.people, np.maximum(total.people - positive.people, 0)]).ravel())
+        return RowCounts(np.column_stack([positive.people, np.maximum(total.people - positive.people, 0)]).ravel())
     total = _holding(total, positive)
     everyone, fewest, most = total.middle(kept), positive.fewest, np.minimum(positive.most, total.most)
     # A wide range has its middle far from any real count, so the rate of the rows shown is the better guess.
@@ -121,7 +121,7 @@ def _from_count_table(table: Table, plan: Plan, columns: CountColumns, kept: Boo
     likely = np.where(positive.hidden, np.minimum(likely, everyone), positive.people).astype(np.int64)
     sides = [[fewest, most], [np.maximum(total.fewest - most, 0), total.most - fewest]]
     people = np.column_stack([likely, np.maximum(everyone - likely, 0)]).ravel()
-    return Counts(people, np.array(sides).transpose(2, 0, 1).reshape(-1, 2), _of_hidden(kept, positive, total))
+    return RowCounts(people, np.array(sides).transpose(2, 0, 1).reshape(-1, 2), _of_hidden(kept, positive, total))
 
 
 def _holding(total: CountColumn, part: CountColumn) -> CountColumn:

@@ -19,7 +19,7 @@ from fairdash.stats.like_with_like.regression.accounts import Accountant, Accoun
 from fairdash.stats.like_with_like.regression.coefficients import coefficients
 from fairdash.stats.like_with_like.regression.curves import MOST_KNOTS, knots_for
 from fairdash.stats.like_with_like.regression.fit import Fit, fit
-from fairdash.stats.like_with_like.regression.gaps import Gap, group_gap
+from fairdash.stats.like_with_like.regression.gaps import FittedGap, group_gap
 from fairdash.stats.like_with_like.regression.matrix import MOST_TERMS, Term, base_level, build_matrix
 
 Response = Literal["decision", "score", "log_score"]
@@ -37,8 +37,8 @@ _MOST_LEVELS_COUNTED_DENSE = 30
 @dataclass(frozen=True)
 class AdjustedGroup:
     row: GroupRow
-    gap: Gap
-    curved: Gap | None
+    gap: FittedGap
+    curved: FittedGap | None
     """With numeric controls allowed to curve. None where that fit could not be made."""
     accounts: Accounts
     raw: float

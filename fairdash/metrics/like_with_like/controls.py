@@ -32,13 +32,13 @@ from fairdash.metrics.like_with_like.adjusting import (
 from fairdash.metrics.like_with_like.amounts_in_strata import FOR_AMOUNT_FINDINGS
 from fairdash.stats.inference.intervals import ALPHA
 from fairdash.stats.like_with_like.regression.fit import Figure
-from fairdash.stats.like_with_like.regression.gaps import Gap
+from fairdash.stats.like_with_like.regression.gaps import FittedGap
 
 POOR_OVERLAP = 0.25
 """From this share of a group with few like them in the reference group, the adjusted gap is largely extrapolated."""
 _ROWS_EXAMINED = 3000
 
-Reading = Callable[[Gap], Figure]
+Reading = Callable[[FittedGap], Figure]
 
 
 def _responses(data: Dataset) -> list[Response]:

@@ -25,7 +25,7 @@ MOST_CASES = 10_000
 
 
 @dataclass(frozen=True)
-class Rule:
+class MatchingRule:
     """How one numeric control is compared."""
 
     control: str
@@ -57,7 +57,7 @@ class GroupReview:
 @dataclass(frozen=True, eq=False)
 class Review:
     controls: list[Control]
-    rules: list[Rule]
+    rules: list[MatchingRule]
     groups: list[GroupReview]
 
 
@@ -84,14 +84,14 @@ def _treatment(data: Dataset) -> FloatArray:
     return data.score if data.high_score_is_favourable else -data.score
 
 
-def rules_for(data: Dataset, controls: Sequence[Control]) -> list[Rule]:
+def rules_for(data: Dataset, controls: Sequence[Control]) -> list[MatchingRule]:
     """Unless the plan says, the better end of a control is the one whose half of the people fared better."""
     settings, treatment, rules = data.plan.file_review, _treatment(data), []
     for control in controls:
         if control.levels is None:
             better = settings.better.get(control.name) or _trend(data, control.values, treatment)
             tolerance = settings.tolerances.get(control.name, 0.0)
-            rules.append(Rule(control.name, better, control.name not in settings.better, tolerance))
+            rules.append(MatchingRule(control.name, better, control.name not in settings.better, tolerance))
     return rules
 
 

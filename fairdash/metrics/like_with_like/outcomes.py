@@ -31,7 +31,7 @@ from fairdash.stats.gaps.amounts import rank_bands, top_share
 from fairdash.stats.inference.by_group import estimate_means
 from fairdash.stats.inference.counts import divide
 from fairdash.stats.like_with_like.regression.curves import affordable_knots
-from fairdash.stats.like_with_like.regression.fit import Fit, Sample, fit
+from fairdash.stats.like_with_like.regression.fit import Fit, RegressionSample, fit
 from fairdash.stats.like_with_like.regression.gaps import group_gap
 from fairdash.stats.like_with_like.regression.matrix import build_matrix
 
@@ -77,13 +77,15 @@ def _fine_bands(context: Context) -> IntArray:
     return _banded(_ranks(context), np.arange(1, _FINE_BANDS) / _FINE_BANDS)
 
 
-def _counted(sample: Sample, scores: FloatArray, bands: IntArray) -> tuple[Sample, FloatArray]:
+def _counted(sample: RegressionSample, scores: FloatArray, bands: IntArray) -> tuple[RegressionSample, FloatArray]:
     """People of one group and outcome in one narrow band of the score, as a single row at their mean score."""
     cells = (bands * sample.groups.count + sample.groups.codes) * 2 + sample.response.astype(np.intp)
     people = np.bincount(cells, sample.counts)
     held = np.flatnonzero(people)
     groups = replace(sample.groups, codes=held // 2 % sample.groups.count)
-    counted = Sample((held % 2).astype(float), groups, Design(counts=people[held].astype(np.int64)), is_logit=True)
+    counted = RegressionSample(
+        (held % 2).astype(float), groups, Design(counts=people[held].astype(np.int64)), is_logit=True
+    )
     of_cell = held // 2 // sample.groups.count
     return counted, np.bincount(bands, sample.counts * scores)[of_cell] / np.bincount(bands, sample.counts)[of_cell]
 

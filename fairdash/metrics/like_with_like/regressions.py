@@ -17,7 +17,7 @@ from fairdash.metrics.gaps.group_rates import too_poorly_predicted
 from fairdash.stats.inference.by_group import estimate_means, estimate_rates
 from fairdash.stats.inference.estimated_groups import without_unknowable
 from fairdash.stats.inference.estimates import Estimates
-from fairdash.stats.like_with_like.regression.fit import Figure, Sample
+from fairdash.stats.like_with_like.regression.fit import Figure, RegressionSample
 from fairdash.stats.like_with_like.regression.matrix import Groups
 
 MOST_GROUPS_DRAWN = 5
@@ -32,7 +32,7 @@ class Comparable:
 
     grouping: Attribute
     rows: BoolArray | slice
-    sample: Sample
+    sample: RegressionSample
     sizes: IntArray
     has_figure: BoolArray
     """False for a group of nobody, and for an estimated one of which too little can be told."""
@@ -78,7 +78,9 @@ def comparable(data: Dataset, grouping: Attribute, response: FloatArray, *, is_y
     """A logit on probabilities of group would not estimate the groups' rates, so those get least squares."""
     used = (grouping.codes >= 0) & ~np.isnan(response)
     groups = Groups(grouping.codes, len(grouping.labels), grouping.reference, grouping.membership).take(used)
-    sample = Sample(response[used], groups, data.design.take(used), is_yes_or_no and grouping.membership is None)
+    sample = RegressionSample(
+        response[used], groups, data.design.take(used), is_yes_or_no and grouping.membership is None
+    )
     sizes = groups.totals(sample.counts).round().astype(np.int64)
     has_figure = sizes > 0
     if groups.membership is not None and used.any():

@@ -16,7 +16,7 @@ from fairdash.metrics.reproducing import Correction, Portion
 from fairdash.progress import part_of
 
 if TYPE_CHECKING:
-    from fairdash.stats.scores.protected_share.estimate import Estimate, Share
+    from fairdash.stats.scores.protected_share.estimate import Share, ShareEstimate
     from fairdash.stats.scores.protected_share.people import People
 
 SOURCE = "Ahmadi, Ascarza and Israeli, “Protected Heterogeneity”"
@@ -75,8 +75,8 @@ def _fits(context: Context, kind: str) -> dict[bytes, Any]:
 
 
 @once("score", "features")
-def _estimate(context: Context, names: Names) -> Estimate:
-    from fairdash.stats.scores.protected_share.estimate import Estimate
+def _estimate(context: Context, names: Names) -> ShareEstimate:
+    from fairdash.stats.scores.protected_share.estimate import ShareEstimate
     from fairdash.stats.scores.protected_share.people import People
 
     data = context.data
@@ -85,7 +85,7 @@ def _estimate(context: Context, names: Names) -> Estimate:
     attributes = [each.codes if each.numbers is None else each.numbers for each in map(data.attribute, names)]
     features = [*data.features.numeric.T, *data.features.codes.T]
     people = People(data.score, attributes, features, data.plan.seed, data.design.clusters)
-    return Estimate(people, context.progress, _fits(context, "searches"))
+    return ShareEstimate(people, context.progress, _fits(context, "searches"))
 
 
 @once("score", "features")

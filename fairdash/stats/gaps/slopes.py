@@ -10,14 +10,14 @@ from fairdash.arrays import FloatArray
 from fairdash.data.roles.controls import Control
 from fairdash.data.roles.design import Design
 from fairdash.errors import UndefinedError
-from fairdash.stats.like_with_like.regression.fit import Figure, Sample, fit
+from fairdash.stats.like_with_like.regression.fit import Figure, RegressionSample, fit
 from fairdash.stats.like_with_like.regression.matrix import Groups, build_matrix
 from fairdash.stats.like_with_like.regression.solving import find_rank
 
 
 def fit_slope(response: FloatArray, along: Control, controls: Sequence[Control], design: Design) -> Figure:
     """Of the robust and the classical interval, the wider is given."""
-    sample = Sample(response, Groups(np.zeros(len(response), np.int64), 1, 0), design, is_logit=False)
+    sample = RegressionSample(response, Groups(np.zeros(len(response), np.int64), 1, 0), design, is_logit=False)
     matrix = build_matrix(sample.groups, [along, *controls], sample.masses, knots={})
     is_own, model = matrix.of_control(along.name), fit(sample, matrix)
     others = np.ix_(~is_own, ~is_own)

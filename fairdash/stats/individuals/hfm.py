@@ -109,10 +109,10 @@ def _exact(
 ) -> Iterator[Separation]:
     from fairdash.stats.individuals.neighbours.exact import search
     from fairdash.stats.individuals.neighbours.threads import map_on_all_cores
-    from fairdash.stats.individuals.neighbours.tree import Tree
+    from fairdash.stats.individuals.neighbours.tree import SearchTree
 
     # Only this thread reports progress: a page can be drawn on from no other.
-    for label, tree in enumerate(map_on_all_cores(Tree, spaces, ignore_progress)):
+    for label, tree in enumerate(map_on_all_cores(SearchTree, spaces, ignore_progress)):
         for index, (groups, reference) in enumerate(groupings):
             step = part_of(progress, label * len(groupings) + index, 2 * len(groupings))
             distances, nearest = search(tree, groups, part_of(step, 0, 2))

@@ -45,11 +45,11 @@ class Profiles:
 
     def __init__(self, numeric: FloatArray, codes: IntArray) -> None:
         from fairdash.stats.individuals.neighbours.points import Points
-        from fairdash.stats.individuals.neighbours.tree import Tree
+        from fairdash.stats.individuals.neighbours.tree import SearchTree
 
         scaled = unit_scaled(numeric)
         self._of_person, self._examples = distinct_rows([*scaled.T, *codes.T])
-        self._tree = Tree(Points.of(scaled[self._examples], codes[self._examples]))
+        self._tree = SearchTree(Points.of(scaled[self._examples], codes[self._examples]))
 
     def look_alikes(self, groups: IntArray, progress: Progress = ignore_progress) -> LookAlikes:
         from fairdash.stats.individuals.neighbours.exact import search

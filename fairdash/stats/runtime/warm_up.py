@@ -14,14 +14,14 @@ def compile_kernels() -> None:
     from fairdash.stats.individuals.neighbours.exact import nearest_in_other_group
     from fairdash.stats.individuals.neighbours.points import Points
     from fairdash.stats.individuals.neighbours.relabelled import mean_distances
-    from fairdash.stats.scores.protected_share.estimate import Estimate
+    from fairdash.stats.scores.protected_share.estimate import ShareEstimate
     from fairdash.stats.scores.protected_share.forest import forest_share
     from fairdash.stats.scores.protected_share.people import People
 
     numbers, groups = np.random.default_rng(0).random((120, 2)), np.repeat(np.arange(3, dtype=np.int32), 40)
     nearest_in_other_group(numbers, groups[:, None], groups)
     people = People(numbers[:, 0], [groups], [numbers[:, 1]], seed=0)
-    Estimate(people)
+    ShareEstimate(people)
     forest_share(people)
     points = Points.of(numbers, groups[:, None])
     search_by_products(points, groups, ignore_progress)

@@ -10,7 +10,7 @@ from fairdash.data.roles.controls import read_control
 from fairdash.export.file_review import file_review_workbook
 from fairdash.metrics.like_with_like.file_review import (
     NEEDS_RECORDED_GROUPS,
-    Rule,
+    MatchingRule,
     reviews_amounts,
     rules_for,
     why_no_review,
@@ -77,7 +77,7 @@ def show_file_review(data: Dataset, attribute: str) -> None:
     download("Download the file review", workbook, named_for(scope, "file-review.xlsx"), _WORKBOOK)
 
 
-def _ask_which_end_is_better(rules: list[Rule]) -> None:
+def _ask_which_end_is_better(rules: list[MatchingRule]) -> None:
     st.warning("First say which end of each control is the stronger case. That decides who counts as no better.")
     for rule in rules:
         with st.container(horizontal=True, vertical_alignment="center"):
@@ -87,7 +87,7 @@ def _ask_which_end_is_better(rules: list[Rule]) -> None:
             give(Answer(ends[0], {"file_review": {"better": {rule.control: ends[0]}}}))
 
 
-def _matching_fields(data: Dataset, rules: list[Rule]) -> None:
+def _matching_fields(data: Dataset, rules: list[MatchingRule]) -> None:
     st.caption("Categories and strata must be the same. A tolerance lets a comparator be that much better.")
     with panel("file review") as keys:
         settings = keys.get("file_review", {})

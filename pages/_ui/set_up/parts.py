@@ -30,26 +30,26 @@ Fields = Callable[[Table, Draft], Draft]
 
 
 @dataclass(frozen=True)
-class Part:
+class FormPart:
     title: str
     fields: Sequence[Fields]
     unfolded_for: Collection[Subject] = ()
 
 
 PARTS = (
-    Part("What is being audited?", [subject_fields], SUBJECTS),
-    Part("Who is protected", [estimate_fields, group_fields, primary_fields], SUBJECTS),
-    Part("What the system did", [system_fields], SUBJECTS),
-    Part("What really happened", [outcome_fields, other_outcome_fields], ["risk", "other"]),
-    Part("What to hold equal", [control_fields, stratum_fields], ["hiring", "lending", "prices", "other"]),
-    Part("Which rows", [filter_fields]),
-    Part("Jobs, products, dates and stages", [segment_fields, stage_fields, kept_populations]),
-    Part("Counts, repeat rows, weights and identifiers", [design_fields]),
-    Part("Other systems' scores", [other_score_fields]),
-    Part("What else the system knew", [feature_fields], ["risk"]),
-    Part("Plain words and names", [word_fields]),
-    Part("Limits of your own", [limit_fields]),
-    Part("More settings", [method_fields, influence_fields, removal_fields]),
+    FormPart("What is being audited?", [subject_fields], SUBJECTS),
+    FormPart("Who is protected", [estimate_fields, group_fields, primary_fields], SUBJECTS),
+    FormPart("What the system did", [system_fields], SUBJECTS),
+    FormPart("What really happened", [outcome_fields, other_outcome_fields], ["risk", "other"]),
+    FormPart("What to hold equal", [control_fields, stratum_fields], ["hiring", "lending", "prices", "other"]),
+    FormPart("Which rows", [filter_fields]),
+    FormPart("Jobs, products, dates and stages", [segment_fields, stage_fields, kept_populations]),
+    FormPart("Counts, repeat rows, weights and identifiers", [design_fields]),
+    FormPart("Other systems' scores", [other_score_fields]),
+    FormPart("What else the system knew", [feature_fields], ["risk"]),
+    FormPart("Plain words and names", [word_fields]),
+    FormPart("Limits of your own", [limit_fields]),
+    FormPart("More settings", [method_fields, influence_fields, removal_fields]),
 )
 
 

@@ -11,7 +11,7 @@ from fairdash.progress import Progress, ignore_progress
 from fairdash.stats.individuals.neighbours.dense import product_width, search_by_products
 from fairdash.stats.individuals.neighbours.points import Points
 from fairdash.stats.individuals.neighbours.threads import map_on_all_cores
-from fairdash.stats.individuals.neighbours.tree import Bounds, Tree, TreeSearch
+from fairdash.stats.individuals.neighbours.tree import Bounds, SearchTree, TreeSearch
 
 TRIAL_QUERIES = 64
 _SHARE_FOR_OWN_BOUNDS = 0.2
@@ -44,11 +44,11 @@ def nearest_in_other_group(
     >>> nearest_in_other_group([[0.0], [1.0], [4.0]], [[0], [0], [0]], [0, 0, 1])
     (array([4., 3., 3.]), array([2, 2, 1]))
     """
-    return search(Tree(Points.of(numeric, codes, code_weights)), groups, progress)
+    return search(SearchTree(Points.of(numeric, codes, code_weights)), groups, progress)
 
 
 def search(
-    tree: Tree, groups: ArrayLike, progress: Progress, wanted: BoolArray | None = None
+    tree: SearchTree, groups: ArrayLike, progress: Progress, wanted: BoolArray | None = None
 ) -> tuple[FloatArray, IntArray]:
     """`nearest_in_other_group` on a tree that is already built. Rows that are not `wanted` may go unanswered."""
     size = len(tree.order)
@@ -83,7 +83,7 @@ def search(
     return distances, indices
 
 
-def _with_bounds(tree: Tree, groups: IntArray, queries: IntArray) -> Iterator[tuple[IntArray, Bounds]]:
+def _with_bounds(tree: SearchTree, groups: IntArray, queries: IntArray) -> Iterator[tuple[IntArray, Bounds]]:
     """The queries in sets. A large group gets bounds around the other groups alone, which rule out far more."""
     asking = groups[queries]
     codes, sizes = np.unique_counts(asking)

@@ -19,7 +19,7 @@ class Bounds(NamedTuple):
     bits: IntArray
 
 
-class Tree:
+class SearchTree:
     """The rows, split into nodes that are bounded by their numbers and categories.
 
     `points` holds the rows in the tree's order, and `order` where each came from. Groups play no part in the tree's
@@ -54,7 +54,7 @@ class Tree:
 class TreeSearch:
     """One grouping of a tree's rows, and the answers so far. Rows are counted in the tree's order."""
 
-    def __init__(self, tree: Tree, groups: IntArray) -> None:
+    def __init__(self, tree: SearchTree, groups: IntArray) -> None:
         self.tree, self.groups = tree, groups
         self.owners = np.full(len(tree.nodes), kernels.NOBODY, np.int32)
         self.witnesses = np.zeros((len(tree.nodes), 2), np.int32)

@@ -12,14 +12,14 @@ from functools import cached_property
 import numpy as np
 
 from fairdash.arrays import FloatArray
-from fairdash.stats.like_with_like.regression.matrix import Matrix
+from fairdash.stats.like_with_like.regression.matrix import ModelMatrix
 
 
 @dataclass(frozen=True, eq=False)
 class Demeaned:
     """A matrix less its weighted means in each absorbed level. Where nothing is absorbed, it is the matrix itself."""
 
-    matrix: Matrix
+    matrix: ModelMatrix
     weights: FloatArray
 
     @cached_property

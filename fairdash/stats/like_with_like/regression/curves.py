@@ -9,7 +9,7 @@ import numpy as np
 from fairdash.arrays import FloatArray, IntArray
 from fairdash.data.roles.controls import Control
 from fairdash.stats.inference.counts import divide
-from fairdash.stats.like_with_like.regression.fit import Fit, Sample
+from fairdash.stats.like_with_like.regression.fit import Fit, RegressionSample
 
 MOST_KNOTS = 8
 _FEWEST_KNOTS = 3
@@ -20,7 +20,7 @@ _BINS = 100
 _GROUPS_SCREENED = 10
 
 
-def affordable_knots(sample: Sample, curves: int, other_terms: int) -> int:
+def affordable_knots(sample: RegressionSample, curves: int, other_terms: int) -> int:
     """As many for each curve as leave ten cases for every term, but always enough to bend."""
     spare_terms = sample.cases // _CASES_PER_TERM - other_terms
     return int(np.clip(spare_terms // curves + 1, _FEWEST_KNOTS, MOST_KNOTS))

@@ -20,7 +20,7 @@ from fairdash.stats.inference.estimated_groups import ProbabilityRegression
 from fairdash.stats.inference.robust import cautious_margin, cautious_p
 from fairdash.stats.like_with_like.regression.absorbing import Demeaned
 from fairdash.stats.like_with_like.regression.logit import fit_logit, penalty_information
-from fairdash.stats.like_with_like.regression.matrix import Groups, Matrix
+from fairdash.stats.like_with_like.regression.matrix import Groups, ModelMatrix
 from fairdash.stats.like_with_like.regression.solving import Rank, find_rank, invert
 
 FEWEST_CASES_PER_TERM = 3
@@ -33,7 +33,7 @@ _AS_STRATUM = "Merge them, or use it as a stratum, which can have any number."
 
 
 @dataclass(frozen=True, eq=False)
-class Sample:
+class RegressionSample:
     """The rows of one regression. Each has a response and a known group."""
 
     response: FloatArray
@@ -66,8 +66,8 @@ class Sample:
         assert self.groups.membership is not None
         return dict(enumerate(ProbabilityRegression(self.groups.membership, self.masses).instruments.T))
 
-    def take(self, rows: BoolArray | IntArray) -> Sample:
-        return Sample(self.response[rows], self.groups.take(rows), self.design.take(rows), self.is_logit)
+    def take(self, rows: BoolArray | IntArray) -> RegressionSample:
+        return RegressionSample(self.response[rows], self.groups.take(rows), self.design.take(rows), self.is_logit)
 
     @cached_property
     def cases(self) -> int:
@@ -102,9 +102,9 @@ class StandardErrors(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Fit:
-    sample: Sample
-    matrix: Matrix
-    instruments: Matrix
+    sample: RegressionSample
+    matrix: ModelMatrix
+    instruments: ModelMatrix
     """The matrix itself, unless groups are estimated."""
     gram: FloatArray
     moments: FloatArray
@@ -263,7 +263,7 @@ class Fit:
         return classical, self.inverse @ meat @ self.inverse.T * self._small_sample_factor
 
 
-def fit(sample: Sample, matrix: Matrix, instruments: Matrix | None = None) -> Fit:
+def fit(sample: RegressionSample, matrix: ModelMatrix, instruments: ModelMatrix | None = None) -> Fit:
     """Raises `UndefinedError` where the data cannot bear the terms."""
     terms, gram = Demeaned(matrix, sample.masses), matrix.gram(sample.masses)
     within = terms.gram(gram)
@@ -293,16 +293,16 @@ def fit(sample: Sample, matrix: Matrix, instruments: Matrix | None = None) -> Fi
     )
 
 
-def _absorbed_terms(sample: Sample, matrix: Matrix) -> int:
+def _absorbed_terms(sample: RegressionSample, matrix: ModelMatrix) -> int:
     return sample.absorbed + (matrix.absorbed.levels if matrix.absorbed else 0)
 
 
-def _terms_held_equal(matrix: Matrix, kept: BoolArray) -> int:
+def _terms_held_equal(matrix: ModelMatrix, kept: BoolArray) -> int:
     """With the constant, and every absorbed level."""
     return int(np.count_nonzero(kept & ~matrix.is_group)) + (matrix.absorbed.levels if matrix.absorbed else 0)
 
 
-def _require_enough(sample: Sample, matrix: Matrix, kept: BoolArray) -> None:
+def _require_enough(sample: RegressionSample, matrix: ModelMatrix, kept: BoolArray) -> None:
     terms, absorbed = _terms_held_equal(matrix, kept), _absorbed_terms(sample, matrix)
     wide = matrix.absorbed
     advice = f" “{wide.control}” has {wide.levels:,} different values. {_AS_STRATUM}" if wide else ""

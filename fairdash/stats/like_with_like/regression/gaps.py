@@ -19,7 +19,7 @@ _THIN = 0.3
 
 
 @dataclass(frozen=True)
-class Gap:
+class FittedGap:
     difference: Figure
     """In the response's unit. For a logit, the mean change in probability over the group's own people."""
     log_odds: Figure | None = None
@@ -27,7 +27,7 @@ class Gap:
     is_penalised: bool = False
 
 
-def group_gap(fit: Fit, group: int) -> Gap | None:
+def group_gap(fit: Fit, group: int) -> FittedGap | None:
     """None where the other terms tell the group from the reference exactly."""
     term = fit.matrix.group_terms.get(group)
     if term is None or fit.rank.aliased[term] or fit.runaway[term]:
@@ -35,11 +35,11 @@ def group_gap(fit: Fit, group: int) -> Gap | None:
     errors = fit.errors_of_term(term)
     value = float(fit.coefficients[term])
     if not fit.sample.is_logit:
-        return Gap(errors.around(value if abs(value) > fit.rounding else 0.0))
+        return FittedGap(errors.around(value if abs(value) > fit.rounding else 0.0))
     log_odds = errors.around(value)
     if (pooled_p := _pooled_p(fit, group, errors)) is not None:
         log_odds = _agreeing(log_odds, max(pooled_p, float(t_test(value, errors.robust, errors.robust_freedom))))
-    return Gap(
+    return FittedGap(
         difference=_over_own_people(fit, group, log_odds),
         log_odds=log_odds,
         over_everyone=_over_everyone(fit, value),

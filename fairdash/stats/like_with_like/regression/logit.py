@@ -11,7 +11,7 @@ from scipy import special
 from fairdash.arrays import BoolArray, FloatArray
 from fairdash.errors import UndefinedError
 from fairdash.stats.like_with_like.regression.absorbing import Demeaned
-from fairdash.stats.like_with_like.regression.matrix import Matrix
+from fairdash.stats.like_with_like.regression.matrix import ModelMatrix
 from fairdash.stats.like_with_like.regression.solving import invert, solve
 
 _ROWS_TO_START_FROM = 30_000
@@ -34,7 +34,9 @@ class Logit(NamedTuple):
     demeaned: Demeaned
 
 
-def fit_logit(matrix: Matrix, response: FloatArray, masses: FloatArray, gram: FloatArray, kept: BoolArray) -> Logit:
+def fit_logit(
+    matrix: ModelMatrix, response: FloatArray, masses: FloatArray, gram: FloatArray, kept: BoolArray
+) -> Logit:
     """By maximum likelihood, with a penalty only where a group's coefficient would otherwise be infinite.
 
     A category in which everyone had one result needs none: its coefficient runs away, and its people drop out.
@@ -66,7 +68,7 @@ def penalty_information(coefficients: FloatArray, penalised: BoolArray) -> Float
 
 @dataclass(frozen=True, eq=False)
 class _Problem:
-    matrix: Matrix
+    matrix: ModelMatrix
     response: FloatArray
     masses: FloatArray
     sums_of_squares: FloatArray

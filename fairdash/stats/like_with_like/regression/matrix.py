@@ -77,7 +77,7 @@ class Absorbed(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Matrix:
+class ModelMatrix:
     """The constant is the first term. Indicators of many levels come last, and are stored sparsely."""
 
     terms: tuple[Term, ...]
@@ -106,10 +106,10 @@ class Matrix:
         """The position of each group's term. The reference has none."""
         return {term.level: place for place, term in enumerate(self.terms) if term.kind == "group"}
 
-    def take(self, rows: IntArray) -> Matrix:
-        return Matrix(self.terms, self.dense.take(rows, axis=1), self.indicators[rows])
+    def take(self, rows: IntArray) -> ModelMatrix:
+        return ModelMatrix(self.terms, self.dense.take(rows, axis=1), self.indicators[rows])
 
-    def with_groups(self, columns: Mapping[int, FloatArray]) -> Matrix:
+    def with_groups(self, columns: Mapping[int, FloatArray]) -> ModelMatrix:
         """With other columns for estimated groups' terms, which are all dense."""
         dense = self.dense.copy()
         for group, term in self.group_terms.items():
@@ -145,10 +145,10 @@ class Matrix:
         across = np.array([weighted @ term for term in self.dense])
         return np.block([[among_dense, across], [across.T, (weighted @ self.indicators).toarray()]])
 
-    def summed_within(self, clusters: IntArray, weights: FloatArray) -> Matrix:
+    def summed_within(self, clusters: IntArray, weights: FloatArray) -> ModelMatrix:
         """A row for each cluster, holding its weighted sums."""
         adding = sparse.csr_array((weights, (clusters, np.arange(len(self)))))
-        return Matrix(self.terms, np.array([adding @ term for term in self.dense]), adding @ self.indicators)
+        return ModelMatrix(self.terms, np.array([adding @ term for term in self.dense]), adding @ self.indicators)
 
 
 class _Factor(NamedTuple):
@@ -159,7 +159,9 @@ class _Factor(NamedTuple):
     terms: list[Term]
 
 
-def build_matrix(groups: Groups, controls: Sequence[Control], masses: FloatArray, knots: Mapping[str, int]) -> Matrix:
+def build_matrix(
+    groups: Groups, controls: Sequence[Control], masses: FloatArray, knots: Mapping[str, int]
+) -> ModelMatrix:
     """Terms for the groups and controls. A number named in `knots` is also allowed to curve.
 
     Where the terms would be too many, the control with most levels is absorbed.
@@ -191,7 +193,7 @@ def build_matrix(groups: Groups, controls: Sequence[Control], masses: FloatArray
             stored *= 1 / term.spread
     empty = sparse.csr_array((len(masses), 0))
     indicators = sparse.hstack([*map(_indicators, many)], format="csr") if many else empty
-    return Matrix(tuple(terms), dense, indicators, absorbed)
+    return ModelMatrix(tuple(terms), dense, indicators, absorbed)
 
 
 def _number_columns(

@@ -12,15 +12,15 @@ from scipy import sparse, special
 from fairdash.arrays import FloatArray, IntArray
 from fairdash.errors import UndefinedError
 from fairdash.stats.inference.estimates import Estimates
-from fairdash.stats.like_with_like.regression.fit import Figure, Sample, fit
+from fairdash.stats.like_with_like.regression.fit import Figure, RegressionSample, fit
 from fairdash.stats.like_with_like.regression.gaps import group_gap
-from fairdash.stats.like_with_like.regression.matrix import Matrix, Term
+from fairdash.stats.like_with_like.regression.matrix import ModelMatrix, Term
 
 _FEWEST_TO_TEST_APART = 5
 _NO_STRATUM = "This group shares no stratum with the reference group."
 
 
-def gap_within_strata(sample: Sample, strata: IntArray, group: int) -> tuple[Figure, int]:
+def gap_within_strata(sample: RegressionSample, strata: IntArray, group: int) -> tuple[Figure, int]:
     """The gap, by least squares with a level for each stratum, and how many of the group it rests on.
 
     A recorded group is compared with the reference alone, in the strata that hold both.
@@ -46,7 +46,7 @@ def gap_within_strata(sample: Sample, strata: IntArray, group: int) -> tuple[Fig
     origins = np.zeros(len(present))
     origins[strata] = sample.response
     centred = replace(sample, response=within(sample.response - origins[strata]), absorbed=len(present) - 1)
-    matrix, instruments = Matrix(terms, columns, sparse.csr_array((len(strata), 0))), None
+    matrix, instruments = ModelMatrix(terms, columns, sparse.csr_array((len(strata), 0))), None
     if groups.membership is not None:
         instruments = matrix.with_groups({each: within(sample.group_instruments[each]) for each in others})
     gap = group_gap(fit(centred, matrix, instruments), group)

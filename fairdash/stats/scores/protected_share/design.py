@@ -26,7 +26,7 @@ def is_category(column: Column) -> bool:
 
 
 @dataclass(frozen=True)
-class Scale:
+class Standardiser:
     """Standardises numbers, without overflow however large they are."""
 
     unit: float
@@ -34,7 +34,7 @@ class Scale:
     deviation: float
 
     @classmethod
-    def of(cls, values: FloatArray) -> Scale:
+    def of(cls, values: FloatArray) -> Standardiser:
         known = values[np.isfinite(values)]
         if not known.size or known.min() == known.max():
             return cls(np.inf, 0.0, 1.0)
@@ -46,7 +46,7 @@ class Scale:
 
 
 @dataclass(frozen=True)
-class Design:
+class EncodedRows:
     """The same rows twice: one-hot and sparse for linear models, and in bins for trees."""
 
     linear: sparse.csr_array
@@ -63,7 +63,7 @@ class Design:
     def bins_by_column(self) -> NDArray[np.uint8]:
         return np.ascontiguousarray(self.bins.T)
 
-    def take(self, rows: IntArray | slice) -> Design:
+    def take(self, rows: IntArray | slice) -> EncodedRows:
         return replace(self, linear=self.linear[rows], bins=self.bins[rows])
 
 
@@ -83,11 +83,11 @@ class Encoder:
     def __init__(self, columns: Sequence[Column], most_bins: int = 255) -> None:
         self._levels = {index: int(column.max()) + 1 for index, column in enumerate(columns) if is_category(column)}
         numbers = {index: column for index, column in enumerate(columns) if not is_category(column)}
-        self._scales = {index: Scale.of(column) for index, column in numbers.items()}
+        self._scales = {index: Standardiser.of(column) for index, column in numbers.items()}
         self._edges = {index: _edges(column, most_bins) for index, column in numbers.items()}
         self._has_gaps = {index for index, column in numbers.items() if not np.isfinite(column).all()}
 
-    def __call__(self, columns: Sequence[Column]) -> Design:
+    def __call__(self, columns: Sequence[Column]) -> EncodedRows:
         rows = len(columns[0])
         bins, bin_counts = np.empty((rows, len(columns)), np.uint8), np.empty(len(columns), np.int64)
         entries: list[tuple[Any, Any]] = [(0, 1.0)]
@@ -118,10 +118,10 @@ class Encoder:
             places[:, slot], values[:, slot] = place, value
         starts = np.arange(rows + 1, dtype=np.int32) * len(entries)
         linear = sparse.csr_array((values.ravel(), places.ravel(), starts), shape=(rows, width))
-        return Design(linear, tuple(spans), bins, bin_counts, np.array([is_category(each) for each in columns]))
+        return EncodedRows(linear, tuple(spans), bins, bin_counts, np.array([is_category(each) for each in columns]))
 
 
-def encode(columns: Sequence[Column]) -> Design:
+def encode(columns: Sequence[Column]) -> EncodedRows:
     return Encoder(columns)(columns)
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from fairdash.arrays import FloatArray, IntArray
 from fairdash.progress import Progress, ignore_progress, part_of
 from fairdash.stats.individuals.neighbours.threads import map_on_all_cores
-from fairdash.stats.scores.protected_share.design import Column, Encoder, Scale, encode, is_category
+from fairdash.stats.scores.protected_share.design import Column, Encoder, Standardiser, encode, is_category
 from fairdash.stats.scores.protected_share.learner import CrossFit, Learner
 from fairdash.stats.scores.protected_share.linear import Target
 from fairdash.stats.scores.protected_share.people import People
@@ -46,7 +46,7 @@ def explained(score: FloatArray, prediction: FloatArray, units: Units) -> Share:
 
     The interval is the delta method's for the correlation, squared; it takes the prediction as given.
     """
-    x, y = Scale.of(prediction)(prediction), Scale.of(score)(score)
+    x, y = Standardiser.of(prediction)(prediction), Standardiser.of(score)(score)
     correlation = (x * y).mean()
     margin = units.margin(x * y - correlation * (x**2 + y**2) / 2)
     correlation = max(correlation, 0.0)
@@ -73,7 +73,7 @@ class Explanation:
         return cls(encoder, fit, explained(people.score, fit.held_out[0], people.units))
 
 
-class Estimate:
+class ShareEstimate:
     """Fits the direct share and the share with proxies. The slower figures are methods.
 
     `searched` holds the searches of earlier estimates, which are used again where they would come out the same.
@@ -144,7 +144,7 @@ class Estimate:
         if self.with_proxies.value:
             chunks = np.array_split(people.rows, 1 + len(score) // _ROWS_PER_CHUNK)
             protected = np.concatenate(map_on_all_cores(self._protected_part, chunks, progress))
-        protected, scale = Scale.of(protected)(protected), Scale.of(score)
+        protected, scale = Standardiser.of(protected)(protected), Standardiser.of(score)
         slope = max((protected * scale(score)).mean(), 0.0)
         residuals = np.full(len(people.all_scores), np.nan)
         residuals[people.rows] = score - slope * scale.deviation * scale.unit * protected

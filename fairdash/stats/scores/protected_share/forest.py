@@ -8,7 +8,7 @@ from fairdash.arrays import FloatArray
 from fairdash.progress import Progress, ignore_progress, part_of
 from fairdash.stats.individuals.neighbours.threads import map_on_all_cores
 from fairdash.stats.scores.protected_share import kernels
-from fairdash.stats.scores.protected_share.design import Column, Design, encode, is_category
+from fairdash.stats.scores.protected_share.design import Column, EncodedRows, encode, is_category
 from fairdash.stats.scores.protected_share.estimate import explained
 from fairdash.stats.scores.protected_share.linear import Target
 from fairdash.stats.scores.protected_share.people import People
@@ -24,7 +24,7 @@ _MOST_ROWS_IN_BAG = 10_000
 _RANDOM_NUMBERS = 4_093
 
 
-def _out_of_bag(design: Design, target: Target, units: Units, seed: list[int], progress: Progress) -> list[Column]:
+def _out_of_bag(design: EncodedRows, target: Target, units: Units, seed: list[int], progress: Progress) -> list[Column]:
     """Each person's mean prediction from the trees that were grown without them, or their cluster."""
     outcomes = target.outcomes()[:, 1 if target.classes == 2 else 0 :]
     one_each = np.column_stack([np.ones(len(design)), outcomes])

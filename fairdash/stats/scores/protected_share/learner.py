@@ -11,7 +11,7 @@ import numpy as np
 from fairdash.arrays import FloatArray, IntArray
 from fairdash.progress import Progress, ignore_progress
 from fairdash.stats.individuals.neighbours.threads import map_on_all_cores
-from fairdash.stats.scores.protected_share.design import Design
+from fairdash.stats.scores.protected_share.design import EncodedRows
 from fairdash.stats.scores.protected_share.linear import LinearSolver, Target, linear_margins
 from fairdash.stats.scores.protected_share.trees import Booster, Boosting, Tree, best_category, pruned_tree
 from fairdash.stats.scores.protected_share.units import FOLDS, Units
@@ -23,11 +23,11 @@ _WORTHWHILE_GAIN = 1e-3
 
 
 @dataclass(frozen=True)
-class Model:
+class FittedLearner:
     coefficients: FloatArray
     trees: tuple[Tree, ...] = ()
 
-    def margins(self, design: Design) -> FloatArray:
+    def margins(self, design: EncodedRows) -> FloatArray:
         margins = linear_margins(design.linear, self.coefficients)
         for tree in self.trees:
             tree.add_to(margins, design)
@@ -38,7 +38,7 @@ class Model:
 class CrossFit:
     """A model for each fold, fitted without it, and last, where it was asked for, one of everybody."""
 
-    models: tuple[Model, ...]
+    models: tuple[FittedLearner, ...]
     held_out: FloatArray
     """Each person's margins from the model that did not see them."""
     loss: FloatArray
@@ -48,7 +48,7 @@ class Learner:
     """Fits one target from one design. Each fit keeps to one thread, so no result depends on the number of cores."""
 
     def __init__(
-        self, design: Design, target: Target, units: Units, folds: int = FOLDS, *, and_everybody: bool = True
+        self, design: EncodedRows, target: Target, units: Units, folds: int = FOLDS, *, and_everybody: bool = True
     ) -> None:
         self.design, self.target, self.units = design, target, units
         self._folds = units.folds(folds)
@@ -56,7 +56,7 @@ class Learner:
         self._training = [np.delete(np.arange(len(design)), fold) for fold in left_out]
         self._solver = LinearSolver(design, target)
 
-    def _cross_fit(self, models: Sequence[Model], margins: Sequence[FloatArray] | None = None) -> CrossFit:
+    def _cross_fit(self, models: Sequence[FittedLearner], margins: Sequence[FloatArray] | None = None) -> CrossFit:
         if margins is None:
             parts = [model.margins(self.design.take(fold)) for model, fold in zip(models, self._folds, strict=False)]
         else:
@@ -65,10 +65,10 @@ class Learner:
         return CrossFit(tuple(models), held_out, self.target.loss(held_out))
 
     def linear(self) -> CrossFit:
-        def fit(rows: IntArray) -> Model:
+        def fit(rows: IntArray) -> FittedLearner:
             if len(rows) == len(self.design):
-                return Model(self._solver.coefficients)
-            return Model(self._solver.refit(self.design.linear[rows], self.target.take(rows)))
+                return FittedLearner(self._solver.coefficients)
+            return FittedLearner(self._solver.refit(self.design.linear[rows], self.target.take(rows)))
 
         return self._cross_fit(map_on_all_cores(fit, self._training, ignore_progress))
 
@@ -81,7 +81,7 @@ class Learner:
         return self._of_trees(map_on_all_cores(fit, self._training, ignore_progress))
 
     def _of_trees(self, trees: Sequence[Tree]) -> CrossFit:
-        return self._cross_fit([Model(np.zeros_like(self._solver.coefficients), (tree,)) for tree in trees])
+        return self._cross_fit([FittedLearner(np.zeros_like(self._solver.coefficients), (tree,)) for tree in trees])
 
     def boosted(self, linear: CrossFit, settings: Boosting, progress: Progress) -> CrossFit:
         """Boost all folds in step until the held-out loss stops falling. Without a clear gain, gives `linear` back."""
@@ -95,7 +95,7 @@ class Learner:
             progress(rounds / settings.most_rounds)
             map_on_all_cores(lambda booster: booster.grow(_ROUNDS_PER_CHECK), boosters, ignore_progress)
             models = [
-                Model(model.coefficients, tuple(booster.trees))
+                FittedLearner(model.coefficients, tuple(booster.trees))
                 for model, booster in zip(linear.models, boosters, strict=True)
             ]
             latest = self._cross_fit(models, [booster.margins for booster in boosters])

@@ -14,7 +14,7 @@ import numpy as np
 from scipy import sparse
 
 from fairdash.arrays import FloatArray, IntArray
-from fairdash.stats.scores.protected_share.design import TREE_LEVELS, Column, Design
+from fairdash.stats.scores.protected_share.design import TREE_LEVELS, Column, EncodedRows
 
 _COUPLED_COLUMNS = 300
 """Curvature between columns is kept for the busiest ones; rare levels hardly overlap, so theirs is left out."""
@@ -82,7 +82,7 @@ def linear_margins(matrix: sparse.csr_array, coefficients: FloatArray) -> FloatA
     return np.ascontiguousarray((matrix @ coefficients.T).T)
 
 
-def _penalties(design: Design, target: Target) -> FloatArray:
+def _penalties(design: EncodedRows, target: Target) -> FloatArray:
     """A ridge penalty, raised for a category of many levels to match how little those levels really differ.
 
     The variance of the levels' effects is read from how much pairs of people in one level agree, less two standard
@@ -109,7 +109,7 @@ def _penalties(design: Design, target: Target) -> FloatArray:
 class LinearSolver:
     """Fits a design's rows, and then any subset of them starting from that fit."""
 
-    def __init__(self, design: Design, target: Target) -> None:
+    def __init__(self, design: EncodedRows, target: Target) -> None:
         matrix = design.linear
         self._penalties = _penalties(design, target)
         self._rows = len(design)

@@ -12,7 +12,7 @@ from fairdash.arrays import FloatArray
 from fairdash.errors import InputError
 from fairdash.stats.scores.distributions import as_scores
 from fairdash.stats.scores.protected_share.design import Column
-from fairdash.stats.scores.protected_share.estimate import Estimate
+from fairdash.stats.scores.protected_share.estimate import ShareEstimate
 from fairdash.stats.scores.protected_share.people import People
 from fairdash.stats.scores.protected_share.plausible import plausible_range
 from fairdash.stats.scores.protected_share.strength import is_poorly_determined
@@ -81,7 +81,7 @@ def r2_prot(
     scores = as_scores(score)
     attributes = _as_columns(protected, "protected attributes", len(scores), missing_is_a_level=False)
     inputs = [] if features is None else _as_columns(features, "features", len(scores), missing_is_a_level=True)
-    estimate = Estimate(People(scores, attributes, inputs, seed))
+    estimate = ShareEstimate(People(scores, attributes, inputs, seed))
     ceiling = estimate.ceiling()
     share = plausible_range(estimate, ceiling)
     assert share.low is not None and share.high is not None

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from fairdash.arrays import FloatArray, IntArray
 from fairdash.errors import UndefinedError
-from fairdash.stats.scores.protected_share.design import Column, Design, Encoder, Scale, is_category
+from fairdash.stats.scores.protected_share.design import Column, EncodedRows, Encoder, Standardiser, is_category
 from fairdash.stats.scores.protected_share.units import FOLDS, Units
 
 MIN_ROWS = 50
@@ -77,7 +77,7 @@ class People:
             raise UndefinedError("Everyone has the same score, so there is no variation to explain.")
         if all(attribute.min() == attribute.max() for attribute in self.attributes):
             raise UndefinedError("Everyone with a score is in the same group.")
-        self.score = Scale.of(sampled)(sampled)
+        self.score = Standardiser.of(sampled)(sampled)
 
     def without_features(self) -> People:
         """The same people, in a sample and folds that the features have no part in drawing."""
@@ -125,7 +125,7 @@ class People:
         return Encoder(self.features)
 
     @cached_property
-    def design(self) -> Design:
+    def design(self) -> EncodedRows:
         return self.encoder(self.features)
 
     def digest(self, attribute: Column) -> bytes:

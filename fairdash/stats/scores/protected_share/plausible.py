@@ -12,7 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fairdash.progress import Progress, ignore_progress
-from fairdash.stats.scores.protected_share.estimate import DIRECTION_HOLDS_AT_Z, Estimate, Explanation, Share
+from fairdash.stats.scores.protected_share.estimate import DIRECTION_HOLDS_AT_Z, Explanation, Share, ShareEstimate
 from fairdash.stats.scores.protected_share.proxies import Guess, Proxy, directions_that_hold
 from fairdash.stats.scores.protected_share.search import PROXY_HINTED_AT_Z
 
@@ -47,7 +47,7 @@ class Reading:
         return self.value - margin, self.value + float(np.hypot(margin, self.unseen))
 
 
-def _accounts(estimate: Estimate) -> Iterator[tuple[Sequence[Guess], int]]:
+def _accounts(estimate: ShareEstimate) -> Iterator[tuple[Sequence[Guess], int]]:
     """Guesses and how many directions of them: the estimate's own, then with one doubtful choice made otherwise."""
     guesses, units = estimate.guesses, estimate.people.units
     yield guesses, estimate.directions
@@ -59,7 +59,7 @@ def _accounts(estimate: Estimate) -> Iterator[tuple[Sequence[Guess], int]]:
             yield others, directions_that_hold(others, units, DIRECTION_HOLDS_AT_Z)
 
 
-def readings(estimate: Estimate, ceiling: float, progress: Progress = ignore_progress) -> Iterator[Reading]:
+def readings(estimate: ShareEstimate, ceiling: float, progress: Progress = ignore_progress) -> Iterator[Reading]:
     people, share = estimate.people, estimate.with_proxies
     accounts = list(_accounts(estimate))
     faintest = min(guess.z for guess in estimate.guesses)
@@ -82,7 +82,7 @@ def readings(estimate: Estimate, ceiling: float, progress: Progress = ignore_pro
         )
 
 
-def plausible_range(estimate: Estimate, ceiling: Share, progress: Progress = ignore_progress) -> Share:
+def plausible_range(estimate: ShareEstimate, ceiling: Share, progress: Progress = ignore_progress) -> Share:
     """The share with proxies, and its range within the rungs below and above it."""
     direct, value = estimate.direct, estimate.with_proxies.value
     assert direct.low is not None and direct.high is not None and ceiling.high is not None

@@ -10,8 +10,8 @@ import numpy as np
 from scipy import linalg
 
 from fairdash.arrays import FloatArray
-from fairdash.stats.scores.protected_share.design import Column, Design, Scale, is_category
-from fairdash.stats.scores.protected_share.learner import CrossFit, Model
+from fairdash.stats.scores.protected_share.design import Column, EncodedRows, Standardiser, is_category
+from fairdash.stats.scores.protected_share.learner import CrossFit, FittedLearner
 from fairdash.stats.scores.protected_share.linear import Target
 from fairdash.stats.scores.protected_share.units import Units
 
@@ -23,7 +23,7 @@ _FEW_VALUES = 64
 def attribute_target(attribute: Column) -> Target | None:
     """The attribute as something to predict, with small groups pooled; None if that leaves nothing to tell apart."""
     if not is_category(attribute):
-        return Target(Scale.of(attribute)(attribute)) if attribute.min() < attribute.max() else None
+        return Target(Standardiser.of(attribute)(attribute)) if attribute.min() < attribute.max() else None
     sizes = np.bincount(attribute)
     own_class = np.flatnonzero(sizes >= POOL_GROUPS_UNDER)[:MAX_CLASSES]
     classes = np.full(len(sizes), len(own_class))
@@ -70,7 +70,7 @@ class Guess:
     """The part of its variance that is due to the luck of the sample, by the jackknife over the folds."""
 
     @classmethod
-    def of(cls, target: Target, fit: CrossFit, design: Design, units: Units) -> Guess:
+    def of(cls, target: Target, fit: CrossFit, design: EncodedRows, units: Units) -> Guess:
         *of_folds, of_everybody = (model.margins(design) for model in fit.models)
         expected = np.array([target.evaluate(margins)[1] for margins in of_folds])
         luck = (len(expected) - 1) * expected.var(axis=0).mean(axis=1).sum()
@@ -117,13 +117,13 @@ def _signature(margins: FloatArray) -> FloatArray:
 class Proxy:
     """Turns features into the few columns that carry what they reveal."""
 
-    cells: tuple[tuple[Model, FloatArray], ...]
+    cells: tuple[tuple[FittedLearner, FloatArray], ...]
     """Each model of few values, with the boundaries between its signatures."""
-    smooth: tuple[Model, ...]
+    smooth: tuple[FittedLearner, ...]
     axes: FloatArray
 
     @classmethod
-    def of(cls, guesses: Sequence[Guess], design: Design, directions: int) -> Proxy:
+    def of(cls, guesses: Sequence[Guess], design: EncodedRows, directions: int) -> Proxy:
         """From the models of everybody, which is safe because they never see the score."""
         cells = []
         for few in (guess.fit.models[-1] for guess in guesses if guess.has_few_values):
@@ -137,7 +137,7 @@ class Proxy:
             axes = _principal_axes(margins, [guess.target for guess in smooth])[0][:directions]
         return cls(tuple(cells), models, axes)
 
-    def __call__(self, design: Design) -> list[Column]:
+    def __call__(self, design: EncodedRows) -> list[Column]:
         columns: list[Column] = [edges.searchsorted(_signature(model.margins(design))) for model, edges in self.cells]
         if self.smooth:
             columns += list(_apply(self.axes, np.vstack([model.margins(design) for model in self.smooth])))

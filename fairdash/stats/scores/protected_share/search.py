@@ -8,7 +8,7 @@ import numpy as np
 
 from fairdash.arrays import FloatArray
 from fairdash.progress import Progress
-from fairdash.stats.scores.protected_share.design import Design, take
+from fairdash.stats.scores.protected_share.design import EncodedRows, take
 from fairdash.stats.scores.protected_share.learner import Learner
 from fairdash.stats.scores.protected_share.linear import Target
 from fairdash.stats.scores.protected_share.people import People
@@ -69,7 +69,7 @@ class ProxySearch:
         features, target, units = take(people.features, rows), self.best.target.take(rows), people.units.take(rows)
         others = np.random.default_rng(people.seed).permutation(len(rows))
 
-        def loss(design: Design) -> FloatArray:
+        def loss(design: EncodedRows) -> FloatArray:
             models = zip(self.best.fit.models, parts, strict=False)
             return target.loss(np.hstack([model.margins(design.take(part)) for model, part in models]))
 

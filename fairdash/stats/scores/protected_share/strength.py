@@ -12,7 +12,7 @@ from fairdash.errors import UndefinedError
 from fairdash.progress import Progress
 from fairdash.stats.inference.intervals import critical_z
 from fairdash.stats.scores.protected_share.design import Column, is_category
-from fairdash.stats.scores.protected_share.estimate import Estimate, explained
+from fairdash.stats.scores.protected_share.estimate import ShareEstimate, explained
 from fairdash.stats.scores.protected_share.linear import Target
 from fairdash.stats.scores.protected_share.people import People
 from fairdash.stats.scores.protected_share.proxies import POOL_GROUPS_UNDER, attribute_target
@@ -110,7 +110,7 @@ def proxy_strength(search: ProxySearch, units: Units) -> Strength:
     return strength(target, target.evaluate(search.best.fit.held_out)[1], units)
 
 
-def is_poorly_determined(estimate: Estimate) -> bool:
+def is_poorly_determined(estimate: ShareEstimate) -> bool:
     """With a weak proxy, or one that can be neither found nor ruled out, the share jumps with tiny changes in h."""
     found = [search for search in estimate.searches if search.found]
     return estimate.may_hide_proxies or any(proxy_strength(search, estimate.people.units).is_weak for search in found)

@@ -11,7 +11,7 @@ from scipy import special
 
 from fairdash.arrays import FloatArray, IntArray
 from fairdash.stats.scores.protected_share import kernels
-from fairdash.stats.scores.protected_share.design import Design
+from fairdash.stats.scores.protected_share.design import EncodedRows
 from fairdash.stats.scores.protected_share.linear import Target
 
 ANY_DEPTH = 10_000
@@ -32,11 +32,11 @@ class Tree:
     values: FloatArray
     """For each node, what it adds to each margin."""
 
-    def add_to(self, margins: FloatArray, design: Design) -> None:
+    def add_to(self, margins: FloatArray, design: EncodedRows) -> None:
         kernels.add_leaf_values(leaves_of(design, self.nodes), self.values, margins)
 
 
-def leaves_of(design: Design, nodes: Indices) -> Indices:
+def leaves_of(design: EncodedRows, nodes: Indices) -> Indices:
     leaves = np.zeros(len(design), np.uint16)
     kernels.find_leaves(design.bins_by_column, nodes, leaves)
     return leaves
@@ -45,7 +45,7 @@ def leaves_of(design: Design, nodes: Indices) -> Indices:
 class Grower:
     """Working space for growing trees on one design, for one thread at a time."""
 
-    def __init__(self, design: Design, values: int, most_depth: int, least_weight: float) -> None:
+    def __init__(self, design: EncodedRows, values: int, most_depth: int, least_weight: float) -> None:
         self._design, self._most_depth, self._least_weight = design, most_depth, float(least_weight)
         self._first_bins = np.concatenate([[0], design.bin_counts.cumsum()]).astype(np.uint64)
         # A split sets one level against the rest, as it would on one-hot columns.
@@ -84,7 +84,7 @@ def _fit_and_margins(target: Target, sizes: FloatArray, sums: FloatArray) -> tup
     return 2 * special.xlogy(counts, counts / np.maximum(sizes, 1)).sum(axis=1), np.log(odds[:, 1:] / odds[:, :1])
 
 
-def pruned_tree(design: Design, target: Target, rows: IntArray) -> Tree:
+def pruned_tree(design: EncodedRows, target: Target, rows: IntArray) -> Tree:
     """One tree that keeps only the splits that are beyond chance, so that people who are alike get one value."""
     scales = 1 / np.sqrt(target.class_shares()) if target.classes else np.ones(1)
     amounts = np.column_stack([np.ones(len(design)), target.outcomes() * scales])
@@ -101,7 +101,7 @@ def pruned_tree(design: Design, target: Target, rows: IntArray) -> Tree:
     return Tree(nodes, margins)
 
 
-def best_category(design: Design, target: Target, rows: IntArray) -> Tree:
+def best_category(design: EncodedRows, target: Target, rows: IntArray) -> Tree:
     """A tree with a leaf for each level of the one category that tells the most, by Akaike's criterion."""
     outcomes = target.take(rows).outcomes().T
 
@@ -128,7 +128,9 @@ class Boosting:
 class Booster:
     """Grows trees on some rows, each tree for all the margins at once, and keeps every row's margins up to date."""
 
-    def __init__(self, design: Design, target: Target, rows: IntArray, margins: FloatArray, settings: Boosting) -> None:
+    def __init__(
+        self, design: EncodedRows, target: Target, rows: IntArray, margins: FloatArray, settings: Boosting
+    ) -> None:
         self.margins, self.trees = margins.copy(), list[Tree]()
         self._design, self._rows, self._rate = design, rows.astype(np.uint32), settings.rate
         self._observed, self._are_classes = np.ascontiguousarray(target.observed()), target.classes > 0
