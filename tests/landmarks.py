@@ -17,6 +17,11 @@ class Landmark:
     """Published figures, or those of a separate calculation."""
 
 
+# The published figures pool every kind of loan, which an audit of a mortgage file asks about first.
+LOANS_POOLED = {
+    column: ["pooled"]
+    for column in ("open-end_line_of_credit", "business_or_commercial_purpose", "derived_dwelling_category")
+}
 LANDMARKS = {
     "compas": Landmark(
         "compas.csv",
@@ -87,7 +92,7 @@ LANDMARKS = {
     "mortgage-prices": Landmark(
         "hmda-2024.csv",
         "prices",
-        {"controls": ["loan_to_value_ratio", "loan_amount", "loan_purpose", "lien_status"]},
+        {"controls": ["loan_to_value_ratio", "loan_amount", "loan_purpose", "lien_status"], "confirmed": LOANS_POOLED},
         "has a higher average rate spread than",
         ("Possible gap", "points of interest", "With the controls held equal"),
     ),

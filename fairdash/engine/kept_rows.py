@@ -77,7 +77,7 @@ def _both(table: Table, draft: Draft, column: str, first: Filter, second: Filter
 
 def groups_in_audit(table: Table, draft: Draft, name: str, settings: Draft) -> list[str]:
     """A recorded attribute's groups under these settings; none where they have a fault, which the plan reports."""
-    of_rows = {key: draft[key] for key in ("filter", "decision", "outcome", "count") if key in draft}
+    of_rows: Draft = {key: draft[key] for key in ("filter", "decision", "outcome", "count") if key in draft}
     attribute: Draft = {"protected": [name], "attributes": {name: settings | {"reference": None, "influences": ()}}}
     # The roles may be half entered, and the filter may be faulty. Each then narrows nothing.
     for keys in (of_rows, {"filter": draft.get("filter", {})}, {}):

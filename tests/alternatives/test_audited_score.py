@@ -22,7 +22,7 @@ OTHERS = [{"column": "fair", "cutoff": 0.45, "positive_when": "<"}, {"column": "
 
 @pytest.fixture(scope="module")
 def people():
-    return lending(1500).assign(fair=lambda people: people.debt_ratio + 0.1 * people.late_payments)
+    return lending(1500).assign(fair=lambda people: (people.debt_ratio + 0.1 * people.late_payments).round(6))
 
 
 def gap_and_accuracy(people, decision):

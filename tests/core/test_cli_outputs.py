@@ -112,6 +112,7 @@ def test_findings_are_printed_before_slow_measures_start_and_only_once(monkeypat
         take(run, step, progress)
 
     monkeypatch.setattr(Run, "take", watched)
+    lending(500).to_csv("people.csv", index=False)
     only = "positive_rate,rate_difference,impact_ratio,stand_in_risk"
     main([*AUDIT, "--features", "income", "--only", only])
     assert before_slow[0].startswith("Findings") and "No large gap" not in before_slow[0]

@@ -54,7 +54,7 @@ def test_audits_with_nothing_in_common_say_so(hiring):
 
 
 def test_the_comparison_can_be_printed(last_year, this_year):
-    assert "Two audits side by side" in [c.title for c in report_document(this_year, first=last_year).chapters]
+    assert "Two audits side by side" in [c.title for c in report_document(this_year, other=last_year).chapters]
 
 
 def test_a_different_cutoff_is_warned_of():

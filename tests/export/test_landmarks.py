@@ -5,7 +5,7 @@ from fairdash.engine.drafts import filled
 from fairdash.engine.workspace import Upload, Workspace
 from fairdash.export.documents.pdf import brief_pdf
 from fairdash.export.verification.verify import verify_upload
-from tests.landmarks import LANDMARKS, check_first_page, pages_of
+from tests.landmarks import LANDMARKS, LOANS_POOLED, check_first_page, pages_of
 
 
 def set_up(path, subject, **keys):
@@ -32,6 +32,6 @@ def test_the_briefs_first_page_states_the_known_finding_and_the_result_verifies(
 
 def test_joint_applications_do_not_lead_a_review_of_denials(shared):
     path = shared / "hmda-2024.csv"
-    first = run_audit(path, set_up(path, "lending"), only=["rate_ratio", "rate_difference"]).findings[0]
+    first = run_audit(path, set_up(path, "lending", confirmed=LOANS_POOLED), only=["rate_ratio", "rate_difference"]).findings[0]
     assert (first.attribute, first.group) == ("derived_ethnicity", "Hispanic or Latino")
-    assert "38.7% of 191 people against 26.8% of 463" in first.text
+    assert "74 of 191 people against 124 of 463" in first.text

@@ -47,15 +47,16 @@ def test_the_widest_pair_has_one_interval_on_every_page(counted, said, cells):
         *measure_blocks(audit, "group", "demographic_parity"),
         *overview_blocks(audit, "group"),
     ]
-    text = said(blocks) + " ".join(finding.figures for finding in audit.findings)
-    intervals = re.findall(r"40\.0 points \((?:95% interval )?−?([\d.]+) to −?([\d.]+)\)", text)
-    assert len(intervals) >= 3 and len(set(map(frozenset, intervals))) == 1
+    widest = audit.find("demographic_parity", "max_pairwise", "group")
+    # A named group's difference from the reference is another figure, and is written with its sign.
+    intervals = re.findall(r"(?<![−+])40\.0 points \((?:95% interval )?([\d.]+) to ([\d.]+)\)", said(blocks))
+    assert len(intervals) >= 3 and set(intervals) == {(f"{100 * widest.low:.1f}", f"{100 * widest.high:.1f}")}
 
 
 def test_two_groups_have_one_interval_whether_binarised_or_not(counted, said):
     text = said(compare.figures(counted([("A", 52, 100), ("B", 47, 100)]), ["group"]))
-    # Newcombe's interval, as statsmodels gives it.
-    assert re.findall(r"5\.0 points \((.*?)\)", text) == ["−8.7 to 18.5"] * 2
+    # Newcombe's interval is −8.7 to 18.5, as statsmodels gives it, and a gap without a direction is never below 0.
+    assert re.findall(r"5\.0 points \((.*?)\)", text) == ["0.0 to 18.5"] * 2
 
 
 def test_error_rates_are_titled_by_whom_they_are_among(decided, said):
