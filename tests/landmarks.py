@@ -26,7 +26,11 @@ LANDMARKS = {
     "compas": Landmark(
         "compas.csv",
         "risk",
-        {"score": {"column": "decile_score", "cutoff": 5}, "attributes": {"race": {"reference": "Caucasian"}}},
+        {
+            "score": {"column": "decile_score", "cutoff": 5},
+            "attributes": {"race": {"reference": "Caucasian"}},
+            "primary": [{"attribute": "race", "group": "African-American"}],
+        },
         "African-American people were flagged more often than Caucasian people",
         ("Among those who did not reoffend, 44.8% against 23.5% were flagged, or 1.91 times as often",),
     ),
@@ -93,8 +97,8 @@ LANDMARKS = {
         "hmda-2024.csv",
         "prices",
         {"controls": ["loan_to_value_ratio", "loan_amount", "loan_purpose", "lien_status"], "confirmed": LOANS_POOLED},
-        "has a higher average rate spread than",
-        ("Possible gap", "points of interest", "With the controls held equal"),
+        "There is no clear gap in average rate spread",
+        ("1.44 against 1.22 points of interest", "1.41 against 1.24 points of interest", "After 4 controls"),
     ),
 }
 

@@ -14,6 +14,7 @@ from fairdash.errors import InputError
 _BYTES_NEEDED_FOR_EACH = 7
 """A CSV with its table takes some six times its size."""
 _KEPT_FOR_OPEN_CASES = 200 * MEGABYTE
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 _CONTAINER = Path("/sys/fs/cgroup")
 
 
@@ -39,8 +40,15 @@ def free_memory() -> int:
 
 
 def use_returnable_memory() -> None:
-    """Arrow's own allocator keeps most of the pages that it has freed, even when asked for them."""
+    """Arrow's own allocator keeps most of the pages that it has freed, even when asked for them.
+
+    Left to itself, the C library also keeps up to 64 MB for each thread, which `malloc_trim` does not reach.
+    """
     pyarrow.set_memory_pool(pyarrow.system_memory_pool())
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(_M_TRIM_THRESHOLD, 2 * MEGABYTE)
+        # Fixing the first stops this one from adapting, and every array would then be mapped afresh.
+        ctypes.CDLL(None).mallopt(_M_MMAP_THRESHOLD, 32 * MEGABYTE)
 
 
 def return_memory() -> None:

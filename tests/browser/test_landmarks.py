@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.landmarks import LANDMARKS, check_first_page, pages_of
+from tests.landmarks import LANDMARKS, LOANS_POOLED, check_first_page, pages_of
 
 pytestmark = pytest.mark.browser
 
@@ -26,6 +26,7 @@ def test_compas(visitor, shared):
     visitor.click("A risk or fraud score")
     visitor.fill("Cutoff", "5")
     visitor.choose("Reference group for race", "Caucasian")
+    visitor.choose("Comparisons that you set out to make", "race: African-American")
     finish(visitor, "compas")
 
 
@@ -92,4 +93,6 @@ def test_mortgage_prices(visitor, shared):
     start(visitor, shared, "mortgage-prices")
     visitor.click("Prices or pay")
     visitor.choose("Controls", *LANDMARKS["mortgage-prices"].plan["controls"])
+    for _ in LOANS_POOLED:
+        visitor.click("Pool them")
     finish(visitor, "mortgage-prices")

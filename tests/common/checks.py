@@ -22,6 +22,8 @@ MEASURES = [metric.key for metric in registry.METRICS if metric.pace == "quick"]
 _COSTLY = {key for section in SECTIONS if section.page in ("all_measures", "thresholds") for key in section.metrics}
 FOR_PAIRS = [key for key in MEASURES if key not in _COSTLY - {"tail_difference"}]
 REFUSED = {
+    ("column_for_each_group", "numeric_outcome"): "does not say which people had which outcome",
+    ("column_for_each_group", "outcome"): "does not say which people had which outcome",
     ("count_table", "numeric_outcome"): "does not say which people had which outcome",
     ("count_table", "outcome"): "does not say which people had which outcome",
     ("local_law_144", "probabilities"): "need each person's recorded category",

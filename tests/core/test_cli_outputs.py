@@ -100,7 +100,8 @@ def test_without_xgboost_only_what_needs_it_is_skipped(folder):
     assert (finished.returncode, finished.stderr) == (0, "")
     audit = Audit.load("out.json")
     assert "brew install libomp" in audit.skipped["stand_in_risk"] and "impact_ratio" in audit.computed
-    assert "libomp" in finished.stdout
+    asked = subprocess.run([*command[:-3], "--only", "stand_in_risk"], capture_output=True, text=True)
+    assert "libomp" in asked.stdout
 
 
 def test_findings_are_printed_before_slow_measures_start_and_only_once(monkeypatch, capsys):

@@ -142,7 +142,7 @@ def test_an_edit_leaves_nothing_stale(computed, key, value, monkeypatch):
     if key not in WORK_MAY_OUTLIVE and value != BASE.to_dict().get(key):
         monkeypatch.setattr(registry, "METRICS", [metric for metric in registry.METRICS if metric.key in FEW])
     space = copy.copy(computed)
-    space._jobs = copy.copy(computed._jobs)
+    space.jobs = copy.copy(computed.jobs)
     space.change_plan(**{key: value})
     shown = finished(space)
     fresh = run_audit(read_table(csv(PEOPLE), "people.csv"), with_uploads(BASE.replace(**{key: value}), dict(FILES)))

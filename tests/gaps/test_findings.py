@@ -195,11 +195,12 @@ def test_a_large_fair_system_gets_its_all_clear():
 
 
 @pytest.mark.slow
-def test_repeat_rows_give_false_gaps_only_until_they_are_declared():
+def test_repeat_rows_give_false_gaps_only_if_the_auditor_says_that_they_are_different_people():
     draw, keys = designs.CASES["200 people, each four times"]
     declared_alarms, coverage = designs.simulate(draw, keys, 20, np.random.default_rng(0))
     assert declared_alarms <= 0.05 and coverage >= 0.9
-    assert designs.simulate(draw, {}, 12, np.random.default_rng(0))[0] > 0.25
+    assert designs.simulate(draw, {}, 12, np.random.default_rng(0))[0] == 0
+    assert designs.simulate(draw, {"confirmed": {"*": ["separate people"]}}, 12, np.random.default_rng(0))[0] > 0.25
 
 
 def test_findings_are_saved_as_shown_and_drawn_afresh_from_the_figures():

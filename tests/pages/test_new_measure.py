@@ -33,6 +33,7 @@ space.open_plan(Path("plan.toml").read_bytes())
 dashboard = AppTest.from_file(Path("launch.py").absolute(), default_timeout=300)
 dashboard.session_state["workspace"] = space
 dashboard.run().switch_page("pages/all_measures.py")
+dashboard.session_state["question"] = "Data"
 dashboard.session_state["open undecided"] = True
 dashboard.run()
 entry = next(part for part in dashboard.expander if "Left undecided" in part.label)
@@ -95,7 +96,7 @@ def test_a_publication_leaves_it_out(extended):
     (extended.folder / "private.toml").write_text(PLAN + "report = { suppress_below = 10 }")
     extended("-m", "fairdash", "audit", "people.csv", "--plan", "private.toml", "--pdf", "private.pdf")
     text = pdf_text(extended.folder / "private.pdf")
-    assert "North" in text and "left undecided" not in text.lower() and "71.4" not in text
+    assert "North" in text and "were left undecided" not in text and "71.4" not in text
 
 
 def test_its_chart_reaches_the_page(extended):

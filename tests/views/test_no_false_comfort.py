@@ -53,7 +53,8 @@ def harmed_audit(seed):
         outcome={"column": "outcome", "positive": ["0" if is_adverse else "1"]},
         strata=["job"],
     )
-    return run_audit(frame, plan, only=QUICK), 10 if harm == "small group" else 0
+    # Of 300 people, too little could be published for there to be a brief.
+    return run_audit(frame, plan, only=QUICK), 10 if harm == "small group" and size > 300 else 0
 
 
 def clearly_large(row):

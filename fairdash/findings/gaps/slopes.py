@@ -58,7 +58,7 @@ def _for_each_unit(story: Story) -> Iterator[Remark]:
         bears_it_out = judged.verdict and (judged.worse, judged.story) == (head.worse, head.story)
         if row.metric == "slope" and (judged is head or bears_it_out) and (slope := measured(row)):
             name, unit = attribute_words(plan, str(row.attribute)), quantity.gap_unit
-            step = f"for each 1 more of {name}"
+            step = f"for each rise of 1 in {name}"
             if row.extra.get("of_share"):
                 step = f"as {name} goes from 0 to 1, or {format_value(abs(slope.value) / 10, unit)} for each 0.1"
             change = f"{quantity.noun} {'rises' if slope.value > 0 else 'falls'} by {size_words(slope, unit)} {step}"

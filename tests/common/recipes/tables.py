@@ -9,7 +9,7 @@ def column_for_each_group(study):
     table = study.table
     if "result" not in table or "count" in study.plan or set(table.get(ATTRIBUTE, ())) != set(study.names):
         return
-    kinds = table.drop(columns=["result", ATTRIBUTE]).assign(year=2024)
+    kinds = table.drop(columns=["result", ATTRIBUTE]).assign(year=2023 + table.index % 2)
     is_positive = table["result"].isin(study.plan["decision"]["positive"])
     groups = {}
     for name in study.names:
