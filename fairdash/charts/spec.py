@@ -189,7 +189,7 @@ class Matrix(_Chart):
     rows: Sequence[str]
     columns: Sequence[str]
     cells: Sequence[Sequence[Gauge]]
-    scaled_with: Sequence[Gauge] = ()
+    scaled_with: Sequence[Gauge] = field(default=(), repr=False)
     """Cells drawn elsewhere, which the scales must hold too."""
 
 

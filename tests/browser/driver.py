@@ -61,29 +61,31 @@ def chromium():
     from playwright.sync_api import sync_playwright
 
     quiet = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+    # Routing requests through the test instead would turn the cache off, and double the time of every visit.
+    only_loopback = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.*, EXCLUDE localhost"
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=quiet)
+        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=[*quiet, only_loopback])
         yield browser
         browser.close()
 
 
 class Visitor:
-    """Requests to anywhere but the dashboard are stopped inside the browser, and listed in `strays`."""
+    """Requests to anywhere but the dashboard are listed in `strays`. None can leave the machine."""
 
     def __init__(self, browser, server, theme="light"):
         self.context = browser.new_context(viewport={"width": 1366, "height": 800}, color_scheme=theme)
         self.context.set_default_timeout(PATIENCE_MS)
-        self.strays = []
-        self.context.route(lambda url: not url.startswith(server.url + "/"), self._stop)
+        self.strays, self._own = [], (server.url + "/", "blob:", "data:")
+        self.context.on("request", self._note)
         self.page = self.context.new_page()
         self.crashes = []
         self.page.on("pageerror", lambda error: self.crashes.append(error.message))
         self.page.goto(server.url)
         self.wait_for("Or try a sample")
 
-    def _stop(self, route):
-        self.strays.append(route.request.url)
-        route.abort()
+    def _note(self, request):
+        if not request.url.startswith(self._own):
+            self.strays.append(request.url)
 
     def close(self):
         self.context.close()

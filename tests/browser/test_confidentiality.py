@@ -144,7 +144,8 @@ def test_markup_in_names_is_shown_literally_and_fetches_nothing(visitor, server,
             assert all(group in seen[title] for group in groups.values()), title
         assert feature in seen["Protected share"] and stratum in seen["Like with like"] and score in seen["Attributes"]
 
-        visitor.main.get_by_role("tab").first.click()
+        visitor.go("Report")
+        visitor.click("Make the report")
         assert visitor.download("PDF report").startswith(b"%PDF")
         listener.setblocking(False)
         with pytest.raises(BlockingIOError):

@@ -97,6 +97,7 @@ def test_nothing_goes_ahead_without_a_refused_value(visitor, start):
     visitor.click("Go on with the earlier value")
 
     visitor.go("Like with like")
+    visitor.click("Higher is better")
     visitor.click("How people are matched")
     visitor.type("Tolerance in income", "5%")
     visitor.click("Download the file review")

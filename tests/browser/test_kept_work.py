@@ -103,7 +103,7 @@ def test_a_question_that_crosses_a_change_of_page_does_not_blank_it(visitor, wid
         visitor.main.get_by_role("button", name="Open the admissions sample").evaluate(
             "(button, delay) => { button.click(); setTimeout(window.fairdashKeeper.ask, delay); }", delay
         )
-        visitor.wait_for("Attributes side by side")
+        visitor.wait_for("Protected attributes side by side")
         assert visitor.main.locator("h1").all_inner_texts() == ["Compare"]
         visitor.page.go_back()
         visitor.wait_for("Or try a sample")
@@ -130,6 +130,7 @@ def test_a_click_or_value_sent_in_one_message_with_a_question_is_taken(visitor, 
     plan = Plan(**json.loads(started.value.path().read_bytes())["plan"])
     assert "ethnicity" in plan.attributes and plan.report.paper == "letter"
     press("Forget this data")
+    press("Forget without saving")
     assert "There is nothing to audit yet" in visitor.text()
 
 

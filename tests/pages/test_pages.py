@@ -9,6 +9,7 @@ from fairdash.data.samples import SAMPLES, lending
 from fairdash.data.samples.recruitment import recruitment
 from fairdash.metrics.base import Question
 from fairdash.metrics.registry import METRICS
+from fairdash.views.exhibits import blocks_of, exhibit_of
 
 TITLES = {script: title for pages in app.PAGES.values() for script, title in pages.items()} | {"data": "fairdash"}
 NEEDING_DATA = [page for page in TITLES if page != "data"]
@@ -41,12 +42,17 @@ def test_every_page_without_data_points_the_way(visit):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("sample", SAMPLES)
-def test_every_page_draws_each_sample_and_its_saved_result(space, visit, sample):
+def test_every_page_draws_each_sample_and_its_saved_result(space, visit, sample, monkeypatch):
     space.open_sample(sample)
-    plan = space.context.plan
+    plan, offered = space.context.plan, []
+    monkeypatch.setattr("pages._ui.blocks.exhibit_menu", lambda audit, chart, key: offered.append((audit, chart)))
     for page, title in TITLES.items():
         drawn = visit(page)
         assert drawn.title[0].value == title and not drawn.error, page
+        while offered:
+            audit, chart = offered.pop()
+            exhibit = exhibit_of(audit, chart, page, space.kept.get("attribute"))
+            assert blocks_of(audit, exhibit, 1)[0].title == f"Exhibit 1. {chart.title}"
     assert space.context.plan == plan, "Looking at the form must not change the set-up."
     space.job.wait()
     bar, _, findings = words(visit("compare")).partition(

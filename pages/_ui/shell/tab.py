@@ -25,12 +25,13 @@ def case_of_this_tab() -> Iterator[bool]:
         return
     watch_connection(current.forget)
     if current.case is None:
+        # Asked after the navigation is drawn: an answer that came before it would open the first page, not this one.
+        yield False
         told = _in_browser(key="tab name", data={"asking": connection}, on_name_change=_carry_on)
         if tab := told.get("name"):
             current.tab = str(tab)
             _hold(CASES.claim(browser_name() or connection, current.tab, connection), current.tab)
             st.rerun()
-        yield False
     elif current.case.connection != connection or not CASES.is_held_by(connection):
         st.session_state.pop("workspace", None)
         _say_it_is_elsewhere(current.case)
