@@ -52,7 +52,7 @@ def test_filters_add_up_and_the_reference_list_follows_them(visitor, start):
     visitor.click("Edit the groups")
     visitor.fill("Bands start at", "33")
     visitor.page.keyboard.press("Escape")
-    assert f"“{offered[-1]}” is no longer a group" in visitor.text()
+    assert f"“{offered[-1]}” is not among the new groups" in visitor.text()
 
     for _ in range(3):
         visitor.click("Undo")

@@ -209,5 +209,6 @@ def test_errors_and_verdicts_go_with_what_they_were_about(visitor, case, tmp_pat
 def test_the_sidebar_marks_pages_that_cannot_apply(visitor):
     visitor.click("Open the admissions sample")
     visitor.wait_for("school")
+    visitor.page.get_by_test_id("stSidebarNavViewButton").click()
     link = visitor.page.get_by_test_id("stSidebarNav").get_by_role("link", name="Thresholds", exact=True)
     assert "needs a score" in link.evaluate("link => getComputedStyle(link, '::after').content")

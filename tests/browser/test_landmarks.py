@@ -62,8 +62,8 @@ def test_health(visitor, shared):
 def test_callbacks(visitor, shared):
     start(visitor, shared, "callbacks")
     visitor.click("Hiring")
-    visitor.main.get_by_role("button", name="job_ad_id").click()
-    visitor.settle()
+    visitor.wait_for("job_ad_id")
+    visitor.click("They belong together")
     visitor.click("Jobs, products, dates and stages")
     visitor.choose("Repeat the audit for each", "job_city")
     finish(visitor, "callbacks")

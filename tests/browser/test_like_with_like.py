@@ -35,6 +35,7 @@ def test_a_lending_audit(visitor, shared, tmp_path):
     controls = ["pirat", "hirat", "chist", "mhist", "phist", "insurance", "selfemp"]
     keys["file_review"] = {"better": dict.fromkeys(controls[:4], "lower")}
     open_page(visitor, shared / "boston-mortgages.csv", tmp_path, **keys, controls=controls)
+    visitor.click("What to hold equal")
     visitor.choose("Controls", "ltv")
     visitor.main.get_by_text("The regression in full").click()
     visitor.main.get_by_text("How people are matched").click()

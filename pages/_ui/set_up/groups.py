@@ -91,13 +91,13 @@ def _attribute_fields(table: Table, name: str, current: Draft, draft: Draft) -> 
             groups,
             reference,
             f"reference {name} among {settings}",
-            placeholder="The largest group",
-            help="The group that the others are compared with.",
+            placeholder="The default",
+            help="The others are compared with it. By default it is the largest group or, of quartiles, the lowest.",
         )
     if reference:
         kept.pop(lost, None)
     elif lost in kept:
-        st.warning(literal(f"“{kept[lost]}” is no longer a group, so the largest is the reference until you choose."))
+        st.warning(literal(f"“{kept[lost]}” is not among the new groups, so the reference is the default."))
     return keeping(current, **dict.fromkeys(_GROUPING) | settings, reference=reference)
 
 
