@@ -23,11 +23,6 @@ def timed(work: Callable[[], T], runs: int = 1, clock: Callable[[], float] = tim
     return min(seconds), answer
 
 
-def time_of_children() -> float:
-    """The processor seconds of the processes that this one has started and waited for."""
-    return os.times().children_user + os.times().children_system
-
-
 def peak_gb() -> float:
     """The most memory that this process has held."""
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / _RSS_UNITS_PER_GB

@@ -6,9 +6,7 @@ python -m benchmarks.whole_audit [command | adult | pages | groups]
 import io
 import sys
 import tempfile
-import time
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from statistics import median
@@ -19,7 +17,7 @@ from playwright.sync_api import Browser, Page
 from pypdf import PdfReader
 
 import app
-from benchmarks.costs import command_cost, in_fresh_process, peak_gb, time_of_children, timed
+from benchmarks.costs import command_cost, in_fresh_process, peak_gb, timed
 from benchmarks.group_rates import fairlearn_rates
 from benchmarks.real_files import ADULT_PLAN, real_file
 from benchmarks.tables import show
@@ -27,9 +25,10 @@ from fairdash import run_audit
 from fairdash.data.samples import SAMPLES, lending
 from fairdash.export.documents.pdf import report_pdf
 from fairdash.stats.runtime.warm_up import compile_kernels
-from tests.browser.driver import QUIET_MS, Visitor, chromium, serve
+from tests.browser.driver import Visitor, chromium, serve
 
 PAGES = [title for pages in app.PAGES.values() for title in pages.values()]
+CHOOSING_A_FILE_MS = 8000
 PLAN = SAMPLES["lending"].plan
 EMPTY_APP = """
 import streamlit as st
@@ -55,21 +54,19 @@ def write(folder: Path, rows: int) -> tuple[Path, Path]:
 
 
 def command(folder: Path) -> None:
-    """In processor time. Ours includes starting Python and reading the file. Fairlearn gets a fifth of the rows."""
+    """Ours includes starting Python and reading the file."""
     compile_kernels()
     data, plan = write(folder, 1_000_000)
-    with ThreadPoolExecutor(1) as pool:
-        whole = pool.submit(timed, partial(command_cost, "audit", data, "--plan", plan), clock=time_of_children)
-        people = pd.read_csv(data, nrows=200_000)
-        people = people.assign(
-            age=pd.cut(people["age"], [0, *PLAN.attributes["age"].bands, 200], right=False).astype(str),
-            decision=(people["score"] >= 0.5).astype(int),
-            outcome=(people["repaid"] == "yes").astype(int),
-        )
-        peer, _ = timed(partial(fairlearn_rates, people, PLAN), clock=time.process_time)
-    ours, (_, memory) = whole.result()
-    row = [f"{ours:.1f} s, {memory:.2f} GB", f"{5 * peer:.0f} s", f"{ours / (5 * peer):.2f}"]
-    show(["Default audit of 1,000,000 rows", "Fairlearn's four rates on a fifth, times five", "Ratio"], [row])
+    ours, memory = command_cost("audit", data, "--plan", plan)
+    people = pd.read_csv(data)
+    people = people.assign(
+        age=pd.cut(people["age"], [0, *PLAN.attributes["age"].bands, 200], right=False).astype(str),
+        decision=(people["score"] >= 0.5).astype(int),
+        outcome=(people["repaid"] == "yes").astype(int),
+    )
+    peer, _ = timed(partial(fairlearn_rates, people, PLAN))
+    row = [f"{ours:.1f} s, {memory:.2f} GB", f"{peer:.0f} s", f"{ours / peer:.2f}"]
+    show(["Default audit of 1,000,000 rows", "Fairlearn's four rates", "Ratio"], [row])
 
 
 def adult(folder: Path) -> None:
@@ -94,9 +91,11 @@ def groups(folder: Path) -> None:
     show(["Groups", "Pages in the report", "Time", "Memory beyond the audit's"], [in_fresh_process(report_cost, 1000)])
 
 
-def seconds(step: Callable[[], object]) -> float:
-    """Until the page is drawn, less the moment for which the visitor then waits to be sure of it."""
-    return timed(step)[0] - QUIET_MS / 1000
+def first_findings(visitor: Visitor, data: Path) -> None:
+    visitor.page.get_by_test_id("stFileUploader").locator("input[type=file]").first.set_input_files(data)
+    visitor.page.get_by_role("button", name="Skip to the findings").click()
+    visitor.page.get_by_text("Clear gap").first.wait_for()
+    visitor.page.locator(".js-plotly-plot").locator("visible=true").first.wait_for()
 
 
 def seconds_to_change_page(page: Page, title: str) -> float:
@@ -117,8 +116,8 @@ def empty_page(browser: Browser, folder: Path) -> float:
 def visit(visitor: Visitor, data: Path, plan: Path) -> dict[str, float]:
     """Each page is timed on its second showing, once its modules are loaded."""
     visitor.upload("To resume", plan)
-    times = {"Upload and read": seconds(partial(visitor.start, data))}
-    times["First findings"] = seconds(partial(visitor.go, "Compare"))
+    visitor.page.wait_for_timeout(CHOOSING_A_FILE_MS)
+    times = {"From upload to the first finding's chart": timed(partial(first_findings, visitor, data))[0]}
     visitor.go("Report")
     visitor.wait_until_computed()
     for title in PAGES * 2:

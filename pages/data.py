@@ -1,6 +1,7 @@
 import streamlit as st
 
 from fairdash.data.samples import SAMPLES
+from pages._ui.blocks import load_charts_early
 from pages._ui.columns import show_columns
 from pages._ui.preparing.panels import show_preparation
 from pages._ui.preparing.preview import show_preview
@@ -57,3 +58,5 @@ for place, sample in zip(places, SAMPLES.values(), strict=False):
         if not has_own_file:
             st.markdown(sample.description)
 st.page_link("pages/report.py", label="Reopen or verify a saved result on Report", icon=":material/folder_open:")
+if not space.upload:
+    load_charts_early()

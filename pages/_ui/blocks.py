@@ -93,6 +93,13 @@ def show_matrix(matrix: Matrix, key: str, audit: Audit) -> tuple[str, int] | Non
     return _show_matrix(matrix, key, _Setting(audit.input.warnings, audit, 1))
 
 
+def load_charts_early() -> None:
+    """The browser takes seconds to load its charts and tables, which it can do while the auditor chooses a file."""
+    with st.container(key="unseen"):
+        st.plotly_chart({"data": [{"type": "scatter"}]}, config=CONFIG)
+        st.dataframe({"": [0]})
+
+
 def _show(blocks: Sequence[Block], key: str, setting: _Setting) -> None:
     for position, block in enumerate(blocks):
         match block:

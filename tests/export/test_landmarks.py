@@ -32,6 +32,8 @@ def test_the_briefs_first_page_states_the_known_finding_and_the_result_verifies(
 
 def test_joint_applications_do_not_lead_a_review_of_denials(shared):
     path = shared / "hmda-2024.csv"
-    first = run_audit(path, set_up(path, "lending", confirmed=LOANS_POOLED), only=["rate_ratio", "rate_difference"]).findings[0]
+    first = run_audit(
+        path, set_up(path, "lending", confirmed=LOANS_POOLED), only=["rate_ratio", "rate_difference"]
+    ).findings[0]
     assert (first.attribute, first.group) == ("derived_ethnicity", "Hispanic or Latino")
     assert "74 of 191 people against 124 of 463" in first.text

@@ -144,6 +144,16 @@ def test_a_plan_and_result_saved_in_format_2_open_whole_and_their_figures_stand(
     assert audit.findings[0].group == saved["findings"][0]["group"]
 
 
+def test_an_earlier_result_whose_reference_was_the_largest_quartile_stands(tmp_path):
+    people = pd.DataFrame({"age": np.repeat([20, 30, 40, 50, 60], [50, 55, 90, 40, 45]), "hired": [0, 1, 1, 0, 1] * 56})
+    plan, data = {"protected": ["age"], "positive_is": "favourable", "decision": {"column": "hired"}}, people.to_csv()
+    largest = {"attributes": {"age": {"kind": "numeric", "reference": "40 to under 50"}}}
+    (tmp_path / "people.csv").write_bytes(data.encode())
+    saved = json.loads(run_audit(tmp_path / "people.csv", plan | largest, only=["rate_difference"]).to_json())
+    del saved["plan"]["attributes"]["age"]["reference"]
+    assert check(saved | {"format": 2}, data.encode()).stands and not check(saved, data.encode()).stands
+
+
 def test_a_figure_whose_method_was_corrected_is_named_and_never_passed(saved, monkeypatch):
     correction = Correction(format=3, why="It was wrong.", covers=lambda plan, figure: figure.attribute == "sex")
     monkeypatch.setattr("fairdash.export.verification.figures._OF_EVERY_MEASURE", [correction])

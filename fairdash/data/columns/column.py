@@ -83,7 +83,7 @@ class TypedColumn:
     @property
     def is_in_per_cent(self) -> bool:
         """Whether its numbers are fractions that the file writes with a per cent sign."""
-        return self.table.has_percentages(self.name) or (self._ranges_are_fractions and self._has_per_cent_ranges)
+        return self.table.has_percentages(self.name) or (self._has_per_cent_ranges and self._ranges_are_fractions)
 
     def takes_as_per_cent(self, limits: Sequence[float]) -> bool:
         """Whether a plan's cutoff, band edges or range mean 80% by 80, and not by 0.8.

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 
 from fairdash.audit import Audit
-from fairdash.data.dataset import prepare
+from fairdash.data.dataset import Dataset, prepare
 from fairdash.engine.batch import Watcher
 from fairdash.engine.run import Run
 from fairdash.metrics.base import Detail, Metric, Need, Result
@@ -42,15 +42,24 @@ def measures_claimed(saved: Audit) -> list[str]:
 def as_it_was_set_up(saved: Audit, context: Context) -> Context:
     # Limits change no figure, and this version may refuse one that an earlier version let through.
     plan = context.plan.replace(limits=())
-    if saved.format > 1:
-        return context.succeeded_by(replace(context.data, plan=plan), context.system)
-    # Release 1 took a group such as "Not available" for a real one, which could be the reference or the benchmark.
     attributes = dict(plan.attributes)
-    for grouping in saved.input.groupings:
-        if not grouping.parts and not grouping.numeric:
-            settings = attributes.get(grouping.name, AttributeSettings())
-            attributes[grouping.name] = settings.model_copy(update={"answers": grouping.groups})
+    for name, defaults in _earlier_defaults(saved, context.data):
+        attributes[name] = attributes.get(name, AttributeSettings()).model_copy(update=defaults)
+    if attributes == plan.attributes:
+        return context.succeeded_by(replace(context.data, plan=plan), context.system)
     return Context(prepare(context.data.table, plan.replace(attributes=attributes)), context.system)
+
+
+def _earlier_defaults(saved: Audit, data: Dataset) -> Iterator[tuple[str, dict[str, object]]]:
+    """Attributes' settings that went without saying in the release that saved the result."""
+    for grouping in saved.input.groupings:
+        # Release 1 took a group such as "Not available" for a real one, which could be the reference or the benchmark.
+        if saved.format == 1 and not grouping.parts and not grouping.numeric:
+            yield grouping.name, {"answers": grouping.groups}
+    for attribute in data.attributes:
+        settings = data.plan.attributes.get(attribute.name, AttributeSettings())
+        if saved.format < 3 and attribute.edges and not settings.bands and settings.reference is None:
+            yield attribute.name, {"reference": attribute.labels[attribute.sizes.argmax()]}
 
 
 def recompute(saved: Audit, context: Context, watcher: Watcher | None) -> Recomputed:

@@ -224,7 +224,7 @@ METRICS: tuple[Metric, ...] = (
         unit="points",
         compute=partial(_each_attribute, "residual_trade_off", RESIDUAL_FORMS, _by_residualisation),
         fitted=Portion(forms=("half", "full")),
-        corrections=(refitted(Portion(forms=("half", "full"))),),
+        corrections=refitted(Portion(forms=("half", "full"))),
         forms=RESIDUAL_FORMS,
         pace="slow",
     ),

@@ -118,6 +118,7 @@ METRICS = (
         better="lower",
         unit="share",
         compute=_bounded_group_loss,
+        pace="slow",
     ),
     Metric(
         key="subgroup_fairness",
@@ -130,6 +131,7 @@ METRICS = (
         better="lower",
         unit="share",
         compute=_subgroup_fairness,
+        pace="slow",
         forms={"false_positive": "False positives", "false_negative": "False negatives"},
     ),
     Metric(

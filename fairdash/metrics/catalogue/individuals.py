@@ -170,6 +170,7 @@ METRICS = (
         better="lower",
         unit="share",
         compute=_between_group_share,
+        pace="slow",
         forms={"theil_index": "Of the Theil index", "generalised_entropy": "Of generalised entropy"},
     ),
 )

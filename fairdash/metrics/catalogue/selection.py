@@ -61,6 +61,7 @@ METRICS = (
         better="lower",
         unit="number",
         compute=_differential_fairness,
+        pace="slow",
     ),
     Metric(
         key="min_max_ratio",
@@ -72,6 +73,7 @@ METRICS = (
         better="higher",
         unit="ratio",
         compute=_min_max_ratio,
+        pace="slow",
         forms={
             "favourable_rate": "Favourable rate",
             "true_positive_rate": "True positive rate",

@@ -11,12 +11,10 @@ from fairdash.data.dataset import Dataset
 from fairdash.data.roles.attributes import Attribute
 from fairdash.data.roles.controls import Control, read_control
 from fairdash.errors import UndefinedError
-from fairdash.metrics.base import Metric, Need, Question, Result
+from fairdash.metrics.base import Metric, Need, Question, Result, has_many_rows
 from fairdash.metrics.context import Context
 from fairdash.metrics.further_keys import FurtherKey
 from fairdash.metrics.like_with_like.adjusting import ABSORBING
-from fairdash.metrics.reproducing import Correction
-from fairdash.plan import AttributeSettings
 from fairdash.stats.gaps.slopes import fit_slope
 
 
@@ -58,25 +56,9 @@ def _slope(data: Dataset, attribute: Attribute, form: str, response: FloatArray)
     )
 
 
-def _has_another_reference(context: Context) -> bool:
-    for attribute in context.data.attributes:
-        settings = context.plan.attributes.get(attribute.name, AttributeSettings())
-        is_default = attribute.edges and not settings.bands and settings.reference is None
-        if is_default and attribute.reference != attribute.sizes.argmax():
-            return True
-    return False
-
-
 FURTHER_KEYS = (
     FurtherKey("span", "How far apart the means of a numeric attribute's lowest and highest bands are"),
     FurtherKey("of_share", "Whether a numeric attribute lies between 0 and 1"),
-)
-CORRECTIONS = (
-    Correction(
-        format=3,
-        why="The reference among quartiles was the largest, and not the lowest.",
-        applies=_has_another_reference,
-    ),
 )
 METRICS = (
     Metric(
@@ -90,6 +72,7 @@ METRICS = (
         better="nearer 0",
         unit="amount",
         compute=_slopes,
+        is_large=has_many_rows,
         corrections=(ABSORBING,),
         forms={"decision": "Decision", "score": "Score"},
         form_units={"decision": "points"},

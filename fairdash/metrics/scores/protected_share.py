@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -38,11 +39,25 @@ T = TypeVar("T")
 
 
 _REVISED = "The protected share's models were revised, as its interval held the truth too seldom on real features."
+_DREW_ITS_FOLDS = "The direct share depended on the features, which drew its folds."
 
 
-def refitted(portion: Portion) -> Correction:
+def refitted(portion: Portion) -> tuple[Correction, ...]:
     """For figures that rest on the residual score, whose intervals do not allow for the choice of models."""
-    return Correction(format=2, why=f"They rest on the residual score. {_REVISED}", portion=portion)
+    rests = "They rest on the residual score."
+    return (
+        Correction(format=2, why=f"{rests} {_REVISED}", portion=portion),
+        Correction(format=3, why=f"{rests} {_DREW_ITS_FOLDS}", portion=portion, applies=_has_a_faint_share),
+    )
+
+
+def _has_a_faint_share(context: Context) -> bool:
+    """Nothing is taken out of the score where the share is 0, so the least change to a faint one can matter."""
+    for attribute in context.data.attributes if context.plan.features and context.data.score is not None else ():
+        with suppress(UndefinedError):
+            if not _estimate(context, _names(context, attribute.name)).with_proxies.low:
+                return True
+    return False
 
 
 def _names(context: Context, attribute: str | None) -> Names:
@@ -246,7 +261,7 @@ _HEADLINES = (
 
 _DIRECT_WITHOUT_FEATURES = Correction(
     format=3,
-    why="The direct share depended on the features, which drew its folds.",
+    why=_DREW_ITS_FOLDS,
     portion=Portion(forms=("direct", "with_proxies", "ceiling"), tables=()),
     applies=lambda context: bool(context.plan.features),
 )

@@ -205,7 +205,7 @@ METRICS = (
         honours=("cluster",),
         compute=_for_each_attribute("recoverability", _RECOVERED_FROM, _recoverability_and_dial),
         fitted=Portion(),
-        corrections=(refitted(Portion()), _EVERY_GROUP_DRAWN),
+        corrections=(*refitted(Portion()), _EVERY_GROUP_DRAWN),
     ),
     Metric(
         key="residual_accuracy",
@@ -223,7 +223,7 @@ METRICS = (
         pace="slow",
         compute=_for_each_attribute("residual_accuracy", _ACCURACY_OF, _accuracy),
         fitted=Portion(forms=("residual",)),
-        corrections=(refitted(Portion(forms=("residual",))), _FROM_THE_AUDITED),
+        corrections=(*refitted(Portion(forms=("residual",))), _FROM_THE_AUDITED),
     ),
     Metric(
         key="changed_decisions",
@@ -241,6 +241,6 @@ METRICS = (
         pace="slow",
         compute=_for_each_attribute("changed_decisions", CHANGES, _changed_decisions),
         fitted=Portion(),
-        corrections=(refitted(Portion()),),
+        corrections=refitted(Portion()),
     ),
 )

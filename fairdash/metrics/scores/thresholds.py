@@ -228,7 +228,7 @@ def _distance(key: str, title: str, explanation: str, unit: Unit, *headlines: He
         compute=partial(_compute, key, ("score",)),
         is_large=has_many_rows,
         fitted=_OF_THE_RESIDUAL,
-        corrections=(refitted(_OF_THE_RESIDUAL),),
+        corrections=refitted(_OF_THE_RESIDUAL),
         refine=partial(_compute, key, ("residual", "quantile_matched")),
     )
 

@@ -25,7 +25,8 @@ def group_quantiles(ordered: FloatArray, groups: IntArray, masses: FloatArray, l
     >>> group_quantiles(values, groups, masses, np.full(3, 0.5)).tolist()
     [2.5, 2.0, nan]
     """
-    by_group = np.argsort(groups, kind="stable")
+    # NumPy sorts narrow whole numbers by counting them.
+    by_group = np.argsort(groups.astype(np.min_scalar_type(-len(levels) - 1)), kind="stable")
     starts = np.searchsorted(groups[by_group], np.arange(len(levels) + 1))
     quantiles = np.full(len(levels), np.nan)
     for group in np.flatnonzero((np.diff(starts) > 0) & (np.abs(levels - 0.5) < 0.5 - _ROUNDING)):

@@ -31,7 +31,7 @@ def compile_kernels() -> None:
 
 def _warm_up() -> None:
     # First findings wait for these, and not for the kernels.
-    for library in ("scipy.optimize", "scipy.interpolate"):
+    for library in ("scipy.optimize", "scipy.interpolate", "matplotlib.ticker"):
         import_module(library)
     compile_kernels()
 
