@@ -65,7 +65,7 @@ def show_search(audit: Audit, attribute: str) -> None:
         )
     if context and not metric(SEARCH_KEY).lacking(context):
         if SEARCH_KEY not in audit.computed:
-            st.write("Try models that use fewer features, and test the best on people it has never seen.")
+            st.write("Try simpler models, and test the best on unseen people.")
         offer_to_search(audit)
     elif SEARCH_KEY not in (*audit.computed, *audit.skipped):
         st.info("No search was made for this result.")
@@ -123,7 +123,7 @@ def show_remedies(audit: Audit, attribute: str) -> None:
 
 audit = open_page(
     "Alternatives",
-    "Was a smaller gap within reach, and what would it have cost in accuracy?",
+    "Was a smaller gap within reach, and at what cost?",
     (SEARCH_KEY, *REPAIR_METRICS, *TRADE_OFFS.metrics, *SYSTEMS.metrics),
 )
 attribute = choose_attribute(audit, intersections=False)

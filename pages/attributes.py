@@ -21,7 +21,7 @@ if space.saved:
     st.info("This is the set-up of a saved result. Close it, in the sidebar, to change anything.")
     show(SET_UP.blocks(space.saved), "set-up")
     end_page()
-st.caption("Say what each column means. Any choices already filled in are guesses: check them against the read-back.")
+st.caption("Choices already filled in are guesses: check them against the read-back.")
 if space.table is None:
     point_to_data()
 show_news()

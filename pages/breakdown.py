@@ -12,14 +12,14 @@ from fairdash.views.breakdown.populations import POPULATIONS, population_blocks
 from fairdash.views.breakdown.segments import SEGMENTS, segment_blocks
 from fairdash.views.breakdown.stages import STAGES, stage_blocks
 from fairdash.views.section import Section
-from pages._ui.evidence import choose_attribute, linked_finding, open_page, show_blocks
+from pages._ui.evidence import choose_attribute, open_page, open_tab, show_blocks
 from pages._ui.set_up.breakdown import population_panel, segment_fields, stage_fields
 from pages._ui.set_up.form import field_key, panel
 from pages._ui.shell.session import workspace
 from pages._ui.text import literal
 
 _VIEWS = {
-    SEGMENTS: (segment_blocks, "Choose a column above, such as the job."),
+    SEGMENTS: (segment_blocks, "Choose a column, such as job."),
     PERIODS: (period_blocks, "Choose a date column above to see the gap by month, quarter or year."),
     STAGES: (stage_blocks, "Describe the stages above, in order, to see at which of them a gap arises."),
     POPULATIONS: (population_blocks, "Give this attribute's population above to compare the file with it."),
@@ -76,16 +76,12 @@ audit = open_page(
     (*SHOWN_IN_PARTS, *(key for section in _VIEWS for key in section.metrics)),
 )
 name = choose_attribute(audit)
-linked = finding.section if (finding := linked_finding()) else None
-first = next((section.title for section in _VIEWS if section.key == linked), None)
-tabs = st.tabs([section.title for section in _VIEWS], default=first, key="breakdown tab", on_change="rerun")
-for tab, (section, (build, _)) in zip(tabs, _VIEWS.items(), strict=True):
-    if not tab.open:
-        continue
+for tab, section in open_tab(list(_VIEWS)):
     with tab:
         if not workspace().saved:
             _show_settings(audit, name, section)
             _offer_to_drill(audit, section)
+        build, _ = _VIEWS[section]
         if blocks := build(audit, name):
             show_blocks(audit, blocks, section.key)
         else:

@@ -22,15 +22,18 @@ from pages._ui.blocks import claim_markdown, show_matrix
 from pages._ui.evidence import claim_in, link_to_evidence, open_slices, show_blocks, show_section
 from pages._ui.exploring.side_by_side import name_the_pair, show_pair
 from pages._ui.shell.session import workspace
+from pages._ui.text import literal
 
 MOST_FURTHER_FINDINGS = 50
+LONGEST_STORY_ABOVE_THE_GRID = 480
 Cell = tuple[HeadlineRow, str | None]
 
 
-def show_findings(audit: Audit, findings: Sequence[Finding], more: int = 0) -> None:
+def show_findings(audit: Audit, findings: Sequence[Finding], more: int = 0, *, brief: bool = False) -> None:
     for finding in findings:
         with st.container(horizontal=True, wrap=False):
-            st.markdown(claim_markdown(claim_in(audit, finding)), width="stretch")
+            claim = claim_in(audit, finding)
+            st.markdown(claim_markdown(replace(claim, figures="") if brief else claim), width="stretch")
             links = st.container(width=96, gap=None, horizontal_alignment="right")
             if len(audits) == 1:
                 link_to_evidence(finding, links)
@@ -38,9 +41,17 @@ def show_findings(audit: Audit, findings: Sequence[Finding], more: int = 0) -> N
                 links.markdown(f"[and {more} more](#further-findings)", width="content")
 
 
+def long_story(audit: Audit) -> str:
+    """The leading finding's figures, where they would push the grid off the first screen. They then follow it."""
+    figures = "".join(finding.figures for finding in leading(audit.findings)[:1])
+    return figures if len(figures) > LONGEST_STORY_ABOVE_THE_GRID / len(audits) else ""
+
+
 def show_answer(audit: Audit) -> None:
     if shown := leading(audit.findings):
-        show_findings(audit, shown[:1], more=len(audit.findings) - 1 if len(audits) == 1 else 0)
+        show_findings(
+            audit, shown[:1], more=len(audit.findings) - 1 if len(audits) == 1 else 0, brief=bool(long_story(audit))
+        )
     else:
         st.info(why_no_findings(audit))
 
@@ -95,6 +106,8 @@ cell = None
 for at, column in enumerate(st.columns(len(audits), gap="medium")):
     with column:
         cell = choose_cell(at) or cell
+        if story := long_story(audits[at]):
+            st.markdown(f"**The finding in full.** {literal(story)}")
 
 with st.container(border=cell is not None):
     if cell and cell[1]:

@@ -51,11 +51,11 @@ has_own_file = bool(space.upload and not space.is_sample)
 st.caption("A sample replaces your file, until you undo." if has_own_file else "The samples are synthetic.")
 places = [place for _ in range(0, len(SAMPLES), 3) for place in st.columns(3)]
 for place, sample in zip(places, SAMPLES.values(), strict=False):
-    with place.container(border=not has_own_file, height="stretch"):
-        if pressed(f"Open the {sample.title.lower()} sample", help=sample.description if has_own_file else None):
+    with place.container(border=not space.upload, height="stretch"):
+        if pressed(f"Open the {sample.title.lower()} sample", help=sample.description if space.upload else None):
             space.open_sample(sample.key)
             go_to("compare")
-        if not has_own_file:
+        if not space.upload:
             st.markdown(sample.description)
 st.page_link("pages/report.py", label="Reopen or verify a saved result on Report", icon=":material/folder_open:")
 if not space.upload:

@@ -12,7 +12,7 @@ from pages._ui.shell.case_controls import show_case_file
 from pages._ui.shell.news import ask_about_earlier_report
 from pages._ui.shell.session import workspace
 
-INTRODUCTION = "Turn the audit into evidence for a case file, in a form that the other side can reproduce."
+INTRODUCTION = "Evidence that the other side can reproduce."
 
 space = workspace()
 if space.saved is None and space.job_for(whole_file=True) is None:

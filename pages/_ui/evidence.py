@@ -1,6 +1,6 @@
 """The opening that every page of evidence shares."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NoReturn
 
@@ -15,10 +15,10 @@ from fairdash.metrics.context import Context
 from fairdash.metrics.recorded import recorded_only
 from fairdash.plan.wording import words
 from fairdash.views.applicability import takes_estimated_groups
-from fairdash.views.blocks import Block, Claim
+from fairdash.views.blocks import Block, Claim, Notice
 from fairdash.views.contents import SECTIONS, page_of
 from fairdash.views.overview.answer import claim_of
-from fairdash.views.section import Section, absences, never_pooled, source_line, sourced
+from fairdash.views.section import Section, never_pooled, source_line, sourced, why_absent
 from pages._ui.blocks import claim_markdown, show
 from pages._ui.exploring.side_by_side import show_page_twice
 from pages._ui.exploring.slice_bar import choose_groups, choose_slices, chosen_groups, finish_rows
@@ -140,6 +140,14 @@ def linked_finding() -> Finding | None:
     return finding
 
 
+def open_tab(sections: Sequence[Section]) -> Iterator[tuple[DeltaGenerator, Section]]:
+    """A tab for each section, of which only the open one is drawn. At first that is a linked finding's."""
+    linked = finding.section if (finding := linked_finding()) else None
+    first = next((section.title for section in sections if section.key == linked), None)
+    tabs = st.tabs([section.title for section in sections], default=first, key=f"{visit().page} tab", on_change="rerun")
+    return ((tab, section) for tab, section in zip(tabs, sections, strict=True) if tab.open)
+
+
 def _show_cautions(cautions: Sequence[str]) -> None:
     if not cautions:
         return
@@ -222,7 +230,8 @@ def require(audit: Audit, *metrics: str) -> None:
         show([unpooled], "absent")
         end_page()
     if not set(metrics) & set(audit.computed):
-        show(absences(audit, metrics), "absent")
+        reasons = dict.fromkeys(filter(None, (why_absent(audit, key) for key in metrics)))
+        show([Notice(reason) for reason in reasons], "absent")
         if set(metrics) & set(audit.skipped):
             link_to_set_up()
         end_page()

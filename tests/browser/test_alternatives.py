@@ -11,6 +11,7 @@ def test_an_auditor_finds_what_carries_the_gap_and_downloads_a_better_model(visi
     visitor.page.get_by_role("button", name="Open the lending sample").click()
     visitor.main.get_by_role("heading", name="Compare", exact=True).wait_for()
     visitor.go("Individuals")
+    visitor.click("Which inputs carry the gap")
     visitor.wait_for("through area_rating")
     visitor.click("Change one person's inputs, and see the score move")
     visitor.fill("area_rating", "3")

@@ -1,5 +1,6 @@
 import re
 from dataclasses import replace
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -68,6 +69,13 @@ def test_error_rates_are_titled_by_whom_they_are_among(decided, said):
     assert re.search(r"Predictive equality.*: Hardt's measure \| 30\.0 points", adverse)
     favourable = said(overview_blocks(decided(innocent + guilty), "group"))
     assert re.search(r"Equal opportunity.*: Hardt's measure \| 0\.0 points", favourable)
+
+
+def test_a_low_ratio_is_not_played_down_because_the_best_group_is_nearly_always_favoured(counted, said):
+    audit = counted([("A", 900, 1000), ("B", 450, 1000), ("C", 1, 4)])
+    text = said(impact_blocks(replace(audit, plan=audit.plan.replace(wording={"subject": "risk"})), "group"))
+    assert "lowest ratio to it is that of “B” (0.50). Lower still, among few people: “C” (0.28)." in text
+    assert "says little" not in text
 
 
 @pytest.mark.parametrize("positive_is", ["adverse", "favourable"])

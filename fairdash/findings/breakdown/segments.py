@@ -139,6 +139,8 @@ def across_segments(story: Story, column: str, segments: list[Segment]) -> Itera
             yield Remark(
                 f"Of those, it is widest {part_words(figures, widest.scope.part)}: {levels(widest)}, or {ratio}."
             )
+    # Once a group clearly fares worse overall, it is no news that it also falls behind some third group.
+    clear = [one for one in clear if not (head.is_clear and one.story == head.story and one.pair != head.pair)]
     if clear and clear[0].comparison not in alike and not head.row.scope:
         strongest = clear[0].comparison
         ratio = times(strongest.ratio) if strongest.quantity.is_share else ""

@@ -84,7 +84,7 @@ def _remarks(story: Story) -> Iterator[Remark]:
         if judged is not story.head:
             yield what_remains(story, judged)
         yield _other_fit(story, judged.comparison)
-        yield _odds(figures.plan, judged.comparison)
+        yield _odds(figures.plan, story.oriented(judged.comparison))
         yield Remark(overlap and f"The groups barely overlap: {overlap}.")
         yield Remark(_control_that_is_a_proxy(figures, judged.comparison))
 
@@ -102,8 +102,11 @@ def _odds(plan: Plan, comparison: Comparison) -> Remark:
     odds = next((row for row in comparison.quoted if row.metric == "adjusted_odds_ratio"), None)
     if odds is None:
         return Remark("")
-    who = people_in(plan, comparison.attribute, str(odds.group))
-    return Remark(f"The odds ratio for {who} is {format_estimate(odds.value, odds.low, odds.high, 'ratio')}.")
+    group, ends = str(odds.group), (odds.value, odds.low, odds.high)
+    if group != comparison.first.group and odds.value and odds.low and odds.high:
+        group, ends = comparison.first.group, (1 / odds.value, 1 / odds.high, 1 / odds.low)
+    who = people_in(plan, comparison.attribute, group)
+    return Remark(f"The odds ratio for {who} is {format_estimate(*ends, 'ratio')}.")
 
 
 def _control_that_is_a_proxy(figures: Figures, comparison: Comparison) -> str:

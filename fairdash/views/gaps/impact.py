@@ -58,13 +58,15 @@ def _lead(audit: Audit, grouping: Grouping, ratios: Rows, rate: str) -> Paragrap
         return Paragraph(f"No ratio can be given. {reason}")
     is_for_decisions = rate == "favourable_rate"
     sentences = [f"“{_compared_with(ratios)}” has the highest {mid_sentence(rate_title(audit.plan, rate) or rate)}."]
-    says_little = is_for_decisions and _nearly_everyone(audit, grouping, ratios)
     if words(audit.plan).four_fifths and (under := [row for row in read if row.extra["under_four_fifths"]]):
         sentences += _under_four_fifths(under)
     else:
-        sentences.append(f"The lowest ratio to it is that of {_listed(read[:1])}.")
-        if says_little:
-            sentences.append(_on_the_adverse_side(audit, grouping, read[0]))
+        lowest = next((row for row in read if not row.extra.get("small")), read[0])
+        sentences.append(f"The lowest ratio to it is that of {_listed([lowest])}.")
+        if lower := read[: read.index(lowest)]:
+            sentences.append(f"Lower still, among few people: {_listed(lower)}.")
+        if is_for_decisions and not lowest.extra["under_four_fifths"] and _nearly_everyone(audit, grouping, ratios):
+            sentences.append(_on_the_adverse_side(audit, grouping, lowest))
         elif words(audit.plan).four_fifths:
             sentences.append(_none_under(audit, grouping, ratios, read))
     if (chance := number(read[0], "chance")) is not None and chance < FOUR_FIFTHS:

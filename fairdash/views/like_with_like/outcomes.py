@@ -57,10 +57,12 @@ def _curves(audit: Audit, grouping: Grouping, role: LabelRole) -> list[Block]:
         return []
     noun = outcome_quantity(plan, role).noun.removeprefix("the ")
     label = noun[0].upper() + noun[1:]
+    in_all = sum(size > 0 for size in grouping.sizes)
+    some = f" {len(curves)} of {in_all:,} groups are drawn, the largest." if len(curves) < in_all else ""
     chart = Lines(
         title=f"{label} along the score, by {words(plan).column(grouping.name)}",
         caption="If the score meant the same for every group, the lines would lie together. Shading is the 95% "
-        "interval. Small groups are not drawn.",
+        f"interval.{some}",
         sample=people(points["n"].sum()),
         curves=curves,
         x=Axis("Share of people with a lower score", "share", low=0, high=1),

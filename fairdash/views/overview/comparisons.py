@@ -61,9 +61,10 @@ def _chart(audit: Audit, finding: Finding) -> Chart | None:
     in_parts = [one for one in finding.comparisons if one.scope.part and one.row.metric == head.row.metric]
     # A chart of segments holds two groups, and would drop the others.
     has_more_groups = bool(head.quoted) and len(audit.grouping(head.attribute).groups) > 2
-    if in_parts and (STAGE in in_parts[0].scope.part or not has_more_groups):
-        return _across_parts(audit, in_parts[0])
     alike = [one for one in others if (one.quantity, one.groups) == (head.quantity, head.groups) and not one.scope.part]
+    fades = finding.kind == "warning" and any(one.held_equal for one in alike)
+    if in_parts and not fades and (STAGE in in_parts[0].scope.part or not has_more_groups):
+        return _across_parts(audit, in_parts[0])
     if alike and head.gap:
         ordered = sorted([head, *alike], key=lambda one: bool(one.held_equal))
         return _gaps(audit, {capitalised(setting(audit, one)) or "Overall": one for one in ordered})

@@ -13,7 +13,7 @@ from fairdash.metrics.individuals.what_if import ModelInput, Value, first_person
 from fairdash.plan.quantities import score_quantity
 from fairdash.plan.wording import words
 from fairdash.views.blocks import Aside
-from fairdash.views.individuals.gap_parts import GAP_PARTS, group_blocks, groups_split, parts_table
+from fairdash.views.individuals.gap_parts import group_blocks, groups_split, parts_table
 from fairdash.views.section import absences
 from pages._ui.evidence import show_blocks
 from pages._ui.shell.session import workspace
@@ -23,9 +23,6 @@ _FIELDS_IN_A_ROW = 4
 
 
 def show_gap_parts(audit: Audit) -> None:
-    if audit.plan.score is None:
-        return
-    st.subheader(GAP_PARTS.title, anchor=False)
     show_blocks(audit, absences(audit, [KEY]), "parts-absent")
     gaps = {
         f"{words(audit.plan).column(name)}: {group}": (name, group)

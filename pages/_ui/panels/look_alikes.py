@@ -8,9 +8,9 @@ from fairdash.metrics.base import Need
 from fairdash.metrics.context import Context
 from fairdash.metrics.individuals.look_alikes import closest_pairs_decided_differently, look_up
 from fairdash.views.blocks import Aside
-from fairdash.views.individuals.hfm import HFM, closest_pairs_blocks, group_blocks, overview_blocks, pair_blocks
+from fairdash.views.individuals.hfm import closest_pairs_blocks, group_blocks, overview_blocks, pair_blocks
 from fairdash.views.section import absences
-from pages._ui.evidence import choose_attribute, link_to_set_up, live_context, show_blocks
+from pages._ui.evidence import choose_attribute, link_to_set_up, show_blocks
 from pages._ui.set_up.form import field_key, keeping, panel
 from pages._ui.shell.session import workspace
 from pages._ui.text import literal
@@ -18,15 +18,11 @@ from pages._ui.text import literal
 MOST_ROWS_SEARCHED_UNASKED = 100_000
 
 
-def show_distances() -> None:
-    audit = workspace().audit()
-    assert audit is not None
-    st.subheader(HFM.title, anchor=False)
+def show_distances(audit: Audit, context: Context | None) -> None:
     show_blocks(audit, absences(audit, ["hfm"]), "hfm-absent")
     if "hfm" in audit.skipped:
         link_to_set_up()
     show_blocks(audit, overview_blocks(audit, audit.plan.protected), "hfm")
-    context = live_context()
     can_look_up = context is not None and Need.FEATURES.is_met(context) and Need.ROWS.is_met(context)
     if can_look_up or "hfm" in audit.computed:
         name = choose_attribute(audit, intersections=False)

@@ -95,7 +95,7 @@ def _content_fields(audit: Audit) -> Draft:
             elif set(section.metrics) - expected - set(audit.skipped):
                 unasked.append(section)
     if unasked and not workspace().saved:
-        st.caption("Not computed yet, because they take longer:")
+        st.caption("These take longer:")
         with st.container(horizontal=True):
             for section in unasked:
                 offer_to_compute(literal(f"Compute: {section.title}"), section.metrics, audit)

@@ -24,7 +24,6 @@ def subject_fields(table: Table, draft: Draft) -> Draft:
         label_visibility="collapsed",
         key=field_key("subject"),
     )
-    st.caption("This chooses the words, the conventions and the report's sections.")
     return {"wording": keeping(wording, subject=subject)}
 
 
