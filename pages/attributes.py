@@ -10,7 +10,7 @@ from pages._ui.evidence import point_to_data
 from pages._ui.questions import ask_about, show_offers
 from pages._ui.set_up.form import edited
 from pages._ui.set_up.parts import show_form
-from pages._ui.shell.news import show_news
+from pages._ui.shell.notices import show_notice
 from pages._ui.shell.session import end_page, go_to, pressed, uploader, visit, workspace
 from pages._ui.text import literal
 
@@ -24,7 +24,7 @@ if space.saved:
 st.caption("Choices already filled in are guesses: check them against the read-back.")
 if space.table is None:
     point_to_data()
-show_news()
+show_notice()
 
 form, read_back = st.columns([6, 5], gap="large")
 with form:

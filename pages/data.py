@@ -6,7 +6,7 @@ from pages._ui.columns import show_columns
 from pages._ui.preparing.panels import show_preparation
 from pages._ui.preparing.preview import show_preview
 from pages._ui.shell.case_controls import holding_words
-from pages._ui.shell.news import show_news
+from pages._ui.shell.notices import show_notice
 from pages._ui.shell.session import go_to, pressed, uploader, workspace
 from pages._ui.text import literal
 
@@ -30,7 +30,7 @@ with right:
     uploader("To resume, add the case or the plan that you saved", "plan", space.open_file, type=["fairdash", "toml"])
 st.caption(holding_words())
 
-show_news()
+show_notice()
 if space.table is not None and not space.file_error:
     with st.container(horizontal=True, vertical_alignment="center"):
         if pressed("Next: confirm the columns", type="primary"):

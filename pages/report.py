@@ -9,7 +9,7 @@ from pages._ui.report.form import show_report_form
 from pages._ui.report.privacy import show_cost_of_withholding
 from pages._ui.report.saved import show_case_verification, show_reopening, show_two_audits
 from pages._ui.shell.case_controls import show_case_file
-from pages._ui.shell.news import ask_about_earlier_report
+from pages._ui.shell.notices import ask_about_earlier_report
 from pages._ui.shell.session import workspace
 
 INTRODUCTION = "Evidence that the other side can reproduce."

@@ -40,8 +40,8 @@ def _row_scale(title: str, names: Sequence[str], width: float, least: float) -> 
         total += height
     total = max(total, 2.0)
     title = wrap(title, max(total, 7, widest_word([title])), most_lines=4)
-    room = max(map(text_width, labels), default=0) + 0.8 + (text_height(title) + 0.5 if title else 0)
-    return Scale(title, total, 0, middles, labels, grid=False), heights, room
+    label_width = max(map(text_width, labels), default=0) + 0.8 + (text_height(title) + 0.5 if title else 0)
+    return Scale(title, total, 0, middles, labels, grid=False), heights, label_width
 
 
 def values_of(chart: Dots | Bars) -> list[float | None]:

@@ -58,10 +58,10 @@ def screen_figure(chart: Chart, width: float = FULL_WIDTH) -> go.Figure:
 
 def _legend_height(names: Sequence[str], width: float) -> float:
     """It has one line or else columns of equal width. The page may be narrower than it was laid out for."""
-    widths, room = [text_width(name) * 0.9 + 4 for name in names], width * 0.8
-    if sum(widths) <= room:
+    widths, available = [text_width(name) * 0.9 + 4 for name in names], width * 0.8
+    if sum(widths) <= available:
         return 2.5 * bool(names)
-    return 1 + math.ceil(len(names) / max(room // max(widths), 1)) * (max(map(text_height, names)) + 0.3)
+    return 1 + math.ceil(len(names) / max(available // max(widths), 1)) * (max(map(text_height, names)) + 0.3)
 
 
 def _text(text: str) -> str:

@@ -41,9 +41,9 @@ def in_grey(ink: str) -> str:
     return "#" + f"{round(0.3 * red + 0.59 * green + 0.11 * blue):02x}" * 3 + ink[7:]
 
 
-def printed_width(chart: Chart, room_mm: float) -> float:
+def printed_width(chart: Chart, available_mm: float) -> float:
     """How wide to draw a chart in a document."""
-    return min(SIZES_MM[chart.size][0], room_mm)
+    return min(SIZES_MM[chart.size][0], available_mm)
 
 
 def symbol(style: int) -> Symbol:

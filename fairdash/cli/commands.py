@@ -9,11 +9,11 @@ from pathlib import Path
 
 from fairdash.audit import Audit
 from fairdash.cli.cases import case_given, gather, read_case
+from fairdash.cli.early_findings import audit_aloud
 from fairdash.cli.exports import OUTPUT_FLAGS, PUBLISHED_FLAGS, Exports
 from fairdash.cli.outputs import check_outputs, read, write
 from fairdash.cli.plan_flags import plan_from, split_list
 from fairdash.cli.publishing import pooled, tell_what_is_withheld
-from fairdash.cli.telling import audit_aloud
 from fairdash.cli.terminal import print_blocks, print_problem, progress_line
 from fairdash.data.beyond_memory.counting import group_in_engine
 from fairdash.data.columns.values import quote_some

@@ -17,7 +17,7 @@ from fairdash.data.preparing import files_named
 from fairdash.data.reading import read_table
 from fairdash.data.samples import SAMPLES
 from fairdash.engine.batch import open_context
-from fairdash.engine.memory import require_room
+from fairdash.engine.memory import require_memory_for
 from fairdash.errors import InputError
 from fairdash.metrics.context import Context
 from fairdash.models.base import System
@@ -189,7 +189,7 @@ def _unpack(archive: zipfile.ZipFile) -> CaseFile:
     inputs = [entry.path for entry in (contents.data, *contents.files, contents.system) if entry]
     sizes = [(path, size(path)) for path in (_PLAN, *[_RESULT] * contents.has_result, *inputs)]
     _check_sizes(sizes)
-    require_room(sum(each for _, each in sizes))
+    require_memory_for(sum(each for _, each in sizes))
     plan = Plan.from_toml(read(_PLAN))
     result = Audit.from_json(read(_RESULT)) if contents.has_result else None
     if result and result.plan != plan:

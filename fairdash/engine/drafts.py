@@ -8,7 +8,7 @@ from typing import Any
 
 from fairdash.data.preparing import files_named
 from fairdash.data.preparing.funnel import EVERY_STAGE
-from fairdash.data.preparing.further import further_table
+from fairdash.data.preparing.further_files import further_table
 from fairdash.data.preparing.steps import columns_by_role
 from fairdash.data.table import Table
 from fairdash.errors import InputError

@@ -18,7 +18,7 @@ _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 _CONTAINER = Path("/sys/fs/cgroup")
 
 
-def require_room(size: int) -> None:
+def require_memory_for(size: int) -> None:
     """Running out of memory would end the server, and with it every case that it holds."""
     needed, free = _BYTES_NEEDED_FOR_EACH * size + _KEPT_FOR_OPEN_CASES, free_memory()
     if needed > free:

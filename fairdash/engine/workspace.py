@@ -38,7 +38,7 @@ class Workspace(SetUp):
         self.is_sample = False
         self.kept: dict[str, Any] = {}
         """Whatever else a page holds for the visitor, so that it goes with this file and no further."""
-        self.news: str | None = None
+        self.notice: str | None = None
         """What the last file or plan did to the set-up."""
         self.waiting_plan: Plan | None = None
         """A plan that came before its file."""
@@ -72,10 +72,10 @@ class Workspace(SetUp):
             self.open_plan(content)
         elif self._read and self._read[0] == Upload(content, name):
             (self.upload, self.settings), self.file_error, self.saved = self._read, None, None
-            self.news = f"{name} is already open, and your set-up is unchanged."
+            self.notice = f"{name} is already open, and your set-up is unchanged."
         elif self._read and name != self._read[0].name and name in map(upload_name, self.missing_files()):
             self.add_file(content, name)
-            self.news = f"{name} is added to {self._read[0].name}, as your plan says."
+            self.notice = f"{name} is added to {self._read[0].name}, as your plan says."
         else:
             self.upload = Upload(content, name)
             expected = self.waiting_plan.to_dict() if self.waiting_plan else self.draft
@@ -108,7 +108,7 @@ class Workspace(SetUp):
         if table.columns != self.table.columns and not fits(self.draft, table, self.files):
             draft = self.history.draft_under(self.upload, self.settings)
         self._begin(table, replace(self._snapshot(), settings=self.settings, draft=draft or self._suggest(table)))
-        self.news = None if draft else "The columns are different now. Your set-up returns if you change this back."
+        self.notice = None if draft else "The columns are different now. Your set-up returns if you change this back."
 
     def _set_up_new_file(self, table: Table, fresh: Snapshot) -> None:
         """The last file's further files describe other people, unless the auditor says that they do not."""
@@ -118,17 +118,17 @@ class Workspace(SetUp):
         if waiting and not columns_lacking(waiting, table):
             self.waiting_plan = None
             self._load(table, replace(fresh, draft=waiting.to_dict(), earlier_files=earlier_files))
-            self.news = f"{table.name} is set up by your plan."
+            self.notice = f"{table.name} is set up by your plan."
         elif has_work and (same_columns or fits(self.draft, table, self.files)):
             # A question left unanswered for the last file still stands for this one.
             draft, of_case = split_off_case(with_case(self.draft, self.earlier_report))
             kept = replace(fresh, draft=draft, system=self.system, earlier_files=earlier_files, earlier_report=of_case)
             self._begin(table, kept)
-            self.news = f"{table.name} has the columns of the last file, so your set-up is kept."
+            self.notice = f"{table.name} has the columns of the last file, so your set-up is kept."
         else:
             self._load(table, replace(fresh, draft=self._suggest(table)))
-            news = [f"{table.name} has other columns than the last file, so it starts afresh."] * has_work
-            self.news = " ".join([*news, *[hmda.NEWS] * hmda.is_hmda(table)]) or None
+            afresh = [f"{table.name} has other columns than the last file, so it starts afresh."] * has_work
+            self.notice = " ".join([*afresh, *[hmda.NOTICE] * hmda.is_hmda(table)]) or None
 
     def _suggest(self, table: Table) -> Draft:
         draft = suggest_plan(table)
@@ -186,11 +186,11 @@ class Workspace(SetUp):
         system = system_from_object(sample.model) if sample.model else None
         snapshot = Snapshot(upload, FileSettings(), sample.plan.to_dict(), system, is_sample=True)
         self._load(read_table(upload.content, upload.name), snapshot)
-        self.news = None if replaced is None else f"The sample has replaced {replaced.name} and its set-up."
+        self.notice = None if replaced is None else f"The sample has replaced {replaced.name} and its set-up."
 
     def open_plan(self, content: bytes) -> None:
         """Take a saved plan, before or after its file. One for another file changes nothing, and waits for that."""
-        self.waiting_plan, self.news = Plan.from_toml(content), None
+        self.waiting_plan, self.notice = Plan.from_toml(content), None
         if self.upload is None:
             return
         unchanged = self.settings, self.file_error
@@ -216,7 +216,7 @@ class Workspace(SetUp):
             system = self.system if same_source else None
             snapshot = replace(snapshot, system=system, is_sample=self.is_sample, files=self.files)
         self._load(table, snapshot)
-        self.news = f"Your plan is loaded for {table.name}, with {quote_some(plan.protected)} as protected."
+        self.notice = f"Your plan is loaded for {table.name}, with {quote_some(plan.protected)} as protected."
 
     def drop_waiting_plan(self) -> None:
         self.waiting_plan = None
@@ -228,7 +228,7 @@ class Workspace(SetUp):
         snapshot = Snapshot(case.data, case.plan.file, case.plan.to_dict(), case.open_system(), files=dict(case.files))
         self._load(table, replace(snapshot, is_sample=case.sample_model is not None))
         self.case_file, self.waiting_plan, self._suggested_features = case, None, None
-        self.news = f"The case is open, with {quote_some([case.data.name, *case.files])}."
+        self.notice = f"The case is open, with {quote_some([case.data.name, *case.files])}."
         if case.result:
             self._show_until_recomputed(case.result)
 
@@ -266,7 +266,7 @@ class Workspace(SetUp):
         assert table is not None
         self.history.step(back=back)
         self._begin(table, target)
-        self.news = None if target.upload is present.upload else f"Your set-up of {table.name} is back."
+        self.notice = None if target.upload is present.upload else f"Your set-up of {table.name} is back."
 
     def request_under(self, metrics: Sequence[str], **keys: Any) -> None:
         """Change the plan in order to compute these measures. See `restore_displaced_figures`."""
@@ -285,8 +285,8 @@ class Workspace(SetUp):
         self._displaced = None
         return is_unfinished
 
-    def dismiss_news(self) -> None:
-        self.news = None
+    def dismiss_notice(self) -> None:
+        self.notice = None
 
     def missing_files(self) -> list[str]:
         return [name for name in files_in(self.draft) if held_as(name, self.files) is None]

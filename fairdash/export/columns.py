@@ -1,8 +1,5 @@
 """The columns of the workbook and of the CSV downloads, in plain words."""
 
-from fairdash.metrics import registry
-from fairdash.metrics.base import Key
-
 OF_A_TABLE = (
     "The table's own columns, unrounded, with shares and points as fractions of 1. Those marked low and high are the "
     "ends of the interval."
@@ -100,14 +97,3 @@ def _in_words(key: str) -> str:
     if figure and end in _ENDS:
         return f"{_in_words(figure)}, {_ENDS[end]}"
     return (_OWN | _FURTHER).get(key) or key.replace("_", " ").capitalize()
-
-
-def figure_in_words(key: Key, part: str) -> str:
-    """One part of a saved figure, with titles in place of its keys.
-
-    >>> figure_in_words(Key("ks", "score", "sex", "F"), "p_holm")
-    'Largest gap at any cutoff (KS), Original score, sex, F: P-value adjusted for several tests'
-    """
-    if metric := next((metric for metric in registry.METRICS if metric.key == key.metric), None):
-        key = Key(metric.title, metric.forms.get(key.form or "", key.form), *key[2:])
-    return f"{key}: {_in_words(part)}"

@@ -39,7 +39,7 @@ def choose(grouping: Grouping, dossier: Dossier, *, parts_have_gaps: bool) -> li
     chosen: list[Chosen] = []
     for verdict in ("clear gap", "possible gap"):
         for of_check in by_check:
-            heads = [judged for judged in _worth_telling(of_check) if judged.verdict == verdict]
+            heads = [judged for judged in _worth_a_finding(of_check) if judged.verdict == verdict]
             new = [judged for judged in heads if not _is_told(judged, chosen)]
             has_led = any(one.head.check is of_check[0].check for one in chosen)
             chosen += [Chosen(head, follows=has_led or place > 0) for place, head in enumerate(new)]
@@ -52,7 +52,7 @@ def weightiest_first(judged: Judged) -> tuple[bool, int, float]:
     return not judged.is_clear, judged.rank, -judged.harm.low
 
 
-def _worth_telling(gaps: list[Judged]) -> list[Judged]:
+def _worth_a_finding(gaps: list[Judged]) -> list[Judged]:
     """A gap for each group that fares worse than the reference, and one for any other that says more."""
     first, check = gaps[0], gaps[0].check
     if not (check.is_main or check.adjusts):

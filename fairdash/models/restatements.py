@@ -17,7 +17,7 @@ from fairdash.data.table import Table
 from fairdash.errors import InputError
 
 _MOST_ROWS = 50_000
-_FEWEST_TELLING_ROWS = 10
+_FEWEST_UNCOMMON_ROWS = 10
 """A column that is nearly always the same can follow any other by luck."""
 _ROWS_PER_VALUE = 5
 _MOST_BANDS = 20
@@ -61,25 +61,25 @@ def _follows(table: Table, source: str, column: str, rows: IntArray) -> bool:
     """Whether knowing the source all but settles the column."""
     given, cells = table.levels(source).codes[rows], table.levels(column).codes[rows]
     sizes = np.bincount(cells, minlength=1)
-    telling = len(rows) - sizes.max()
-    if telling < _FEWEST_TELLING_ROWS:
+    uncommon = len(rows) - sizes.max()
+    if uncommon < _FEWEST_UNCOMMON_ROWS:
         return False
     if len(np.unique(given)) * _ROWS_PER_VALUE <= len(rows):
         pairs = pd.DataFrame({"given": given, "cell": cells}).value_counts()
         wrong = len(rows) - pairs.groupby(level="given").max().sum()
-        return bool(wrong <= _STRAY_SHARE * telling)
+        return bool(wrong <= _STRAY_SHARE * uncommon)
     # Values that are nearly all different settle any column, so here only their order counts.
     if (numbers := _numbers(table, source, rows)) is None:
         return False
     ranked = np.argsort(numbers)[: np.count_nonzero(~np.isnan(numbers))]
     if (bands := np.count_nonzero(sizes)) <= _MOST_BANDS:
         changes = np.count_nonzero(np.diff(cells[ranked]))
-        return bool(bands * _ROWS_PER_VALUE <= len(ranked) and 0 < changes < bands + _STRAY_SHARE * telling)
+        return bool(bands * _ROWS_PER_VALUE <= len(ranked) and 0 < changes < bands + _STRAY_SHARE * uncommon)
     if (values := _numbers(table, column, rows[ranked])) is None:
         return False
     steps = np.diff(values[np.isfinite(values)])
     rises, falls = np.count_nonzero(steps > 0), np.count_nonzero(steps < 0)
-    return bool(rises + falls >= _FEWEST_TELLING_ROWS and min(rises, falls) <= _STRAY_SHARE * (rises + falls))
+    return bool(rises + falls >= _FEWEST_UNCOMMON_ROWS and min(rises, falls) <= _STRAY_SHARE * (rises + falls))
 
 
 def _numbers(table: Table, column: str, rows: IntArray) -> FloatArray | None:

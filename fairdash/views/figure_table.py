@@ -18,7 +18,7 @@ def figure_table(metric: Metric, results: Sequence[Result], everyone: str) -> Gr
             return result.group
         return f"{result.attribute}, as a whole" if result.attribute else everyone
 
-    def further(key: str) -> list[Cell]:
+    def extra_cells(key: str) -> list[Cell]:
         return [result.extra.get(key) for result in results]
 
     cells: dict[Column, list[Cell]] = {
@@ -28,9 +28,9 @@ def figure_table(metric: Metric, results: Sequence[Result], everyone: str) -> Gr
         Column("Figure", metric.unit): [
             Estimate(row.value, row.low, row.high, "small group" * is_small(row)) for row in results
         ],
-        Column("Chance level", metric.unit): further("chance"),
+        Column("Chance level", metric.unit): extra_cells("chance"),
         Column("p", "p"): [result.p for result in results],
-        Column("Adjusted p", "p"): further("p_holm"),
+        Column("Adjusted p", "p"): extra_cells("p_holm"),
         Column("People", "people"): [result.n for result in results],
         Column("Note"): [None if result.note in shared else result.note for result in results],
     }

@@ -31,8 +31,8 @@ function scale(axis, values, from, to) {
   const known = values.filter((value) => value !== null);
   let low = axis.low ?? Math.min(...known);
   let high = axis.high ?? Math.max(...known);
-  const room = axis.unit === "number" ? 0 : (high - low) * 0.08;
-  [low, high] = [axis.low ?? low - room, axis.high ?? high + room];
+  const margin = axis.unit === "number" ? 0 : (high - low) * 0.08;
+  [low, high] = [axis.low ?? low - margin, axis.high ?? high + margin];
   if (!(low < high)) [low, high] = [(low || 0) - (axis.low === null ? 0.01 : 0), (low || 0) + 0.01];
   const rough = (high - low) / Math.max(2, Math.abs(to - from) / (from < to ? 60 : 40));
   const power = 10 ** Math.floor(Math.log10(rough));

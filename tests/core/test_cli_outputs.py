@@ -9,7 +9,7 @@ import sys
 import pytest
 
 from fairdash import Audit, Plan
-from fairdash.cli import commands, main, outputs, telling
+from fairdash.cli import commands, early_findings, main, outputs
 from fairdash.data.samples import lending
 from fairdash.engine.run import Run
 from fairdash.views.blocks import Bullets, Heading
@@ -124,7 +124,10 @@ def test_findings_are_printed_before_slow_measures_start_and_only_once(monkeypat
 
 def test_a_finding_that_a_slow_measure_changes_is_printed_again():
     final = [Heading("Findings"), Bullets(["New.", "Kept."])]
-    assert telling._untold(final, ["Old.", "Kept."]) == [Heading("Findings, revised with every measure"), final[1]]
+    assert early_findings._untold(final, ["Old.", "Kept."]) == [
+        Heading("Findings, revised with every measure"),
+        final[1],
+    ]
 
 
 def test_flags_reach_the_plan():

@@ -62,7 +62,7 @@ def test_whatever_replaces_a_set_up_says_so_and_can_be_undone(space, replace):
     before = space.context.plan
     replace(space)
     replaced = space.draft
-    assert space.news and "report" not in replaced
+    assert space.notice and "report" not in replaced
     space.undo()
     assert (space.table.name, space.context.plan) == ("people.csv", before)
     space.redo()
@@ -79,7 +79,7 @@ def test_a_broken_plan_is_refused_whole(space):
 def test_changing_the_header_row_and_back_loses_nothing(space):
     before = space.context.plan
     space.read_with(FileSettings(header_row=3))
-    assert "score" not in space.table.columns and "change this back" in space.news
+    assert "score" not in space.table.columns and "change this back" in space.notice
     space.read_with(FileSettings())
     assert space.context.plan == before
 

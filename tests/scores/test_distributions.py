@@ -10,9 +10,9 @@ from fairdash.errors import UndefinedError
 from fairdash.stats.scores.distributions import (
     Distribution,
     compare,
+    representative_cutoffs,
     score_distances,
     selected_among_first,
-    telling_cutoffs,
 )
 from fairdash.stats.scores.grids import shared_bins
 from fairdash.stats.scores.selection import select_same_number
@@ -109,7 +109,7 @@ def test_a_groups_share_of_the_places_matches_selecting_row_by_row(high):
 @pytest.mark.parametrize("outlier", [5.0, 1.7e308])
 def test_summaries_stay_small_and_follow_the_crowd(outlier):
     scores = Distribution.of(np.r_[np.random.default_rng(0).normal(size=100_000), -outlier, outlier])
-    cutoffs, edges = telling_cutoffs(scores), shared_bins(scores, [])
+    cutoffs, edges = representative_cutoffs(scores), shared_bins(scores, [])
     assert len(cutoffs) < 130
     assert np.diff(scores.selected(cutoffs, "<=")).max() < 0.03 * scores.size
     assert len(edges) < 45 and -3 < edges[0] < -2.5 and 2.5 < edges[-1] < 3

@@ -152,11 +152,13 @@ def _two_scales(data: Dataset, used: ColumnInUse) -> list[OpenQuestion]:
         f"{data.people_in(large):,} {_range_of(numbers[large])}, with nothing between."
     )
     answers, setting = [], "If so, put them on one scale in the file, or keep one with a [filter]."
-    if telling := _column_that_tells_apart(data, name, small, large):
-        sides = [_texts_of(data, telling, side) for side in (large, small)]
-        evidence += f" “{telling}” tells the two apart."
-        answers = [Answer(f"Audit only {quote_some(side)}", {"filter": {telling: side}}) for side in sides]
-        setting = f"If so, put them on one scale in the file, or write {in_a_plan(telling, sides[0])} under [filter]."
+    if unit_column := _column_that_tells_apart(data, name, small, large):
+        sides = [_texts_of(data, unit_column, side) for side in (large, small)]
+        evidence += f" “{unit_column}” tells the two apart."
+        answers = [Answer(f"Audit only {quote_some(side)}", {"filter": {unit_column: side}}) for side in sides]
+        setting = (
+            f"If so, put them on one scale in the file, or write {in_a_plan(unit_column, sides[0])} under [filter]."
+        )
     question = f"Does “{name}” mix two units, such as amounts by the hour and by the year?"
     as_read = "It is all in one unit"
     return ask(

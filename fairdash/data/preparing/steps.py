@@ -15,7 +15,7 @@ from fairdash.data.columns.column import unknown_marks
 from fairdash.data.preparing.arithmetic import is_head_count
 from fairdash.data.preparing.deriving import derive
 from fairdash.data.preparing.funnel import with_overall_column
-from fairdash.data.preparing.further import further_table, release_unused
+from fairdash.data.preparing.further_files import further_table, release_unused
 from fairdash.data.preparing.joining import join_file
 from fairdash.data.preparing.stacking import stack_files
 from fairdash.data.preparing.unpivoting import unpivot_table

@@ -11,7 +11,7 @@ import pandas as pd
 
 from fairdash.data.columns.dates import DateOrderError, read_dates
 from fairdash.data.columns.non_answers import non_answers_among, strangers_among
-from fairdash.data.preparing.further import further_table
+from fairdash.data.preparing.further_files import further_table
 from fairdash.data.preparing.steps import preparing_plan, with_columns
 from fairdash.data.reading.preview import first_rows
 from fairdash.data.roles.counts import shares_in

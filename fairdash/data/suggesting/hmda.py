@@ -92,7 +92,7 @@ _SET_BY_THE_DECISION = (
     "action_taken purchaser_type interest_rate rate_spread hoepa_status total_loan_costs total_points_and_fees "
     "origination_charges discount_points lender_credits initially_payable_to_institution denial_reason"
 )
-NEWS = (
+NOTICE = (
     "This is the public HMDA layout, so its codes, non-answers and usual reference groups are filled in. "
     "Income is in thousands of dollars."
 )
@@ -103,11 +103,6 @@ def is_hmda(table: Table) -> bool:
     if not set(_SIGNATURE) <= set(table.columns):
         return False
     return set(distinct_values(table, "action_taken")) <= set(_CODES["action_taken"])
-
-
-def is_joint(group: str) -> bool:
-    """The layout's label for two applicants who differ in race, ethnicity or sex, which is nobody's own group."""
-    return group == "Joint"
 
 
 def groups_of_couples(table: Table, attributes: Sequence[str], labels: Sequence[str]) -> list[str]:

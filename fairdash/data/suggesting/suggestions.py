@@ -237,10 +237,12 @@ def suggest_features(table: Table, keys: dict[str, Any]) -> list[str]:
     design = [keys.get(key) for key in ("cluster", "weight", "identifier")]
     names = [column for key, column in suggest_names(table).items() if key in ("surname", "first_name")]
     ruled_out = {*taken, *design, *afterwards, *names, *suggest_probabilities(table).values()}
-    telling_names = " ".join((*_KINDS_OF_ATTRIBUTE, _IDENTIFIER, "denial reason decision outcome prediction predicted"))
+    names_of_other_roles = " ".join(
+        (*_KINDS_OF_ATTRIBUTE, _IDENTIFIER, "denial reason decision outcome prediction predicted")
+    )
     features: list[str] = []
     for name in table.columns:
-        if name in ruled_out or _mentions(name, telling_names) or not _could_be_input(table, name):
+        if name in ruled_out or _mentions(name, names_of_other_roles) or not _could_be_input(table, name):
             continue
         if any(_restates(table, name, other) for other in taken):
             continue

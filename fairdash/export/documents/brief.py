@@ -11,7 +11,7 @@ from fairdash.audit import Audit
 from fairdash.export.documents import appendices
 from fairdash.export.documents.document import Chapter, Document, document_of
 from fairdash.export.documents.first_page import first_page
-from fairdash.export.documents.room import lines_of_claim, lines_of_text, those_that_fit
+from fairdash.export.documents.page_length import lines_of_claim, lines_of_text, those_that_fit
 from fairdash.export.documents.selection import Selection, select
 from fairdash.export.documents.tested import tested_blocks
 from fairdash.findings import Finding
@@ -55,8 +55,8 @@ def _more_in_the_report(count: int, noun: str) -> list[Block]:
     return [Paragraph(f"The full report gives {plural(count, noun)}.", quiet=True)] if count else []
 
 
-def _bullets(sentences: Sequence[str], room: float, noun: str) -> list[Block]:
-    printed = those_that_fit(sentences, lines_of_text, room)
+def _bullets(sentences: Sequence[str], lines_left: float, noun: str) -> list[Block]:
+    printed = those_that_fit(sentences, lines_of_text, lines_left)
     return [Bullets(printed), *_more_in_the_report(len(sentences) - len(printed), noun)]
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from fairdash.audit import Audit
 from fairdash.export.documents.document import Chapter, title_facts
-from fairdash.export.documents.room import TITLE_WIDTH, lines_of, lines_of_text, those_that_fit
+from fairdash.export.documents.page_length import TITLE_WIDTH, lines_of, lines_of_text, those_that_fit
 from fairdash.export.documents.selection import Selection
 from fairdash.findings import Finding
 from fairdash.findings.finding import heads
@@ -60,14 +60,14 @@ def first_page(chosen: Selection) -> FirstPage:
     facts = " ".join(f"{label}: {value}" for label, value in title_facts(audit))
     note = settings.notes.get(FINDINGS.key, "").strip().splitlines()
     before, after, cautions = _open_questions(audit), _limits(chosen), _cautions(chosen)
-    room = _LINES[settings.paper] - _LINES_OF_CLOSING - 2 * lines_of_text(settings.title, TITLE_WIDTH)
-    room -= sum(map(lines_of_text, [facts, *note])) + sum(
+    lines_left = _LINES[settings.paper] - _LINES_OF_CLOSING - 2 * lines_of_text(settings.title, TITLE_WIDTH)
+    lines_left -= sum(map(lines_of_text, [facts, *note])) + sum(
         map(lines_of, [_question(chosen), *before, *after, *cautions])
     )
     drawn = [chosen.publish(block) for block in picture(audit, shown)]
     lines_of_picture = sum(map(lines_of, drawn))
-    has_the_picture = lines_of(_claims(audit, shown[:1])) + lines_of_picture <= room
-    while len(shown) > 1 and lines_of(_claims(audit, shown)) + lines_of_picture * has_the_picture > room:
+    has_the_picture = lines_of(_claims(audit, shown[:1])) + lines_of_picture <= lines_left
+    while len(shown) > 1 and lines_of(_claims(audit, shown)) + lines_of_picture * has_the_picture > lines_left:
         shown = shown[:-1]
     answer = [*before, _claims(audit, shown), *after, *(drawn if has_the_picture else ()), *cautions]
     rest = [finding for finding in ranked if finding not in shown]

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from fairdash.audit import Audit
 from fairdash.charts.style import text_width
-from fairdash.export.documents.room import LINE_WIDTH, those_that_fit
+from fairdash.export.documents.page_length import LINE_WIDTH, those_that_fit
 from fairdash.export.documents.selection import Selection
 from fairdash.formatting import join_words, mid_sentence
 from fairdash.metrics import registry

@@ -23,8 +23,6 @@ from fairdash.export.documents.report import report_document
 from fairdash.export.documents.word_styles import add_field, element
 from fairdash.metrics.context import Context
 
-MIME = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
-
 _PAPER_MM = {"a4": (210, 297), "letter": (215.9, 279.4)}
 _TALLEST_PICTURE = Mm(195)
 _MOST_ROWS_KEPT_TOGETHER = 12

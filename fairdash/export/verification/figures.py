@@ -19,7 +19,7 @@ from fairdash.metrics.reproducing import Correction, Portion
 from fairdash.topics import declared
 
 _REFITTED = "They come from fitted models, and the result names other versions of the libraries. Verify it with those."
-_LEAST_ROOM = 0.005
+_LEAST_TOLERANCE = 0.005
 _QUESTIONS = "Open questions"
 _OF_EVERY_MEASURE: list[Correction] = declared("metrics", "CORRECTIONS")
 
@@ -58,9 +58,9 @@ def _is_near(saved: Result, fresh: Result | None) -> bool:
     """Within the uncertainty of the recomputed figure. The saved interval is not used, as it may have been widened."""
     if fresh is None or fresh.value is None or saved.value is None or saved.n != fresh.n:
         return False
-    room = max([_LEAST_ROOM, *(abs(end - fresh.value) for end in (fresh.low, fresh.high) if end is not None)])
+    tolerance = max([_LEAST_TOLERANCE, *(abs(end - fresh.value) for end in (fresh.low, fresh.high) if end is not None)])
     pairs = ((saved.value, fresh.value), (saved.low, fresh.low), (saved.high, fresh.high))
-    return all(abs(one - other) <= room for one, other in pairs if one is not None and other is not None)
+    return all(abs(one - other) <= tolerance for one, other in pairs if one is not None and other is not None)
 
 
 def _fields(row: Result) -> dict[str, object]:

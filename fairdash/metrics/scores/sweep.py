@@ -16,7 +16,7 @@ from fairdash.metrics.scores.forms import Form, cutoff_rule, distributions, draw
 from fairdash.stats.inference.by_group import estimate_rates
 from fairdash.stats.inference.counts import Tally
 from fairdash.stats.inference.estimates import Estimates, ExactRates
-from fairdash.stats.scores.distributions import Distribution, selected_among_first, telling_cutoffs
+from fairdash.stats.scores.distributions import Distribution, representative_cutoffs, selected_among_first
 from fairdash.stats.scores.selection import selects_high
 
 Columns = dict[str, Any]
@@ -32,7 +32,7 @@ _FEWEST_CUTOFFS = 15
 def cutoffs_to_sweep(context: Context, groups: Sequence[Distribution]) -> FloatArray:
     """Cutoffs across the range of the scores, and the plan's own."""
     assert context.plan.score
-    cutoffs, own = telling_cutoffs(Distribution.pooled(groups)), context.plan.score.cutoff
+    cutoffs, own = representative_cutoffs(Distribution.pooled(groups)), context.plan.score.cutoff
     if not context.data.design.is_simple:
         assert context.data.score is not None
         affordable = max(_MOST_ROWS_TIMES_CUTOFFS // len(context.data.score), _FEWEST_CUTOFFS)

@@ -109,7 +109,7 @@ def _spread(low: float, high: float, count: int) -> FloatArray:
     return np.linspace(low / 2, high / 2, count) * 2
 
 
-def telling_cutoffs(scores: Distribution) -> FloatArray:
+def representative_cutoffs(scores: Distribution) -> FloatArray:
     """Every distinct score if they are few; otherwise round numbers that cover both their range and their crowds."""
     values = scores.values
     if len(values) <= MAX_EXACT_CUTOFFS:

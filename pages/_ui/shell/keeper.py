@@ -36,7 +36,7 @@ def _answer(drawing: str) -> None:
         if current.owes_memory:
             current.owes_memory = False
             return_memory()
-        if question.get("atRest") and _has_news(current.awaited):
+        if question.get("atRest") and _has_new_figures(current.awaited):
             st.rerun()
     progress = st.container()
     with progress:
@@ -60,7 +60,7 @@ def _draw_page() -> None:
     st.rerun()
 
 
-def _has_news(awaited: Awaited | None) -> bool:
+def _has_new_figures(awaited: Awaited | None) -> bool:
     job = workspace().jobs.on_show(whole_file=awaited.whole_file) if awaited else None
     return bool(awaited and job and frozenset(job.steps_left(awaited.metrics)) != awaited.steps)
 
@@ -68,7 +68,7 @@ def _has_news(awaited: Awaited | None) -> bool:
 def _show_progress(awaited: Awaited) -> bool:
     """Returns whether there is anything to wait for."""
     job = workspace().jobs.on_show(whole_file=awaited.whole_file)
-    if job is None or not (awaited.steps or _has_news(awaited)):
+    if job is None or not (awaited.steps or _has_new_figures(awaited)):
         return False
     with st.container(horizontal=True, wrap=False, vertical_alignment="center", key="progress"):
         if activity := job.activity(awaited.metrics):
@@ -81,7 +81,7 @@ def _show_progress(awaited: Awaited) -> bool:
             st.button("Resume", key="resume measures", on_click=_resume)
         else:
             st.progress(1.0, "Done. The figures will appear in a moment.")
-    return _has_news(awaited)
+    return _has_new_figures(awaited)
 
 
 def _cancel() -> None:

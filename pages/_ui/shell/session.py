@@ -14,7 +14,7 @@ import streamlit as st
 
 from fairdash.engine.drafts import Draft
 from fairdash.engine.held_cases import HeldCase
-from fairdash.engine.memory import require_room
+from fairdash.engine.memory import require_memory_for
 from fairdash.engine.workspace import Workspace
 from fairdash.errors import InputError
 from pages._ui.shell.server import drop_upload
@@ -153,7 +153,7 @@ def uploader(label: str, key: str, receive: Callable[[bytes, str], object], **op
             current.uploads_taken[key] += 1
             current.refusals.clear()
             try:
-                require_room(file.size)
+                require_memory_for(file.size)
                 receive(file.getvalue(), file.name)
             except InputError as error:
                 current.refusals[key] = (space.generation, str(error))

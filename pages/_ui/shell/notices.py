@@ -13,15 +13,15 @@ from pages._ui.shell.session import uploader, workspace
 from pages._ui.text import literal
 
 
-def show_news() -> None:
+def show_notice() -> None:
     space = workspace()
     with st.container():
         if space.waiting_plan:
             _show_waiting_plan(space, space.waiting_plan)
-        elif space.news:
+        elif space.notice:
             with st.container(horizontal=True, vertical_alignment="center"):
-                st.info(literal(space.news))
-                st.button("Dismiss", on_click=space.dismiss_news, type="tertiary")
+                st.info(literal(space.notice))
+                st.button("Dismiss", on_click=space.dismiss_notice, type="tertiary")
         _ask_for_missing_files(space)
         ask_about_earlier_report()
 

@@ -52,7 +52,7 @@ def lines_of(block: Block) -> float:
     return drawing + lines_of_text(block.title, _LIST_WIDTH) + 0.8 * beneath + 2
 
 
-def those_that_fit(items: Iterable[T], lines: Callable[[T], float], room: float) -> list[T]:
+def those_that_fit(items: Iterable[T], lines: Callable[[T], float], lines_left: float) -> list[T]:
     """The first few."""
     listed = list(items)
-    return listed[: sum(used <= room for used in accumulate(map(lines, listed)))]
+    return listed[: sum(used <= lines_left for used in accumulate(map(lines, listed)))]
