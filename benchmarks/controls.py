@@ -17,6 +17,7 @@ from threadpoolctl import threadpool_limits
 from benchmarks.costs import in_fresh_process, peak_gb, timed
 from benchmarks.tables import show
 from fairdash import Plan, run_audit
+from fairdash.findings.judging import judge
 
 ROWS, CONTROLS = 1_000_000, 30
 MEASURES = ["adjusted_difference", "adjusted_odds_ratio"]
@@ -195,7 +196,9 @@ def level(runs: int) -> None:
             audit = run_audit(people, Plan(protected=["group"], positive_is="adverse", **keys), only=[metric])
             [row] = audit.select(metric)
             p, curved = (1 if value is None else value for value in (row.p, row.extra.get("p_curved", row.p)))
-            is_clear = any((finding.kind, finding.metric) == ("clear gap", metric) for finding in audit.findings)
+            # A clear gap after controls is usually told within the raw gap's finding, so the comparison is asked.
+            judged = judge(audit.with_supporting())["group"].judged
+            is_clear = any(one.is_clear and one.row.metric == metric for one in judged)
             seen.append((p < 0.05, p < 0.01, curved < 0.05, is_clear))
         rows.append([label, *(f"{share:.1%}" for share in np.mean(seen, axis=0))])
     show(["No true gap", "p < 0.05", "p < 0.01", "With curves, p < 0.05", "False clear gap"], rows)
