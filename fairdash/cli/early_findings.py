@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 
 from fairdash.audit import Audit
 from fairdash.cli.terminal import print_blocks, progress_line
+from fairdash.engine.batch import take_steps
 from fairdash.engine.run import Run, describe_input
 from fairdash.errors import UndefinedError
 from fairdash.metrics.base import Need
@@ -34,11 +34,7 @@ def audit_aloud(context: Context, only: list[str] | None, *, in_full: bool, also
 
 def _work(run: Run, *, quick_only: bool) -> None:
     with progress_line() as watcher:
-        while steps := run.steps_left():
-            step = steps[0]
-            if quick_only and (not step.metric.is_quick(run.context) or step.refining):
-                return
-            run.take(step, partial(watcher, step.metric.title))
+        take_steps(run, watcher, quick_only=quick_only)
 
 
 def _ready_findings(run: Run) -> list[str]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
 from os import PathLike
@@ -17,14 +18,16 @@ from fairdash.data.dataset import prepare
 from fairdash.data.preparing import needs_whole_file
 from fairdash.data.reading import read_path, table_from_frame
 from fairdash.data.table import Table
-from fairdash.engine.run import Run
+from fairdash.engine.run import Run, Step
 from fairdash.errors import InputError
+from fairdash.metrics.base import has_many_rows
 from fairdash.metrics.context import Context
 from fairdash.models.base import System
 from fairdash.models.loading import system_from_bytes, system_from_object, system_from_probe
 from fairdash.plan import Plan
 from fairdash.plan.model import is_awaited, named_file
 from fairdash.progress import Progress, ignore_progress
+from fairdash.stats.runtime.warm_up import warm_up
 
 PlanLike = Plan | Mapping[str, Any] | str | PathLike[str]
 Watcher = Callable[[str, float], None]
@@ -63,9 +66,35 @@ def run_audit(frame_or_path: Any, plan: PlanLike, model: Any = None, only: Itera
 
 def compute(context: Context, only: Iterable[str] | None = None, watcher: Watcher | None = None) -> Audit:
     run = Run(context, only)
-    while steps := run.steps_left():
-        run.take(steps[0], partial(watcher, steps[0].metric.title) if watcher else ignore_progress)
+    take_steps(run, watcher)
     return run.audit()
+
+
+def take_steps(run: Run, watcher: Watcher | None, *, quick_only: bool = False) -> None:
+    """On a large file two measures go at once, since each spends much of its time on one core, sorting."""
+
+    def take(step: Step) -> None:
+        run.take(step, partial(watcher, step.metric.title) if watcher else ignore_progress)
+
+    context = run.context
+    # A model answers one question at a time.
+    may_overlap = not quick_only and has_many_rows(context) and context.system is None
+    while steps := run.steps_left():
+        first = steps[0]
+        if quick_only and (not first.metric.is_quick(context) or first.refining):
+            return
+        alike = [step for step in steps if step.refining == first.refining and _can_overlap(step)]
+        if may_overlap and first in alike and any(step.metric.pace == "slow" for step in alike):
+            # Two threads that import one library at once can deadlock.
+            warm_up()
+            with ThreadPoolExecutor(2) as pool:
+                list(pool.map(take, alike))
+        else:
+            take(first)
+
+
+def _can_overlap(step: Step) -> bool:
+    return not step.repeating and step.metric.pace != "on request"
 
 
 def as_plan(plan: PlanLike) -> Plan:

@@ -67,7 +67,7 @@ def _described(context: Context, decision_word: str) -> InputSummary:
 
 
 class Run:
-    """Steps are taken by one thread at a time; `audit` may be read from another meanwhile."""
+    """A measure's steps are taken in turn, but different measures' may overlap, and `audit` may be read meanwhile."""
 
     def __init__(self, context: Context, only: Iterable[str] | None = None, within: Slice | None = None) -> None:
         check_limits(context.plan, context.data)

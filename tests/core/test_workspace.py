@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 from fairdash import InputError, Plan, Result, run_audit
-from fairdash.data.samples import lending
+from fairdash.data.samples import SAMPLES, lending
 from fairdash.engine.workspace import Workspace
 from fairdash.metrics import registry
 from fairdash.metrics.context import once
@@ -197,7 +197,7 @@ def test_forgetting_returns_the_memory():
     script = """
 from threading import Thread
 import psutil
-from fairdash.data.samples import lending
+from fairdash.data.samples import SAMPLES, lending
 from fairdash.engine.memory import return_memory, use_returnable_memory
 from fairdash.engine.workspace import Workspace
 
@@ -214,3 +214,15 @@ for copies in (1, 80):
 """
     _, before, held, after = map(int, subprocess.check_output([sys.executable, "-c", script]).split())
     assert after - before < 0.15 * (held - before)
+
+
+@pytest.mark.slow
+def test_measures_that_overlap_on_a_large_file_give_the_figures_of_those_taken_in_turn(monkeypatch):
+    people, plan = (
+        lending(600),
+        SAMPLES["lending"].plan.replace(protected=["sex", "age"], intersections=[], attributes={}),
+    )
+    plan = plan.replace(segments={"by": ["purpose"]})
+    in_turn = run_audit(people, plan)
+    monkeypatch.setattr("fairdash.metrics.base._MOST_QUICK_ROWS", 100)
+    assert run_audit(people, plan).to_json() == in_turn.to_json()

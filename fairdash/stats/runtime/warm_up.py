@@ -29,7 +29,7 @@ def compile_kernels() -> None:
     mean_distances(points, groups[None], groups[None] % 2)
 
 
-def _warm_up() -> None:
+def warm_up() -> None:
     # First findings wait for these, and not for the kernels.
     for library in ("scipy.optimize", "scipy.interpolate", "matplotlib.ticker"):
         import_module(library)
@@ -38,4 +38,4 @@ def _warm_up() -> None:
 
 def compile_in_background() -> None:
     """For a server, as it starts: its first visitor is then still choosing a file while this goes on."""
-    threading.Thread(target=_warm_up, name="compile kernels", daemon=True).start()
+    threading.Thread(target=warm_up, name="compile kernels", daemon=True).start()
