@@ -144,6 +144,17 @@ def test_a_plan_and_result_saved_in_format_2_open_whole_and_their_figures_stand(
     assert audit.findings[0].group == saved["findings"][0]["group"]
 
 
+def test_a_plan_and_result_saved_in_format_3_open_whole_and_stand():
+    path = FIXTURES / "format-3-result.json"
+    saved, audit = json.loads(path.read_text(encoding="utf-8")), Audit.load(path)
+    again = json.loads(audit.to_json())
+    assert all(again[part] == saved[part] for part in saved)
+    assert audit.plan == Plan.load(FIXTURES / "format-3-plan.toml")
+    assert check(saved, (FIXTURES / "format-3-data.csv").read_bytes()).stands
+    text = " ".join(page.extract_text() for page in PdfReader(io.BytesIO(report_pdf(audit)[0])).pages)
+    assert "Exhibit 1. Offers" in text and audit.findings[0].group == "South"
+
+
 def test_an_earlier_result_whose_reference_was_the_largest_quartile_stands(tmp_path):
     people = pd.DataFrame({"age": np.repeat([20, 30, 40, 50, 60], [50, 55, 90, 40, 45]), "hired": [0, 1, 1, 0, 1] * 56})
     plan, data = {"protected": ["age"], "positive_is": "favourable", "decision": {"column": "hired"}}, people.to_csv()
