@@ -91,7 +91,7 @@ EDITS = [
     ("join", [{"file": "regions.csv", "on": ["applicant_id"]}]),
     ("columns", {"band": {"from": "income", "bands": [float(PEOPLE["income"].median())]}}),
     ("filter", {"channel": ["Web"]}),
-    ("unpivot", {"into": "round", "groups": {"First": {"mark": "second"}, "Second": {"mark": "area_rating"}}}),
+    ("unpivot", {"into": "round", "groups": {"First": {"mark": "people"}, "Second": {"mark": "household"}}}),
     ("sample", {"column": "channel", "random": ["Web"]}),
     ("confirmed", {"income": ["99999"]}),
     ("missing", {"late_payments": ["1"]}),
@@ -140,6 +140,7 @@ def computed():
 @pytest.mark.parametrize(("key", "value"), EDITS, ids=[key for key, _ in EDITS])
 def test_an_edit_leaves_nothing_stale(computed, key, value, monkeypatch):
     if key not in WORK_MAY_OUTLIVE and value != BASE.to_dict().get(key):
+        monkeypatch.setattr(registry, "metric", {metric.key: metric for metric in registry.METRICS}.__getitem__)
         monkeypatch.setattr(registry, "METRICS", [metric for metric in registry.METRICS if metric.key in FEW])
     space = copy.copy(computed)
     space.jobs = copy.copy(computed.jobs)

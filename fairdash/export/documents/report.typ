@@ -104,7 +104,11 @@
 #let print(item) = {
   if item.kind == "heading" { heading(level: item.level, fit(item.text)) }
   if item.kind == "aside" { block(above: 1.3em, below: 0.7em, sticky: true, strong(emph(fit(item.text)))) }
-  if item.kind == "paragraph" { (if item.quiet { small-print } else { par })(fit(item.text)) }
+  if item.kind == "paragraph" {
+    let words = (if item.quiet { small-print } else { par })(fit(item.text))
+    // A lead-in stays with its list.
+    if item.text.ends-with(":") { block(sticky: true, words) } else { words }
+  }
   if item.kind == "notice" {
     block(breakable: false, if item.warning {
       call-out(rgb("#a85a00"), "Caution.", fit(item.text))

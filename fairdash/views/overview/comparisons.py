@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 from fairdash.audit import Audit
 from fairdash.charts.spec import NEUTRAL, Axis, Chart, Dots, Mark, Series
@@ -125,7 +126,8 @@ def _across_parts(audit: Audit, comparison: Comparison) -> Dots:
     drawn = filter(None, [taken_in(figures, comparison, None), *(one for one in parts if one in kept)])
     lines = {", ".join(one.scope.part.values()) or "Overall": one for one in drawn}
     omitted = f" {len(kept)} of {len(parts):,} parts are drawn." if len(kept) < len(parts) else ""
-    return _gaps(audit, lines, omitted, as_ratios=STAGE in comparison.scope.part)
+    chart = _gaps(audit, lines, omitted, as_ratios=STAGE in comparison.scope.part)
+    return replace(chart, category_label=join_words(map(words(audit.plan).column, comparison.scope.part)))
 
 
 def _gaps(audit: Audit, lines: dict[str, Comparison], note: str = "", *, as_ratios: bool = False) -> Dots:
