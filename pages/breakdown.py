@@ -19,7 +19,7 @@ from pages._ui.shell.session import workspace
 from pages._ui.text import literal
 
 _VIEWS = {
-    SEGMENTS: (segment_blocks, "Choose a column, such as job."),
+    SEGMENTS: (segment_blocks, "Choose a column above."),
     PERIODS: (period_blocks, "Choose a date column above to see the gap by month, quarter or year."),
     STAGES: (stage_blocks, "Describe the stages above, in order, to see at which of them a gap arises."),
     POPULATIONS: (population_blocks, "Give this attribute's population above to compare the file with it."),

@@ -128,8 +128,10 @@ def support(figures: Figures, comparison: Comparison) -> str:
 
 
 def statement(figures: Figures, comparison: Comparison) -> str:
-    """The claim with its support."""
-    return f"{claim(figures, comparison)} {support(figures, comparison)}".strip()
+    """The claim with its support. A direction that luck could well have given is not stated as a fact."""
+    is_sure = comparison.p is not None and comparison.p < 0.05
+    lead_in = "" if is_sure else "there is no clear gap, though on these figures "
+    return f"{claim(figures, comparison, lead_in)} {support(figures, comparison)}".strip()
 
 
 def _among(plan: Plan, comparison: Comparison) -> str:

@@ -5,6 +5,7 @@ from fairdash.engine.drafts import filled
 from fairdash.engine.workspace import Upload, Workspace
 from fairdash.export.documents.pdf import brief_pdf
 from fairdash.export.verification.verify import verify_upload
+from fairdash.views.like_with_like.control_cautions import after_controls
 from fairdash.views.overview.comparisons import picture
 from tests.landmarks import LANDMARKS, LOANS_POOLED, check_first_page, pages_of
 
@@ -44,6 +45,8 @@ def test_a_gap_that_fades_is_drawn_fading_although_it_is_also_taken_by_segment(s
     plan = Plan(protected=["sex"], positive_is="adverse", controls=["priors_count"], **keys)
     audit = run_audit(shared / "compas.csv", plan, only=["rate_difference", "adjusted_difference"])
     assert "fades" in audit.findings[0].claim
+    adjusted = after_controls(audit, audit.find("adjusted_difference", "decision", "sex", "Female"))
+    assert "there is no clear gap, though on these figures women were flagged more often than men" in adjusted
     assert picture(audit, audit.findings)[0].categories == ["Overall", "With priors_count held equal"]
 
 

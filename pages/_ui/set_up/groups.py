@@ -76,7 +76,7 @@ def _attribute_fields(table: Table, name: str, current: Draft, draft: Draft) -> 
         st.caption(literal(f"The groups of {name} are kept, and can be edited once its column is there."))
         return current
     left, right = st.columns([3, 2], vertical_alignment="bottom")
-    with right.popover("Edit the groups", width="stretch", key=field_key(f"groups {name}")):
+    with right.popover("Edit the groups", width="stretch", wrap=True, key=field_key(f"groups {name}")):
         st.markdown(f"**{literal(f'Groups of {name}')}**")
         settings = _group_settings(table, name, current)
     groups = groups_in_audit(table, draft, name, settings)
