@@ -70,11 +70,15 @@ def compute(context: Context, only: Iterable[str] | None = None, watcher: Watche
     return run.audit()
 
 
-def take_steps(run: Run, watcher: Watcher | None, *, quick_only: bool = False) -> None:
+def take_steps(
+    run: Run, watcher: Watcher | None, *, quick_only: bool = False, after_each: Callable[[Step], None] | None = None
+) -> None:
     """On a large file two measures go at once, since each spends much of its time on one core, sorting."""
 
     def take(step: Step) -> None:
         run.take(step, partial(watcher, step.metric.title) if watcher else ignore_progress)
+        if after_each:
+            after_each(step)
 
     context = run.context
     # A model answers one question at a time.

@@ -60,9 +60,11 @@ class Key(tuple[Any, ...]):
 
 def plain(value: Any) -> Any:
     """A value as strict JSON can hold it: no NumPy types, and None for what is not a finite number."""
+    if value is None or value is pd.NA:
+        return None
     if isinstance(value, (float, np.floating)):
         return float(value) if math.isfinite(value) else None
-    return value.item() if isinstance(value, np.generic) else None if value is pd.NA else value
+    return value.item() if isinstance(value, np.generic) else value
 
 
 @dataclass(frozen=True)

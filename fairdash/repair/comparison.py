@@ -15,8 +15,8 @@ from fairdash.progress import Progress, ignore_progress
 from fairdash.repair.learner import Learner
 from fairdash.repair.remedies import Fold, try_remedies
 from fairdash.repair.rows import Rows
-from fairdash.stats.individuals.neighbours.threads import map_on_all_cores
 from fairdash.stats.inference.intervals import ALPHA
+from fairdash.stats.runtime.threads import map_on_all_cores
 
 HELD_OUT_WANTED = 20_000
 MAX_SPLITS = 4

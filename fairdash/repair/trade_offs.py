@@ -9,6 +9,7 @@ import numpy as np
 from fairdash.arrays import BoolArray, FloatArray, IntArray
 from fairdash.plan import PositiveWhen
 from fairdash.stats.inference.counts import Tally, divide
+from fairdash.stats.scores.distributions import Distribution
 from fairdash.stats.scores.selection import chance_correct, select_same_number, selects_high
 
 MAX_CUTOFFS = 50
@@ -70,11 +71,11 @@ def as_decided(people: Scored, decision: IntArray, cutoff: float | None) -> Choi
 
 def cutoffs_to_try(score: FloatArray, counts: IntArray) -> FloatArray:
     """Every distinct score, or evenly spaced quantiles of many."""
-    cutoffs = np.unique(score)
-    if len(cutoffs) > MAX_CUTOFFS:
-        shares = np.arange(1, MAX_CUTOFFS) / MAX_CUTOFFS
-        cutoffs = np.unique(np.quantile(score, shares, weights=counts, method="inverted_cdf"))
-    return cutoffs
+    scores = Distribution.of(score, None if (counts == 1).all() else counts)
+    if len(scores.values) <= MAX_CUTOFFS:
+        return scores.values
+    shares = np.arange(1, MAX_CUTOFFS) / MAX_CUTOFFS
+    return np.unique(np.quantile(scores.values, shares, weights=scores.counts, method="inverted_cdf"))
 
 
 def cutoffs_passed(score: FloatArray, cutoffs: FloatArray, positive_when: PositiveWhen) -> IntArray:

@@ -3,19 +3,21 @@
 import numpy as np
 import pytest
 
-from fairdash.stats.alternatives.splits import content_ranks
 from fairdash.stats.gaps.parity import widest_gap_limits
 from fairdash.stats.inference.counts import Tally
 from fairdash.stats.inference.estimates import ExactRates
+from fairdash.stats.inference.folds import content_ranks
 from fairdash.stats.inference.intervals import magnitude
 from fairdash.stats.inference.significance import chance_level, quantile
 
 
 @pytest.mark.parametrize("rows", [0, 1, 300])
-def test_content_ranks_follow_the_sorted_distinct_rows(rows):
-    table = np.random.default_rng(0).integers(0, [40, 3, 2], (rows, 3)).astype(float)
+@pytest.mark.parametrize("levels", [(40, 3, 2), (39, 2, 10**9), (3, *[10**9] * 9)])
+def test_content_ranks_follow_the_sorted_distinct_rows(rows, levels):
+    table = np.random.default_rng(0).integers(0, levels, (rows, len(levels))).astype(float)
     expected = np.unique(table, axis=0, return_inverse=True)[1]
-    assert content_ranks([*np.where(table == [39, 2, 1], np.nan, table).T]).tolist() == expected.tolist()
+    largest_missing = np.where(table == table.max(axis=0, initial=0), np.nan, table)
+    assert content_ranks(largest_missing.T).tolist() == expected.tolist()
 
 
 @pytest.mark.parametrize("draws", [1, 21, 399, 1999])

@@ -81,6 +81,14 @@ def test_ratio_interval_at_the_edges():
     assert np.isnan(ratio_interval([1, 0, 0], [2, 2, 0], [0, 0, 1], [2, 2, 2])).all()
 
 
+@pytest.mark.parametrize("people", [10**3, 10**6, 10**9])
+def test_ratio_interval_keeps_its_digits_where_a_large_group_is_nearly_all_hits(people):
+    z_squared = stats.norm.isf(0.025) ** 2
+    assert ratio_interval(1, 1, people, people).high == pytest.approx(1 + z_squared / people, rel=1e-8)
+    # Against a few people who are all hits, the likeliest rate for them stays 1, which leaves Wilson's limit.
+    assert ratio_interval(people - 2, people, 5, 5).low == pytest.approx(wilson(people - 2, people).low, rel=1e-8)
+
+
 def test_magnitude_folds_an_interval_at_zero():
     folded = magnitude(difference_interval([10, 48], 100, 50, 100))
     signed = difference_interval([10, 48], 100, 50, 100)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, replace
+from functools import cache
 from itertools import zip_longest
 
 from fairdash.audit import RESULT_FORMAT, Audit
@@ -29,10 +30,12 @@ class Claimed:
 
     def __init__(self, saved: Audit, fresh: Audit, context: Context) -> None:
         def since(corrections: Iterable[Correction]) -> list[Correction]:
-            return [one for one in corrections if saved.format < one.format and one.applies(context)]
+            return [one for one in corrections if saved.format < one.format]
 
         self.is_earlier = saved.format < RESULT_FORMAT
         self._plan = saved.plan
+        # Asked only once a figure differs, since the answer may take a model's fit.
+        self._applies = cache(lambda correction: correction.applies(context))
         self._libraries_differ = any(
             saved.versions.get(name) != version for name, version in fresh.versions.items() if name != "fairdash"
         )
@@ -48,7 +51,7 @@ class Claimed:
         is_fitted = metric.fitted is not None and holds(metric.fitted)
         of_systems = self._corrections[systems.KEY] if SYSTEM in (figure.scope or {}) else ()
         for correction in (*self._corrections[metric.key], *of_systems, *self._everywhere):
-            if holds(correction.portion) and correction.covers(self._plan, figure):
+            if holds(correction.portion) and correction.covers(self._plan, figure) and self._applies(correction):
                 is_slight = is_fitted and (is_near or isinstance(figure, Detail))
                 return Excuse(f"Their method has since been corrected. {correction.why}", is_slight)
         return Excuse(_REFITTED) if self._libraries_differ and is_fitted else None

@@ -5,17 +5,15 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import partial
 
 from fairdash.audit import Audit
 from fairdash.data.dataset import Dataset, prepare
-from fairdash.engine.batch import Watcher
-from fairdash.engine.run import Run
+from fairdash.engine.batch import Watcher, take_steps
+from fairdash.engine.run import Run, Step
 from fairdash.metrics.base import Detail, Metric, Need, Result
 from fairdash.metrics.context import Context
 from fairdash.metrics.registry import METRICS
 from fairdash.plan import AttributeSettings
-from fairdash.progress import ignore_progress
 
 
 @dataclass(frozen=True)
@@ -72,11 +70,12 @@ def recompute(saved: Audit, context: Context, watcher: Watcher | None) -> Recomp
     run = Run(context, [metric.key for metric in METRICS if metric.key in asked])
     steps: dict[str, list[list[Result]]] = defaultdict(list)
     owners: dict[str, Metric] = {}
-    while left := run.steps_left():
-        metric = left[0].metric
-        run.take(left[0], partial(watcher, metric.title) if watcher else ignore_progress)
-        outputs = run.outputs_of(metric.key)
-        owners |= {output.name: metric for output in outputs if isinstance(output, Detail)}
+
+    def note(step: Step) -> None:
+        metric, outputs = step.metric, run.outputs_of(step.metric.key)
+        owners.update({output.name: metric for output in outputs if isinstance(output, Detail)})
         if metric.key in saved.unfinished and not saved.withheld:
             steps[metric.key].append([output for output in outputs if isinstance(output, Result)])
+
+    take_steps(run, watcher, after_each=note)
     return Recomputed(run.audit(), steps, owners)

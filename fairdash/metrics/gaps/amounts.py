@@ -99,9 +99,15 @@ def _means(context: Context) -> Iterator[Result | Detail]:
             yield _distribution(context, grouping, means)
 
 
+@once("score")
+def _bins(context: Context) -> tuple[FloatArray, IntArray]:
+    _, scores, masses = ordered_scores(context)
+    return histogram_bins(scores, masses)
+
+
 def _distribution(context: Context, grouping: Attribute, means: Estimates) -> Detail:
-    rows, scores, masses = ordered_scores(context)
-    (middles, bins), counts = histogram_bins(scores, masses), context.data.counts
+    rows, _, masses = ordered_scores(context)
+    (middles, bins), counts = _bins(context), context.data.counts
     drawn, shape = groups_drawn(grouping, means.sizes), (len(grouping.labels) + 1, len(middles))
     cells = (grouping.codes[rows].astype(np.intp) + 1) * len(middles) + bins
     weighed, people = (

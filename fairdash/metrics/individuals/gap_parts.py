@@ -20,8 +20,8 @@ from fairdash.metrics.reproducing import Portion
 from fairdash.models.base import Model
 from fairdash.models.trials import CheckedModel
 from fairdash.progress import Progress, part_of
-from fairdash.stats.alternatives.splits import content_ranks
 from fairdash.stats.individuals.gap_parts import draw_evenly, gap_parts, overlapping, proxy_auc
+from fairdash.stats.inference.folds import content_ranks
 
 KEY, ATTRIBUTE, REMAINDER = "gap_part", "attribute", "remainder"
 POOREST_FIT = 0.5

@@ -7,10 +7,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fairdash.arrays import BoolArray, FloatArray, IntArray
+from fairdash.arrays import FloatArray, IntArray
 from fairdash.metrics.context import Context, once
 from fairdash.metrics.one_sided import one_sided_outcomes
-from fairdash.metrics.scores.forms import cutoff_rule, distributions, drawn_groups, weighted_distributions
+from fairdash.metrics.scores.forms import (
+    cutoff_rule,
+    distributions,
+    drawn_groups,
+    overall_distribution,
+    weighted_distributions,
+)
 from fairdash.plan import PositiveWhen
 from fairdash.stats.inference.counts import divide
 from fairdash.stats.scores.distributions import Distribution, by_group
@@ -32,20 +38,12 @@ class RatesByCutoff:
     false_negative_rates: FloatArray | None = None
 
 
-def _split(context: Context, codes: IntArray, count: int, among: BoolArray | bool = True) -> list[Distribution]:
-    assert context.data.score is not None
-    return by_group(context.data.score, np.where(among, codes, -1), count, context.data.design.masses)
-
-
-@once("score")
-def _everyone(context: Context) -> Distribution:
-    return _split(context, np.zeros(len(context.data), np.int64), 1)[0]
-
-
 @once("score", "outcome", "intersections")
 def _with_outcome(context: Context, name: str, outcome: int) -> list[Distribution]:
-    grouping = context.data.attribute(name)
-    return _split(context, grouping.codes, len(grouping.labels), context.data.outcome == outcome)
+    data, grouping = context.data, context.data.attribute(name)
+    assert data.score is not None
+    codes = np.where(data.outcome == outcome, grouping.codes, -1)
+    return by_group(data.score, codes, len(grouping.labels), data.design.masses)
 
 
 def _rates(groups: Iterable[Distribution], cutoffs: FloatArray, rule: PositiveWhen) -> FloatArray:
@@ -53,7 +51,7 @@ def _rates(groups: Iterable[Distribution], cutoffs: FloatArray, rule: PositiveWh
 
 
 def cutoffs_to_slide(context: Context, also: Iterable[float]) -> FloatArray:
-    return np.union1d(slider_stops(_everyone(context)), list(also))
+    return np.union1d(slider_stops(overall_distribution(context)), list(also))
 
 
 def rates_by_cutoff(context: Context, name: str, cutoffs: FloatArray, *, errors: bool = False) -> RatesByCutoff:
@@ -71,7 +69,7 @@ def rates_by_cutoff(context: Context, name: str, cutoffs: FloatArray, *, errors:
         cutoffs=cutoffs,
         selected=np.array([heads[code].selected(cutoffs, rule) for code in codes]),
         rates=rates(weighted_distributions(context, name)),
-        everyone=_rates([_everyone(context)], cutoffs, rule)[0],
+        everyone=_rates([overall_distribution(context)], cutoffs, rule)[0],
         false_positive_rates=rates(_with_outcome(context, name, 0)) if has_errors else None,
         false_negative_rates=1 - rates(_with_outcome(context, name, 1)) if has_errors else None,
     )

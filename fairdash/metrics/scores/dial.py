@@ -12,7 +12,15 @@ from fairdash.data.roles.attributes import Attribute
 from fairdash.errors import UndefinedError
 from fairdash.metrics.base import Detail
 from fairdash.metrics.context import Context, once
-from fairdash.metrics.scores.forms import Form, cutoff_rule, distributions, drawn_groups, per_group, scores_in
+from fairdash.metrics.scores.forms import (
+    Form,
+    cutoff_rule,
+    distributions,
+    drawn_groups,
+    per_group,
+    pooled_distribution,
+    scores_in,
+)
 from fairdash.plan.quantities import score_quantity
 from fairdash.stats.inference.counts import divide, large_enough
 from fairdash.stats.scores.distributions import Distribution
@@ -108,7 +116,7 @@ def dial_tables(context: Context, name: str) -> list[Detail]:
     attribute, groups = context.data.attribute(name), distributions(context, name)
     codes, known = drawn_groups(attribute, groups), ~np.isnan(scores_in(context, name, "residual"))
     adjusted = [Distribution.of(scores_in(context, name, target)[known]) for target in TARGETS]
-    edges, rows = shared_bins(Distribution.pooled(groups), adjusted), np.flatnonzero(known)
+    edges, rows = shared_bins(pooled_distribution(context, name), adjusted), np.flatnonzero(known)
     members = {code: np.flatnonzero(attribute.codes[rows] == code) for code in codes}
     is_decided, select = _selection(context, known)
     chosen = slice(None) if is_decided[rows].all() else is_decided[rows]

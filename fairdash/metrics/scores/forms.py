@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
+import numpy as np
+
 from fairdash.arrays import FloatArray
 from fairdash.data.roles.attributes import Attribute
 from fairdash.errors import UndefinedError
@@ -65,6 +67,20 @@ def _split_score(context: Context, name: str) -> list[Distribution]:
 def distributions(context: Context, name: str, form: Form = "score") -> list[Distribution]:
     """Each group's head count at each score."""
     return _split_score(context, name) if form == "score" else _split(context, name, form)
+
+
+@once("score", "intersections")
+def pooled_distribution(context: Context, name: str) -> Distribution:
+    """The head count at each score of everyone whose group is known."""
+    return Distribution.pooled(distributions(context, name))
+
+
+@once("score")
+def overall_distribution(context: Context) -> Distribution:
+    """Of everyone with a score, whether or not their group is known, by the sampling weights if there are any."""
+    data = context.data
+    assert data.score is not None
+    return by_group(data.score, np.zeros(len(data), np.int8), 1, data.design.masses)[0]
 
 
 @once("score", "intersections")

@@ -12,7 +12,15 @@ from fairdash.arrays import FloatArray
 from fairdash.data.roles.attributes import Attribute
 from fairdash.metrics.base import Detail
 from fairdash.metrics.context import Context
-from fairdash.metrics.scores.forms import Form, cutoff_rule, distributions, drawn_groups, per_group
+from fairdash.metrics.scores.forms import (
+    Form,
+    cutoff_rule,
+    distributions,
+    drawn_groups,
+    overall_distribution,
+    per_group,
+    pooled_distribution,
+)
 from fairdash.stats.inference.by_group import estimate_rates
 from fairdash.stats.inference.counts import Tally
 from fairdash.stats.inference.estimates import Estimates, ExactRates
@@ -29,10 +37,10 @@ _MOST_ROWS_TIMES_CUTOFFS = 3_000_000
 _FEWEST_CUTOFFS = 15
 
 
-def cutoffs_to_sweep(context: Context, groups: Sequence[Distribution]) -> FloatArray:
+def cutoffs_to_sweep(context: Context, name: str) -> FloatArray:
     """Cutoffs across the range of the scores, and the plan's own."""
     assert context.plan.score
-    cutoffs, own = representative_cutoffs(Distribution.pooled(groups)), context.plan.score.cutoff
+    cutoffs, own = representative_cutoffs(pooled_distribution(context, name)), context.plan.score.cutoff
     if not context.data.design.is_simple:
         assert context.data.score is not None
         affordable = max(_MOST_ROWS_TIMES_CUTOFFS // len(context.data.score), _FEWEST_CUTOFFS)
@@ -80,9 +88,7 @@ def _sweep_of_scores(
         codes = np.where(np.isnan(data.score), -1, places[grouping.codes])
         hits = (_MEETS[when](data.score, cutoff).astype(np.int8) for cutoff in cutoffs)
         columns = _columns(grouping, swept, [estimate_rates(hit, codes, len(swept), data.design) for hit in hits])
-    known, has_score = Distribution.pooled(groups), ~np.isnan(data.score)
-    masses = None if data.design.masses is None else data.design.masses[has_score]
-    everyone = Distribution.of(data.score[has_score], masses)
+    known, everyone = pooled_distribution(context, grouping.name), overall_distribution(context)
     shares = {
         "overall": known.selected(cutoffs, when) / known.size,
         "everyone": everyone.selected(cutoffs, when) / everyone.counts.sum(),
@@ -100,7 +106,7 @@ def _sweep_of_residuals(
 ) -> dict[int, Columns]:
     """The same where the residual selects as many people in all as each cutoff does."""
     when = cutoff_rule(context.plan)
-    places, pooled = Distribution.pooled(groups).selected(cutoffs, when), Distribution.pooled(residuals)
+    places, pooled = pooled_distribution(context, grouping.name).selected(cutoffs, when), Distribution.pooled(residuals)
     selected = np.array([selected_among_first(residuals[code], pooled, places, selects_high(when)) for code in swept])
     return _columns(grouping, swept, _exact(selected, [groups[code].size for code in swept]))
 

@@ -167,7 +167,7 @@ def _any_pair(context: Context, grouping: Attribute) -> Result:
 
 def _sweep(context: Context, grouping: Attribute, form: Form) -> Detail:
     groups, compared = distributions(context, grouping.name), _score_distances(context, grouping.name)
-    plain = cutoffs_to_sweep(context, groups)
+    plain = cutoffs_to_sweep(context, grouping.name)
     # Such a cutoff is drawn from its group's own scores, so it is withheld along with that group.
     widest_for = {
         cutoff: grouping.labels[code]
@@ -226,7 +226,9 @@ def _distance(key: str, title: str, explanation: str, unit: Unit, *headlines: He
         headlines=headlines,
         honours=("cluster", "weight") if key == "ks" else (),
         compute=partial(_compute, key, ("score",)),
-        is_large=has_many_rows,
+        # The others' chance levels take a thousand shuffles for each group, and no finding rests on them.
+        pace="quick" if key == "ks" else "slow",
+        is_large=has_many_rows if key == "ks" else None,
         fitted=_OF_THE_RESIDUAL,
         corrections=refitted(_OF_THE_RESIDUAL),
         refine=partial(_compute, key, ("residual", "quantile_matched")),

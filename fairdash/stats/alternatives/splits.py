@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from fairdash.arrays import IntArray
 from fairdash.data.roles.design import Design
+from fairdash.stats.inference.folds import content_ranks, one_of_each
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,26 +27,6 @@ class Split:
 
     def joined(self, other: Split) -> Split:
         return Split(np.concatenate([self.rows, other.rows]), np.concatenate([self.counts, other.counts]))
-
-
-def content_ranks(columns: Sequence[NDArray[Any]]) -> IntArray:
-    """Each row's place among the distinct rows, sorted by the first column, then the next.
-
-    >>> content_ranks([np.array([2.5, 1.0, 2.5, 2.5]), np.array([7, 9, 3, 7])]).tolist()
-    [2, 0, 1, 2]
-    """
-    order = np.arange(len(columns[0]))
-    is_new = order == 0
-    for column in columns:
-        # Only rows that are still tied with a neighbour need the next column.
-        tied = np.flatnonzero(~(is_new & np.append(is_new[1:], True)))
-        codes, values = pd.factorize(column[order[tied]], sort=True, use_na_sentinel=False)
-        keys = is_new[tied].cumsum() * len(values) + codes
-        by_key = np.argsort(keys)
-        order[tied], is_new[tied] = order[tied][by_key], np.diff(keys[by_key], prepend=-1) > 0
-    ranks = np.empty(len(order), np.int64)
-    ranks[order] = is_new.cumsum() - 1
-    return ranks
 
 
 def split_people(
@@ -63,9 +44,7 @@ def split_people(
     chances = [*shares, max(0.0, 1 - sum(shares))]
     if design.clusters is None:
         people = np.bincount(ranks, counts).astype(np.int64)
-        rows_of_rank = np.empty(len(people), np.intp)
-        rows_of_rank[ranks] = rows
-        rows, dealt = rows_of_rank, random.multinomial(people, chances)
+        rows, dealt = rows[one_of_each(ranks)], random.multinomial(people, chances)
     else:
         # A cluster is known by the sum of a random tag for each of its people, and so neither by name nor by place.
         tags = random.integers(2**63, size=ranks.max(initial=0) + 1, dtype=np.uint64)

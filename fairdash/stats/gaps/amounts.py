@@ -6,7 +6,7 @@ import numpy as np
 from scipy import special
 
 from fairdash.arrays import FloatArray, IntArray
-from fairdash.stats.inference.counts import divide
+from fairdash.stats.inference.counts import divide, rows_by_group
 from fairdash.stats.inference.intervals import ALPHA, Interval, quotient, subtract
 from fairdash.stats.inference.robust import RobustEstimates
 
@@ -25,12 +25,10 @@ def group_quantiles(ordered: FloatArray, groups: IntArray, masses: FloatArray, l
     >>> group_quantiles(values, groups, masses, np.full(3, 0.5)).tolist()
     [2.5, 2.0, nan]
     """
-    # NumPy sorts narrow whole numbers by counting them.
-    by_group = np.argsort(groups.astype(np.min_scalar_type(-len(levels) - 1)), kind="stable")
-    starts = np.searchsorted(groups[by_group], np.arange(len(levels) + 1))
     quantiles = np.full(len(levels), np.nan)
-    for group in np.flatnonzero((np.diff(starts) > 0) & (np.abs(levels - 0.5) < 0.5 - _ROUNDING)):
-        own = by_group[starts[group] : starts[group + 1]]
+    for group, own in enumerate(rows_by_group(groups, len(levels))):
+        if not (len(own) and abs(levels[group] - 0.5) < 0.5 - _ROUNDING):
+            continue
         so_far = np.cumsum(masses[own])
         either_side = so_far[-1] * levels[group] * np.array([1 - _ROUNDING, 1 + _ROUNDING])
         quantiles[group] = ordered[own[np.searchsorted(so_far, either_side)]].mean()

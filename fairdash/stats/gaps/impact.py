@@ -48,8 +48,9 @@ def lowest_ratio_by_chance(rates: Estimates, counted: BoolArray, seed: int) -> f
     codes = np.full(len(rates), groups)
     codes[by_size] = np.arange(groups)
     pooled = rates.merged(codes, groups + 1)
-    drawn = pooled.null_draws(draws_for(groups), np.random.default_rng(seed))[:, :groups]
-    return -chance_level(-np.nan_to_num(divide(drawn.min(axis=1), drawn.max(axis=1)), nan=1.0))
+    drawn = pooled.null_draws(draws_for(groups), np.random.default_rng(seed))
+    by_group = np.ascontiguousarray(drawn[:, :groups].T)
+    return -chance_level(-np.nan_to_num(divide(by_group.min(axis=0), by_group.max(axis=0)), nan=1.0))
 
 
 def above_median(

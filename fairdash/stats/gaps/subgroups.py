@@ -18,7 +18,7 @@ from fairdash.progress import Progress, ignore_progress, part_of
 from fairdash.stats.inference.by_group import estimate_rates
 from fairdash.stats.inference.counts import divide
 from fairdash.stats.inference.estimates import Estimates
-from fairdash.stats.inference.folds import design_keys
+from fairdash.stats.inference.folds import content_ranks, design_keys, one_of_each
 from fairdash.stats.inference.significance import pooled_z
 
 MOST_CONDITIONS = 3
@@ -116,13 +116,13 @@ def _distinct_rows(
     people = np.where(favourable < 0, 0, 1 if design.counts is None else design.counts)
     rows = np.flatnonzero(people)
     people, hit, design = people[rows], favourable[rows], design.take(rows)
-    key = _in_order([hit, *(_ranked(_take(column, rows), hit, people) for column in columns)])
+    key = content_ranks([hit, *(_ranked(_take(column, rows), hit, people) for column in columns)])
     if apart := design_keys([key], design):
-        key = _in_order([key, *apart])
+        key = content_ranks([key, *apart])
     if design.clusters is not None:
         design = replace(design, clusters=np.unique(apart[-1], return_inverse=True)[1])
-    first, counts = np.unique(key, return_index=True)[1], np.bincount(key, people).astype(np.int64)
-    return [_take(column, rows[first]) for column in columns], hit[first], replace(design.take(first), counts=counts)
+    kept, counts = one_of_each(key), np.bincount(key, people).astype(np.int64)
+    return [_take(column, rows[kept]) for column in columns], hit[kept], replace(design.take(kept), counts=counts)
 
 
 def _ranked(column: Factor, hit: IntArray, people: IntArray) -> IntArray:
@@ -132,17 +132,6 @@ def _ranked(column: Factor, hit: IntArray, people: IntArray) -> IntArray:
         return codes
     totals = [np.bincount(codes, amount, column.levels + 1) for amount in (people * hit, people)]
     return np.argsort(np.lexsort(totals))[codes]
-
-
-def _in_order(columns: Sequence[IntArray]) -> IntArray:
-    """The rank of each row's combination of codes, sorted by the first column first."""
-    key, span = np.zeros(len(columns[0]), np.int64), 1
-    for codes in columns:
-        levels = int(codes.max(initial=0)) + 1
-        if span * levels >= 2**62:
-            key, span = np.unique(key, return_inverse=True)[1], len(key)
-        key, span = key * levels + codes, span * levels
-    return np.unique(key, return_inverse=True)[1]
 
 
 def _take(column: Factor, rows: IntArray) -> Factor:

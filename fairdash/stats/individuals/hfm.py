@@ -12,6 +12,8 @@ import numpy as np
 from fairdash.arrays import FloatArray, IntArray
 from fairdash.plan import HfmSettings
 from fairdash.progress import Progress, ignore_progress, part_of
+from fairdash.stats.inference.counts import divide, rows_by_group
+from fairdash.stats.runtime.threads import map_on_all_cores
 
 if TYPE_CHECKING:
     from fairdash.stats.individuals.neighbours.points import Points
@@ -108,7 +110,6 @@ def _exact(
     spaces: list[Points], groupings: list[tuple[IntArray, int]], rows: IntArray, progress: Progress
 ) -> Iterator[Separation]:
     from fairdash.stats.individuals.neighbours.exact import search
-    from fairdash.stats.individuals.neighbours.threads import map_on_all_cores
     from fairdash.stats.individuals.neighbours.tree import SearchTree
 
     # Only this thread reports progress: a page can be drawn on from no other.
@@ -120,8 +121,9 @@ def _exact(
             is_reference = groups == reference
             binarised = distances
             if (changed := ~is_reference & ~is_reference[nearest]).any():
-                further, _ = search(tree, is_reference, part_of(step, 1, 2), wanted=changed)
-                binarised = np.where(changed, further, distances)
+                # No distance gets shorter, and only the largest is wanted, so one under the largest so far is enough.
+                longer, _ = search(tree, is_reference, part_of(step, 1, 2), changed, near_enough=distances.max())
+                binarised = np.where(changed, np.maximum(longer, distances), distances)
             yield _summarise(distances, distances, binarised, groups, rows)
             step(1)
 
@@ -155,18 +157,17 @@ def _summarise(
     largest = np.where(sizes > 0, 0.0, np.nan)
     np.maximum.at(largest, groups, for_max)
     # Summed in rising order, so that the order of the rows cannot move even the last digit.
-    rising = np.argsort(for_mean)
-    means = np.bincount(groups[rising], for_mean[rising]) / np.where(sizes > 0, sizes, np.nan)
+    sums = [np.sort(for_mean[members]).sum() for members in rows_by_group(groups, len(sizes))]
     furthest = np.flatnonzero(for_max == for_max.max())
     return Separation(
         largest=float(for_max.max()),
-        mean=float(for_mean[rising].mean()),
+        mean=math.fsum(sums) / len(groups),
         largest_binarised=float(binarised.max()) if np.isfinite(binarised).all() else math.nan,
         furthest_row=int(rows[furthest[0]]),
         furthest_count=len(furthest),
         group_sizes=sizes,
         group_largest=largest,
-        group_means=means,
+        group_means=divide(sums, sizes),
     )
 
 

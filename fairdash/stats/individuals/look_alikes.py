@@ -112,14 +112,16 @@ def lipschitz_shares(pairs: LookAlikes, treatment: FloatArray, slopes: Sequence[
     has_several = sizes[pairs.matched] > 1
     of_profile = np.empty(len(sizes))
     of_profile[pairs.profiles] = treatment
-    theirs = of_profile[pairs.matched]
-    counted = np.flatnonzero(has_several | (sizes[pairs.profiles] > 1))
-    allowed = np.multiply.outer(slopes, pairs.distances) + _TOLERANCE
-    beyond = ((theirs < treatment - allowed) | (theirs > treatment + allowed)).astype(float)
-    if len(counted):
-        of_several = _shares_beyond(pairs.take(counted), treatment[counted], allowed[:, counted])
-        beyond[:, has_several] = of_several[:, has_several[counted]]
-    return [float(np.sort(each[near]).mean()) for each in beyond], int(near.sum())
+    difference = np.abs(of_profile[pairs.matched] - treatment)
+    has_one = near & ~has_several
+    exceeds = (difference > slope * pairs.distances + _TOLERANCE for slope in slopes)
+    beyond = np.array([np.count_nonzero(has_one & each) for each in exceeds], float)
+    if len(counted := np.flatnonzero(has_several | (sizes[pairs.profiles] > 1))):
+        allowed = np.multiply.outer(slopes, pairs.distances[counted]) + _TOLERANCE
+        shares = _shares_beyond(pairs.take(counted), treatment[counted], allowed)[:, (near & has_several)[counted]]
+        # Summed in rising order, so that the order of the rows cannot move even the last digit.
+        beyond += np.sort(shares).sum(axis=1)
+    return (beyond / near.sum()).tolist(), int(near.sum())
 
 
 def _shares_beyond(pairs: LookAlikes, treatment: FloatArray, allowed: FloatArray) -> FloatArray:

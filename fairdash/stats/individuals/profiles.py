@@ -4,10 +4,10 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from fairdash.arrays import IntArray
+from fairdash.stats.inference.folds import content_ranks, one_of_each
 
 
 def distinct_rows(columns: Iterable[NDArray[Any]]) -> tuple[IntArray, IntArray]:
@@ -16,18 +16,8 @@ def distinct_rows(columns: Iterable[NDArray[Any]]) -> tuple[IntArray, IntArray]:
     >>> distinct_rows([np.array([7, 2, 7, 7]), np.array([0.5, 0.9, 0.5, 0.1])])[0].tolist()
     [2, 0, 2, 1]
     """
-    key: Any = 0
-    possible = 1
-    for column in columns:
-        ranks, values = pd.factorize(column, sort=True, use_na_sentinel=False)
-        if possible * len(values) >= 2**62:
-            keys, key = np.unique(key, return_inverse=True)
-            possible = len(keys)
-        key, possible = key * len(values) + ranks, possible * len(values)
-    ranks, keys = pd.factorize(key, sort=True)
-    examples = np.empty(len(keys), np.intp)
-    examples[ranks] = np.arange(len(ranks))
-    return ranks, examples
+    ranks = content_ranks(columns)
+    return ranks, one_of_each(ranks)
 
 
 def crossed_cells(attributes: Sequence[IntArray]) -> tuple[IntArray, IntArray]:

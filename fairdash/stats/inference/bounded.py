@@ -9,7 +9,7 @@ import numpy as np
 
 from fairdash.arrays import FloatArray, IntArray
 from fairdash.stats.inference.counts import Tally
-from fairdash.stats.inference.estimates import Estimates, ExactRates, Groups
+from fairdash.stats.inference.estimates import ExactRates, Groups
 from fairdash.stats.inference.intervals import ALPHA, Interval, ratio_interval
 from fairdash.stats.inference.significance import fisher_exact, pooled_z
 
@@ -63,9 +63,6 @@ class BoundedRates(ExactRates):
         least, most = (ratio_interval(*table, alpha) for table in self._extremes(first, second))
         value = super().ratio(first, second, alpha).value
         return Interval(value, np.where(np.isnan(least.low), value * 0, least.low), most.high)
-
-    def ratios_of_both_sides(self, other: Groups) -> tuple[Interval, Interval]:
-        return Estimates.ratios_of_both_sides(self, other)
 
     def z(self, first: Groups, second: Groups) -> FloatArray:
         least, most = (pooled_z(*table) for table in self._extremes(first, second))

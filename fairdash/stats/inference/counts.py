@@ -93,6 +93,18 @@ def count_people(
     return Counts(cells[1:], unknown=int(cells[0].sum()))
 
 
+def rows_by_group(groups: IntArray, group_count: int) -> list[IntArray]:
+    """Each group's rows, in order. Those coded -1 are in none.
+
+    >>> [rows.tolist() for rows in rows_by_group(np.array([1, -1, 0, 1]), 3)]
+    [[2], [0, 3], []]
+    """
+    # NumPy sorts narrow whole numbers by counting them.
+    narrow = groups.astype(np.min_scalar_type(-group_count - 1))
+    rows = np.argsort(narrow, kind="stable")
+    return np.split(rows, np.searchsorted(narrow, np.arange(group_count, dtype=narrow.dtype), sorter=rows))[1:]
+
+
 def rows_in_rate(rate: Rate, decision: IntArray, outcome: IntArray | None) -> IntArray:
     """For each row, 1 if it is in the rate's numerator, 0 if only in its denominator, and otherwise -1."""
     # With one person of each kind as a group of their own, the tally says what each kind is to this rate.

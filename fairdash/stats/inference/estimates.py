@@ -137,13 +137,6 @@ class ExactRates(Estimates):
     def ratio(self, first: Groups, second: Groups, alpha: float = ALPHA) -> Interval:
         return ratio_interval(*self._table(first, second), alpha)
 
-    def ratios_of_both_sides(self, other: Groups) -> tuple[Interval, Interval]:
-        """In one search, which for a handful of groups takes as long as either."""
-        hits = np.stack([self.hits, self.sizes - self.hits])
-        others = np.broadcast_to(other, len(self))
-        both = ratio_interval(hits, self.sizes, hits[:, others], self.sizes[others])
-        return both.take(0), both.take(1)
-
     def p(self, first: Groups, second: Groups) -> FloatArray:
         """Each pair's is kept, since a difference, a ratio and a gap to the best all give the same test."""
         pairs = np.broadcast(first, second)

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from fairdash.arrays import BoolArray, FloatArray, IntArray
+from fairdash.arrays import FloatArray, IntArray
 from fairdash.stats.inference.counts import divide
 
 ALPHA = 0.05
@@ -104,34 +104,37 @@ def ratio_interval(
     hits: ArrayLike, sizes: ArrayLike, other_hits: ArrayLike, other_sizes: ArrayLike, alpha: float = ALPHA
 ) -> Interval:
     """The first rate over the other, with Koopman's score interval. Undefined where the other rate is zero."""
-    x, n, y, m = (np.asarray(counts, dtype=float) for counts in (hits, sizes, other_hits, other_sizes))
-    rate, other_rate = divide(x, n), divide(y, m)
+    x, n, y, m = np.array(np.broadcast_arrays(hits, sizes, other_hits, other_sizes), dtype=float)
     value = divide(x * m, y * n)
-    z_squared, over_n, over_m = critical_z(alpha) ** 2, divide(1, n), divide(1, m)
+    # The upper limit is the reciprocal of the lower limit of the ratio turned over.
+    both_hits, both_sizes = np.array([x, y]), np.array([n, m])
+    with np.errstate(divide="ignore", invalid="ignore"):
+        low, turned = _lowest_ratio(both_hits, both_sizes, both_hits[::-1], both_sizes[::-1], critical_z(alpha) ** 2)
+    return Interval(value, np.minimum(low, value), np.maximum(divide(1, turned), value))
 
-    hits_in_all, own_slope, own_offset = x + y, n + y, x + m
-    discriminant_slope = 4 * (n + m) * hits_in_all
 
-    def rejected(ratio: FloatArray) -> BoolArray:
-        # The other rate that is most likely under this ratio is the smaller root of a quadratic.
-        linear = ratio * own_slope + own_offset
-        fitted = 2 * hits_in_all / (linear + np.sqrt(np.maximum(linear * linear - ratio * discriminant_slope, 0)))
-        own_fitted = ratio * fitted
-        variance = own_fitted * ((1 - own_fitted) * over_n + (ratio - own_fitted) * over_m)
-        return (rate - ratio * other_rate) ** 2 > z_squared * variance
+def _lowest_ratio(x: FloatArray, n: FloatArray, y: FloatArray, m: FloatArray, z_squared: float) -> FloatArray:
+    """Koopman's lower limit for (x/n) / (y/m), in closed form.
 
-    # Both limits are found at once, between the logarithms of the estimate and of a ratio far beyond any count.
-    # Each round tries 15 places, which for a handful of groups takes no longer than trying one.
-    start = np.log(np.maximum(value, 1e-30))
-    inside, step = np.stack([start, start]), np.stack([-70 - start, 70 - start])
-    places = np.arange(1.0, 16).reshape(-1, *[1] * step.ndim)
-    with np.errstate(invalid="ignore"):
-        for _ in range(12):
-            step = step / 16
-            is_past_limit = np.logical_or.accumulate(rejected(np.exp(inside + places * step)))
-            inside = inside + step * (15 - is_past_limit.sum(axis=0))
-    low, high = np.exp(inside)
-    return Interval(value, np.minimum(low, value), np.maximum(high, value))
+    Under any lower ratio, the likeliest rates are (x − λ)/(n − λ) and (y + λ)/(m + λ) for some λ from 0 to x. With
+    a = 1 − x/n and b = 1 − y/m, the score statistic is λ² (a/(x − λ) + b/(y + λ)). Setting it to z² gives a cubic in
+    1/λ, whose largest root is wanted.
+    """
+    a, b = 1 - x / n, 1 - y / m
+    cubic, square, linear, constant = z_squared * x * y, z_squared * (x - y), -(a * y + b * x + z_squared), b - a
+    of_quadratic = (np.sqrt(np.maximum(linear**2 - 4 * square * constant, 0)) - linear) / (2 * square)
+    shift = np.minimum(1 / np.where(y > 0, _largest_root(cubic, square, linear, constant), of_quadratic), x)
+    # Read from the statistic, since (x − λ)/(n − λ) is 0/0 where everyone is a hit.
+    rate = 1 / (1 + n * (z_squared / shift**2 - b / (y + shift)))
+    return np.where(x > 0, rate * (m + shift) / (y + shift), 0.0)
+
+
+def _largest_root(cubic: FloatArray, square: FloatArray, linear: FloatArray, constant: FloatArray) -> FloatArray:
+    """Of a cubic that has three real roots, by Viète's trigonometric formula."""
+    centre = -square / (3 * cubic)
+    radius = np.sqrt(centre**2 - linear / (3 * cubic))
+    cosine = (centre**3 - (centre * linear + constant) / (2 * cubic)) / radius**3
+    return centre + 2 * radius * np.cos(np.arccos(cosine.clip(-1, 1)) / 3)
 
 
 def magnitude(signed: Interval) -> Interval:

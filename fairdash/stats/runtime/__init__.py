@@ -1,1 +1,1 @@
-"""Loading and compiling the native libraries."""
+"""Loading and compiling the native libraries, and sharing work among the cores."""

@@ -29,13 +29,13 @@ def compile_kernels() -> None:
     mean_distances(points, groups[None], groups[None] % 2)
 
 
-def warm_up() -> None:
-    # First findings wait for these, and not for the kernels.
-    for library in ("scipy.optimize", "scipy.interpolate", "matplotlib.ticker"):
+def warm_up(*libraries: str) -> None:
+    """Import what the measures would import on first use, and any further libraries, and then load the kernels."""
+    for library in ("scipy.optimize", "scipy.interpolate", *libraries):
         import_module(library)
     compile_kernels()
 
 
 def compile_in_background() -> None:
     """For a server, as it starts: its first visitor is then still choosing a file while this goes on."""
-    threading.Thread(target=warm_up, name="compile kernels", daemon=True).start()
+    threading.Thread(target=warm_up, args=("matplotlib.ticker",), name="compile kernels", daemon=True).start()

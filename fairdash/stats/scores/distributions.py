@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,7 +15,7 @@ from scipy import special
 from fairdash.arrays import FloatArray, IntArray
 from fairdash.errors import InputError, UndefinedError
 from fairdash.plan import PositiveWhen
-from fairdash.stats.inference.counts import divide
+from fairdash.stats.inference.counts import divide, rows_by_group
 from fairdash.stats.inference.intervals import ALPHA
 from fairdash.stats.inference.significance import chance_level, draws_for, shuffle_p, shuffled_hits
 
@@ -77,10 +79,7 @@ def by_group(
     scores: FloatArray, groups: IntArray, group_count: int, weights: IntArray | FloatArray | None
 ) -> list[Distribution]:
     """Each group's distribution, leaving out rows with no score or a group code of -1."""
-    rows = np.flatnonzero((groups >= 0) & ~np.isnan(scores))
-    # NumPy sorts narrow whole numbers by counting them.
-    rows = rows[np.argsort(groups[rows].astype(np.min_scalar_type(group_count)), kind="stable")]
-    members = np.split(rows, np.searchsorted(groups[rows], np.arange(1, group_count)))
+    members = rows_by_group(np.where(np.isnan(scores), -1, groups), group_count)
     return [Distribution.of(scores[part], None if weights is None else weights[part]) for part in members]
 
 
@@ -128,13 +127,39 @@ class Distance:
 
 
 @dataclass(frozen=True)
+class _Shuffles:
+    """The four distances when two groups' people are dealt out afresh. They are drawn only if they are asked for."""
+
+    group_size: int
+    people_up_to: tuple[int, ...]
+    """Of both groups, to the end of each cell of scores."""
+    band_ends: tuple[int, ...]
+    seed: int
+    draws: int
+
+    @cached_property
+    def distances(self) -> _Distances:
+        everyone, rng = np.array(self.people_up_to), np.random.default_rng(self.seed)
+        dealt = shuffled_hits(self.group_size, np.diff(everyone, prepend=0), self.draws, rng)
+        return _distances(dealt.cumsum(axis=1), everyone, np.array(self.band_ends))[1]
+
+
+class _Distances(NamedTuple):
+    ks: FloatArray
+    tv: FloatArray
+    mutual_information: FloatArray
+    tv_bound: FloatArray
+
+
+def _against_chance(observed: FloatArray, shuffled: FloatArray) -> Distance:
+    return Distance(observed.item(), chance_level(shuffled), shuffle_p(observed.item(), shuffled))
+
+
+@dataclass(frozen=True)
 class ScoreDistances:
     """Three distances that always satisfy ``ks ≤ tv ≤ tv_bound``, and the mutual information behind the last."""
 
     ks: Distance
-    tv: Distance
-    mutual_information: Distance
-    tv_bound: Distance
     ks_low: float
     ks_high: float
     ks_between: tuple[float, float]
@@ -143,6 +168,20 @@ class ScoreDistances:
     """The highest score in each of the bands on which the other three are taken."""
     distinct: int
     """How many different scores the two groups hold."""
+    _observed: _Distances = field(repr=False)
+    _shuffles: _Shuffles = field(repr=False)
+
+    @property
+    def tv(self) -> Distance:
+        return _against_chance(self._observed.tv, self._shuffles.distances.tv)
+
+    @property
+    def mutual_information(self) -> Distance:
+        return _against_chance(self._observed.mutual_information, self._shuffles.distances.mutual_information)
+
+    @property
+    def tv_bound(self) -> Distance:
+        return _against_chance(self._observed.tv_bound, self._shuffles.distances.tv_bound)
 
     @property
     def bins(self) -> int:
@@ -153,31 +192,25 @@ def compare(group: Distribution, reference: Distribution, seed: int, draws: int)
     if not group.size or not reference.size:
         raise UndefinedError(f"Nobody in {'the reference' if group.size else 'this'} group has a score.")
     pooled = Distribution.pooled([group, reference])
-    everyone, own = pooled.counts.cumsum(), group.selected(pooled.values, "<=")
-    distinct = len(everyone)
+    everyone, distinct = pooled.counts.cumsum(), len(pooled.values)
+    own = np.bincount(pooled.values.searchsorted(group.values), group.counts, distinct).cumsum().astype(np.int64)
     bins = int(np.clip(round(min(group.size, reference.size) ** (1 / 3)), 2, MAX_BINS))
     ends = np.arange(distinct) if distinct <= MAX_BINS else pooled.quantile_places(bins)
     (widest,), observed = _distances(own[None], everyone, ends)
 
     exact = distinct <= _SHUFFLE_EACH_VALUE_UP_TO
     cells = np.arange(distinct) if exact else np.union1d(ends, pooled.quantile_places(_SHUFFLED_CELLS))
-    dealt = shuffled_hits(group.size, np.diff(everyone[cells], prepend=0), draws, np.random.default_rng(seed))
-    shuffled = _distances(dealt.cumsum(axis=1), everyone[cells], np.searchsorted(cells, ends))[1]
-    ks, tv, information, bound = (
-        Distance(float(value), chance_level(drawn), shuffle_p(value, drawn))
-        for (value,), drawn in zip(observed, shuffled, strict=True)
-    )
-
-    reach, tail = _kolmogorov(ks.value, group.size, reference.size)
-    if not exact:
-        ks = Distance(ks.value, reach, tail)
-    elif shuffled[0].max() < ks.value:
+    shuffles = _Shuffles(group.size, tuple(everyone[cells]), tuple(np.searchsorted(cells, ends)), seed, draws)
+    gap = observed.ks.item()
+    reach, tail = _kolmogorov(gap, group.size, reference.size)
+    ks = _against_chance(observed.ks, shuffles.distances.ks) if exact else Distance(gap, reach, tail)
+    if exact and shuffles.distances.ks.max() < gap:
         # Shuffles cannot show a p-value below one in their number, which an adjustment for many tests needs.
-        ks = Distance(ks.value, ks.chance, min(ks.p, tail))
+        ks = replace(ks, p=min(ks.p, tail))
     between = float(pooled.values[widest]), float(pooled.values[min(widest + 1, distinct - 1)])
-    low, high = max(ks.value - reach, 0.0), min(ks.value + reach, 1.0)
+    low, high = max(gap - reach, 0.0), min(gap + reach, 1.0)
     band_ends = tuple(pooled.values[np.union1d(ends, [widest])].tolist())
-    return ScoreDistances(ks, tv, information, bound, low, high, between, band_ends, distinct)
+    return ScoreDistances(ks, low, high, between, band_ends, distinct, observed, shuffles)
 
 
 def kolmogorov_scale(size: ArrayLike, other_size: ArrayLike) -> FloatArray:
@@ -214,20 +247,21 @@ def with_weighted_ks(
     )
 
 
-def _distances(own: IntArray, everyone: IntArray, ends: IntArray) -> tuple[IntArray, tuple[FloatArray, ...]]:
+def _distances(own: IntArray, everyone: IntArray, ends: IntArray) -> tuple[IntArray, _Distances]:
     """Where the gap is widest, and KS, TV, mutual information and the bound, for each row of cumulative counts."""
     size, people = float(own[0, -1]), float(everyone[-1])
     # One division, of whole numbers, so that equal gaps are equal to the last digit.
     gaps = (own * people - everyone * size) / (size * (people - size))
     widest = np.abs(gaps).argmax(axis=1)
     edges = np.sort(np.column_stack([np.broadcast_to(ends, (len(own), len(ends))), widest]), axis=1)
-    ks = np.abs(gaps).max(axis=1)
+    ks = np.abs(gaps[np.arange(len(own)), widest])
     tv = np.clip(np.abs(np.diff(np.take_along_axis(gaps, edges, axis=1), prepend=0)).sum(axis=1) / 2, ks, 1)
     in_bin, own_in_bin = np.diff(everyone[edges], prepend=0), np.diff(np.take_along_axis(own, edges, axis=1), prepend=0)
     share = size / people
     terms = special.rel_entr(own_in_bin, in_bin * share) + special.rel_entr(in_bin - own_in_bin, in_bin * (1 - share))
     information = np.where(tv > 0, np.maximum(terms.sum(axis=1) / people, 0), 0)
-    return widest, (ks, tv, information, np.clip(np.sqrt(divide(information, 2 * share * (1 - share))), tv, 1))
+    bound = np.clip(np.sqrt(divide(information, 2 * share * (1 - share))), tv, 1)
+    return widest, _Distances(ks, tv, information, bound)
 
 
 def score_distances(scores: ArrayLike, reference_scores: ArrayLike, *, seed: int = 0) -> ScoreDistances:

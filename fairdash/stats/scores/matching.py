@@ -3,7 +3,8 @@
 import numpy as np
 
 from fairdash.arrays import FloatArray, IntArray
-from fairdash.stats.scores.distributions import by_group
+from fairdash.stats.inference.counts import rows_by_group
+from fairdash.stats.scores.distributions import Distribution
 
 
 def match_quantiles(scores: FloatArray, groups: IntArray) -> FloatArray:
@@ -15,20 +16,20 @@ def match_quantiles(scores: FloatArray, groups: IntArray) -> FloatArray:
     [3.0, 5.0, 3.0, 5.0]
     """
     matched = np.full(len(scores), np.nan)
-    rows = np.flatnonzero((groups >= 0) & ~np.isnan(scores))
-    parts = [part for part in by_group(scores, groups, int(groups.max(initial=0)) + 1, None) if part.size]
+    known = np.where(np.isnan(scores), -1, groups)
+    members = [rows for rows in rows_by_group(known, int(groups.max(initial=0)) + 1) if len(rows)]
+    members = [rows[np.argsort(scores[rows])] for rows in members]
+    parts, people = [Distribution.of(scores[rows]) for rows in members], sum(map(len, members))
     if not parts:
         return matched
     # The mean quantile function is a staircase, with a step wherever any group's has one.
     ranks = np.concatenate([np.r_[0, part.counts.cumsum()[:-1]] / part.size for part in parts])
-    rises = np.concatenate([np.diff(part.values * (part.size / len(rows)), prepend=0) for part in parts])
+    rises = np.concatenate([np.diff(part.values * (part.size / people), prepend=0) for part in parts])
     order = np.lexsort((rises, ranks))
     ranks, heights = ranks[order], rises[order].cumsum()
 
     mid_ranks = np.concatenate([(2 * part.counts.cumsum() - part.counts) / (2 * part.size) for part in parts])
     # Exactly on a step, the middle of it, so that reversing the score's direction only mirrors the result.
     lower, upper = (heights[ranks.searchsorted(mid_ranks, side) - 1] for side in ("left", "right"))
-    by_score = rows[np.argsort(scores[rows])]
-    in_order = by_score[np.argsort(groups[by_score].astype(np.min_scalar_type(groups.max())), kind="stable")]
-    matched[in_order] = np.repeat(lower / 2 + upper / 2, np.concatenate([part.counts for part in parts]))
+    matched[np.concatenate(members)] = np.repeat(lower / 2 + upper / 2, np.concatenate([part.counts for part in parts]))
     return matched

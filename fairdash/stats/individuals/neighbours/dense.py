@@ -10,7 +10,7 @@ from fairdash.arrays import FloatArray, IntArray
 from fairdash.progress import Progress
 from fairdash.stats.individuals.neighbours import kernels
 from fairdash.stats.individuals.neighbours.points import Points
-from fairdash.stats.individuals.neighbours.threads import map_on_all_cores
+from fairdash.stats.runtime.threads import map_on_all_cores
 
 ROWS_PER_TILE = 64
 PRODUCTS_PER_BLOCK = 2**17

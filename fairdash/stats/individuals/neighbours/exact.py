@@ -10,8 +10,8 @@ from fairdash.errors import InputError
 from fairdash.progress import Progress, ignore_progress
 from fairdash.stats.individuals.neighbours.dense import product_width, search_by_products
 from fairdash.stats.individuals.neighbours.points import Points
-from fairdash.stats.individuals.neighbours.threads import map_on_all_cores
 from fairdash.stats.individuals.neighbours.tree import Bounds, SearchTree, TreeSearch
+from fairdash.stats.runtime.threads import map_on_all_cores
 
 TRIAL_QUERIES = 64
 _SHARE_FOR_OWN_BOUNDS = 0.2
@@ -48,9 +48,12 @@ def nearest_in_other_group(
 
 
 def search(
-    tree: SearchTree, groups: ArrayLike, progress: Progress, wanted: BoolArray | None = None
+    tree: SearchTree, groups: ArrayLike, progress: Progress, wanted: BoolArray | None = None, near_enough: float = 0.0
 ) -> tuple[FloatArray, IntArray]:
-    """`nearest_in_other_group` on a tree that is already built. Rows that are not `wanted` may go unanswered."""
+    """`nearest_in_other_group` on a tree that is already built.
+
+    Rows that are not `wanted` may go unanswered, and any row within `near_enough` may stand in for the nearest.
+    """
     size = len(tree.order)
     if np.shape(groups) != (size,):
         raise InputError("Give one group for each row.")
@@ -63,7 +66,7 @@ def search(
         return distances, indices
 
     # The trial counts steps and not seconds, so that the same input always takes the same route.
-    walk = TreeSearch(tree, ordered)
+    walk = TreeSearch(tree, ordered, near_enough)
     trial = queries[:: 1 + len(queries) // TRIAL_QUERIES].copy()
     steps_per_query = 1 + walk.answer(trial, tree.bounds) / len(trial)
     if _products_are_quicker(tree.points, steps_per_query * len(queries) / len(known), sizes):

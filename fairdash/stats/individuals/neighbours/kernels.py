@@ -185,9 +185,13 @@ def find_owners(nodes: IntArray, groups: IntArray, owners: IntArray, witnesses: 
 def search_tree(
     numeric: FloatArray, codes: IntArray, weights: FloatArray, bits: IntArray, word_weights: FloatArray,
     nodes: IntArray, boxes: FloatArray, node_bits: IntArray, leaves: IntArray, groups: IntArray, owners: IntArray,
-    witnesses: IntArray, queries: IntArray, stack: IntArray, squared: FloatArray, nearest: IntArray,
+    witnesses: IntArray, queries: IntArray, near_enough: float, stack: IntArray, squared: FloatArray,
+    nearest: IntArray,
 ) -> int:  # fmt: skip
-    """Find each query's nearest row of another group. Returns how many rows and nodes were examined."""
+    """Find each query's nearest row of another group, or any whose squared distance is within `near_enough`.
+
+    Returns how many rows and nodes were examined.
+    """
     examined, found = 0, -1
     for query in queries:
         group, best = groups[query], np.inf
@@ -197,7 +201,7 @@ def search_tree(
         # Start at the query's own leaf and climb, taking in the other branch at each step.
         reached = leaves[query]
         stack[0], height = reached, 1
-        while best > 0 and (height > 0 or reached > 0):
+        while best > near_enough and (height > 0 or reached > 0):
             if height > 0:
                 height -= 1
                 node = stack[height]

@@ -54,8 +54,8 @@ class SearchTree:
 class TreeSearch:
     """One grouping of a tree's rows, and the answers so far. Rows are counted in the tree's order."""
 
-    def __init__(self, tree: SearchTree, groups: IntArray) -> None:
-        self.tree, self.groups = tree, groups
+    def __init__(self, tree: SearchTree, groups: IntArray, near_enough: float) -> None:
+        self.tree, self.groups, self.near_enough = tree, groups, near_enough
         self.owners = np.full(len(tree.nodes), kernels.NOBODY, np.int32)
         self.witnesses = np.zeros((len(tree.nodes), 2), np.int32)
         kernels.find_owners(tree.nodes, groups, self.owners, self.witnesses)
@@ -68,8 +68,8 @@ class TreeSearch:
         stack = np.empty(len(tree.nodes) + 1, np.int32)
         return kernels.search_tree(
             points.numeric, points.codes, points.weights, tree.bits, tree.word_weights, tree.nodes, bounds.boxes,
-            bounds.bits, tree.leaves, self.groups, self.owners, self.witnesses, queries, stack, self.squared,
-            self.nearest,
+            bounds.bits, tree.leaves, self.groups, self.owners, self.witnesses, queries, self.near_enough**2, stack,
+            self.squared, self.nearest,
         )  # fmt: skip
 
 

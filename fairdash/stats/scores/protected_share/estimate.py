@@ -9,7 +9,7 @@ import numpy as np
 
 from fairdash.arrays import FloatArray, IntArray
 from fairdash.progress import Progress, ignore_progress, part_of
-from fairdash.stats.individuals.neighbours.threads import map_on_all_cores
+from fairdash.stats.runtime.threads import map_on_all_cores
 from fairdash.stats.scores.protected_share.design import Column, Encoder, Standardiser, encode, is_category
 from fairdash.stats.scores.protected_share.learner import CrossFit, Learner
 from fairdash.stats.scores.protected_share.linear import Target

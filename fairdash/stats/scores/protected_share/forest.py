@@ -6,7 +6,7 @@ import numpy as np
 
 from fairdash.arrays import FloatArray
 from fairdash.progress import Progress, ignore_progress, part_of
-from fairdash.stats.individuals.neighbours.threads import map_on_all_cores
+from fairdash.stats.runtime.threads import map_on_all_cores
 from fairdash.stats.scores.protected_share import kernels
 from fairdash.stats.scores.protected_share.design import Column, EncodedRows, encode, is_category
 from fairdash.stats.scores.protected_share.estimate import explained

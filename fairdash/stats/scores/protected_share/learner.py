@@ -10,7 +10,7 @@ import numpy as np
 
 from fairdash.arrays import FloatArray, IntArray
 from fairdash.progress import Progress, ignore_progress
-from fairdash.stats.individuals.neighbours.threads import map_on_all_cores
+from fairdash.stats.runtime.threads import map_on_all_cores
 from fairdash.stats.scores.protected_share.design import EncodedRows
 from fairdash.stats.scores.protected_share.linear import LinearSolver, Target, linear_margins
 from fairdash.stats.scores.protected_share.trees import Booster, Boosting, Tree, best_category, pruned_tree
