@@ -16,7 +16,7 @@ from fairdash.metrics.withholding import Withholding
 from fairdash.plan import Plan
 from fairdash.plan.breakdown import STAGE
 from fairdash.plan.quantities import Quantity, rate_quantity
-from fairdash.plan.wording import at_stage, words
+from fairdash.plan.wording import Words, at_stage, words
 from fairdash.scope import Conditions, Scope
 
 
@@ -45,11 +45,12 @@ class Figures:
     def scope_of(self, row: Result | None = None) -> Scope:
         """The rows that one figure is of or, with none named, those that the whole audit is of."""
         part = (row and row.scope) or {}
-        return Scope(filter=self.plan.filter, slice=self.slice, part=part, people=self._people)
+        return Scope(filter=self.plan.filter, slice=self.slice, part=part, people=self.words.people)
 
     @cached_property
-    def _people(self) -> str:
-        return words(self.plan).people
+    def words(self) -> Words:
+        """The plan's words for its columns, its decision and its people."""
+        return words(self.plan)
 
     def quantity_of(self, rate: str, scope: ScopeNames | None) -> Quantity:
         """A rate in a part's own words. It is kept, since findings ask for it with every row."""
@@ -79,9 +80,8 @@ class Figures:
     def _index(self) -> dict[str, dict[ScopeKey, dict[tuple[str | None, ...], Result]]]:
         indexed: dict[str, dict[ScopeKey, dict[tuple[str | None, ...], Result]]] = {}
         for row in self.results:
-            indexed.setdefault(row.metric, {}).setdefault(scope_key(row.scope), {})[
-                row.form, row.attribute, row.group
-            ] = row
+            of_scope = indexed.setdefault(row.metric, {}).setdefault(scope_key(row.scope), {})
+            of_scope[row.form, row.attribute, row.group] = row
         return indexed
 
     def find(
@@ -117,8 +117,13 @@ class Figures:
 
     def detail(self, name: str, attribute: str | None = None, scope: ScopeNames | None = None) -> pd.DataFrame | None:
         """A summary table behind a chart, if it has been computed."""
-        found = next((detail for detail in self.details if detail.key == (name, attribute, scope_key(scope))), None)
+        found = self._details.get((name, attribute, scope_key(scope)))
         return None if found is None else pd.DataFrame(found.columns)
+
+    @cached_property
+    def _details(self) -> dict[tuple[str, str | None, ScopeKey], Detail]:
+        """Of two with one key, the first counts."""
+        return {detail.key: detail for detail in reversed(self.details)}
 
     def grouping(self, name: str) -> Grouping:
         return self._groupings[name]

@@ -28,6 +28,8 @@ UNDEFINED = "undefined"
 WITHHELD = "withheld"
 """The whole note of a figure that is kept back for publication."""
 MINUS = "−"
+SIGNIFICANCE_LEVEL = 0.05
+"""The conventional level, for one test. The findings allow for every test, and ask for more."""
 
 _SCALE: dict[Unit, int] = {"share": 100, "points": 100}
 _DECIMALS: dict[Unit, int] = {"share": 1, "points": 1, "ratio": 2, "fine ratio": 3, "people": 0}
@@ -35,6 +37,7 @@ _SUFFIX: dict[Unit, str] = {"share": "%", "points": " points"}
 # Rounding onto one of these would change what a reader concludes: 79.96% is not four-fifths, nor 99.99% everyone.
 _LANDMARKS: dict[Unit, tuple[float, ...]] = {"share": (100.0,), "ratio": (0.8,), "fine ratio": (0.8,)}
 _MOST_DECIMALS = 6
+_MOST_NAMED = 3
 # What floating point leaves when equal figures are subtracted.
 _NOISE = 1e-13
 _NOISE_IN_AMOUNTS = 1e-9
@@ -71,7 +74,9 @@ def unit_label(unit: Unit) -> str:
 
 def _suffix(unit: Unit) -> str:
     if isinstance(unit, Amount):
-        return "" if unit.is_sign else unit.name if unit.name == "%" else f" {unit.name}"
+        if unit.is_sign:
+            return ""
+        return unit.name if unit.name == "%" else f" {unit.name}"
     return _SUFFIX.get(unit, "")
 
 
@@ -96,6 +101,11 @@ def format_value(value: float | None, unit: Unit = "number") -> str:
     return digits + _suffix(unit)
 
 
+def format_bare(value: float | None, unit: Unit) -> str:
+    """A figure without a unit that is in words, where that is named once nearby. It keeps a sign such as % or $."""
+    return format_value(value, unit).removesuffix(unit_in_words(unit))
+
+
 def format_digits(value: float, unit: Unit) -> str:
     """The figure without its “%” or “points”, for a column or axis that names the unit once."""
     is_amount = unit == "amount" or isinstance(unit, Amount)
@@ -107,16 +117,29 @@ def format_digits(value: float, unit: Unit) -> str:
     elif size >= 1e15 or 0 < size < 10**-_MOST_DECIMALS:
         digits = f"{size:.1e}"
     elif is_amount:
-        digits = _rounded(size, 0 if size >= 100 or size == 0 else 2 if size >= 0.1 else 3, ())
+        digits = _rounded(size, _decimals_of_amount(size))
     elif unit == "number":
-        decimals = 0 if size.is_integer() or size >= 10_000 else 1 if size >= 100 else 4 if size < 0.01 else 3
-        digits = _rounded(size, decimals, ())
+        digits = _rounded(size, _decimals_of_number(size))
     else:
         digits = _rounded(size, _DECIMALS[unit], _LANDMARKS.get(unit, ()))
     return (MINUS if shown < 0 else "") + digits.replace("-", MINUS)
 
 
-def _rounded(size: float, decimals: int, landmarks: Iterable[float]) -> str:
+def _decimals_of_amount(size: float) -> int:
+    if size >= 100 or size == 0:
+        return 0
+    return 2 if size >= 0.1 else 3
+
+
+def _decimals_of_number(size: float) -> int:
+    if size.is_integer() or size >= 10_000:
+        return 0
+    if size >= 100:
+        return 1
+    return 3 if size >= 0.01 else 4
+
+
+def _rounded(size: float, decimals: int, landmarks: Iterable[float] = ()) -> str:
     """With as many more decimals as keep the figure off zero, and on its own side of each landmark."""
     avoided = [mark for mark in (0.0, *landmarks) if not math.isclose(size, mark, rel_tol=_NOISE)]
     # The nudge rounds a half upwards, as a reader would by hand, whichever way binary storage fell.
@@ -138,8 +161,12 @@ def format_interval(low: float | None, high: float | None, unit: Unit = "number"
         return "" if is_undefined(high) else f"at most {format_value(high, unit)}"
     if is_undefined(high):
         return f"at least {format_value(low, unit)}"
-    start = format_value(low, unit).removesuffix(unit_in_words(unit))
-    return f"{start} to {format_value(high, unit)}"
+    return f"{format_bare(low, unit)} to {format_value(high, unit)}"
+
+
+def format_bare_interval(low: float | None, high: float | None, unit: Unit) -> str:
+    """An interval that follows its figure, and so repeats no unit that is in words."""
+    return format_interval(low, high, unit).removesuffix(unit_in_words(unit))
 
 
 def format_estimate(value: float | None, low: float | None, high: float | None, unit: Unit = "number") -> str:
@@ -148,7 +175,7 @@ def format_estimate(value: float | None, low: float | None, high: float | None, 
     >>> format_estimate(0.169, 0.14, 0.2, "points")
     '16.9 points (14.0 to 20.0)'
     """
-    interval = "" if is_undefined(value) else format_interval(low, high, unit).removesuffix(unit_in_words(unit))
+    interval = "" if is_undefined(value) else format_bare_interval(low, high, unit)
     return format_value(value, unit) + (f" ({interval})" if interval else "")
 
 
@@ -163,9 +190,15 @@ def format_p(p: float | None) -> str:
     if p < 0.001:
         return "< 0.001"
     decimals = 3 if p < 0.1 else 2
-    while decimals < _MOST_DECIMALS and p != 0.05 and round(p, decimals) == 0.05:
+    while decimals < _MOST_DECIMALS and p != SIGNIFICANCE_LEVEL and round(p, decimals) == SIGNIFICANCE_LEVEL:
         decimals += 1
     return f"{p:.{decimals}f}"
+
+
+def p_words(p: float | None) -> str:
+    """Such as "p = 0.043" or "p < 0.001"."""
+    written = format_p(p)
+    return f"p {written}" if written.startswith("<") else f"p = {written}"
 
 
 def plural(count: float, one: str, many: str | None = None) -> str:
@@ -175,6 +208,14 @@ def plural(count: float, one: str, many: str | None = None) -> str:
     ['1 row', '7,214 rows', '2 people']
     """
     return f"{format_value(count, 'people')} {one if count == 1 else many or one + 's'}"
+
+
+def people(count: float) -> str:
+    return plural(count, "person", "people")
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
 
 
 def mid_sentence(text: str) -> str:
@@ -190,3 +231,14 @@ def join_words(words: Iterable[str], conjunction: str = "and") -> str:
     """
     items = list(words)
     return "".join(items) if len(items) < 2 else f"{', '.join(items[:-1])} {conjunction} {items[-1]}"
+
+
+def name_some(phrases: list[str], rest: str = "more groups") -> str:
+    """The first few of a list, and how many it has besides."""
+    unnamed = len(phrases) - _MOST_NAMED
+    return join_words(phrases if unnamed <= 1 else [*phrases[:_MOST_NAMED], f"{unnamed:,} {rest}"])
+
+
+def join_sentences(*sentences: str | None) -> str:
+    """A paragraph of those that are not empty."""
+    return " ".join(filter(None, sentences))

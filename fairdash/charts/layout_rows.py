@@ -11,7 +11,7 @@ from fairdash.charts.marks import add_marks
 from fairdash.charts.scene import Box, Label, LegendEntry, Markers, Place, Scale, Scene, Stroke, extent, numeric_scale
 from fairdash.charts.spec import NEUTRAL, Bars, Chart, Dots, HeatMap, Matrix
 from fairdash.charts.style import GREY, text_height, text_width, widest_word, wrap
-from fairdash.formatting import format_digits, format_estimate, format_value, is_undefined, unit_in_words
+from fairdash.formatting import format_bare, format_digits, format_estimate, format_value, is_undefined
 
 _Item = TypeVar("_Item")
 
@@ -52,10 +52,8 @@ def values_of(chart: Dots | Bars) -> list[float | None]:
 
 
 def _written(value: float | None, chart: Dots | Bars) -> str:
-    if value is None or math.isnan(value):
-        return ""
-    # The axis names a unit that is in words.
-    return format_value(value, chart.x.unit).removesuffix(unit_in_words(chart.x.unit))
+    """The axis names a unit that is in words."""
+    return "" if is_undefined(value) else format_bare(value, chart.x.unit)
 
 
 def lay_out_rows(chart: Dots | Bars, width: float) -> Scene:

@@ -25,7 +25,6 @@ from fairdash.metrics.base import Result
 from fairdash.metrics.sizes import LARGE_GAP, ratio_scale
 from fairdash.plan.groups import people_in
 from fairdash.plan.quantities import decision_quantity, score_quantity, tail_quantity
-from fairdash.plan.wording import words
 
 THE_REST = "everyone else"
 """What a subgroup is compared with."""
@@ -102,7 +101,7 @@ def _subgroup(figures: Figures, row: Result, shortfall: Measured) -> Comparison:
         gap, size = gap.negated(), size.negated()
     level, others_n = inside if quantity.high_is_good else 1 - inside, row.number("others_n")
     return started(figures, row, quantity)(
-        first=Side(str(row.group), level, row.n, phrase=f"{words(figures.plan).members} whose {row.extra.get('who')}"),
+        first=Side(str(row.group), level, row.n, phrase=f"{figures.words.members} whose {row.extra.get('who')}"),
         second=Side(THE_REST, level - gap.value, whole(others_n), phrase=THE_REST),
         gap=gap,
         size=size,

@@ -18,7 +18,6 @@ from fairdash.figures import Figures
 from fairdash.formatting import join_words
 from fairdash.metrics.base import Result
 from fairdash.plan.quantities import decision_quantity, outcome_quantity, score_quantity
-from fairdash.plan.wording import words
 
 
 def _as_the_plan_names_it(figures: Figures, row: Result, gap: Measured) -> tuple[Measured, float]:
@@ -32,7 +31,7 @@ def _as_the_plan_names_it(figures: Figures, row: Result, gap: Measured) -> tuple
 
 
 def _in_stratum(figures: Figures, row: Result) -> str:
-    return f"where {join_words(map(words(figures.plan).column, figures.plan.strata))} is “{row.extra['stratum']}”"
+    return f"where {join_words(map(figures.words.column, figures.plan.strata))} is “{row.extra['stratum']}”"
 
 
 def _rates_within_strata(figures: Figures, row: Result, gap: Measured) -> Comparison:

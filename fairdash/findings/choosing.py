@@ -8,11 +8,11 @@ from itertools import groupby
 from fairdash.comparisons import Comparison
 from fairdash.data.summary import Grouping
 from fairdash.figures import Figures
-from fairdash.findings.finding import name_some
 from fairdash.findings.judging import Dossier, Judged
 from fairdash.findings.phrases import sentence
 from fairdash.findings.sentences import fared, named, setting
 from fairdash.findings.story import Remark
+from fairdash.formatting import name_some
 from fairdash.plan.groups import people_in
 
 _MOST_GROUPS_TOLD = 3

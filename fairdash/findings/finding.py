@@ -1,4 +1,4 @@
-"""One finding, and the phrases that findings and views share."""
+"""One finding, and how it counts people."""
 
 from __future__ import annotations
 
@@ -7,13 +7,12 @@ from typing import Literal
 
 from fairdash.comparisons import Comparison
 from fairdash.data.roles.attributes import CROSS
-from fairdash.formatting import join_words, plural
+from fairdash.formatting import plural
 from fairdash.metrics.base import Result, ScopeNames
 from fairdash.plan import Plan
 from fairdash.plan.wording import words
 
 Kind = Literal["clear gap", "possible gap", "warning", "too few people to tell", "no large gap"]
-MOST_NAMED = 3
 _ONE = {"people": "person", "children": "child", "searches": "search", "businesses": "business"}
 
 
@@ -45,6 +44,10 @@ class Finding:
         return {*names, *(part for name in names for part in name.split(CROSS))}
 
     @property
+    def is_gap(self) -> bool:
+        return self.kind in ("clear gap", "possible gap")
+
+    @property
     def text(self) -> str:
         return f"{self.claim} {self.figures}".strip()
 
@@ -53,13 +56,3 @@ def heads(plan: Plan, count: float) -> str:
     """A head count, which is of rows where one person may have several."""
     counted = words(plan).people
     return plural(count, _ONE.get(counted) or counted.removesuffix("s"), counted)
-
-
-def name_some(phrases: list[str], rest: str = "more groups") -> str:
-    unnamed = len(phrases) - MOST_NAMED
-    return join_words(phrases if unnamed <= 1 else [*phrases[:MOST_NAMED], f"{unnamed:,} {rest}"])
-
-
-def attribute_words(plan: Plan, attribute: str) -> str:
-    """An attribute's plain name, which says so where its groups were estimated."""
-    return words(plan).column(attribute)

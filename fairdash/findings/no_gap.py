@@ -6,11 +6,11 @@ from dataclasses import replace
 
 from fairdash.data.summary import Grouping
 from fairdash.figures import Figures
-from fairdash.findings.finding import Finding, attribute_words, heads, name_some
+from fairdash.findings.finding import Finding, heads
 from fairdash.findings.judging import Dossier, Judged
 from fairdash.findings.sentences import claim, subject, support
 from fairdash.findings.story import Remark, Story, as_finding, tell, with_remark
-from fairdash.formatting import join_words
+from fairdash.formatting import join_sentences, join_words, name_some
 from fairdash.metrics.withholding import is_withheld
 from fairdash.plan.groups import people_in
 
@@ -56,7 +56,7 @@ def _most_worrying_first(judged: Judged) -> tuple[object, ...]:
 
 
 def _by(figures: Figures, grouping: Grouping, clause: str) -> str:
-    return f"By {attribute_words(figures.plan, grouping.name)}, {clause}."
+    return f"By {figures.words.column(grouping.name)}, {clause}."
 
 
 def _cannot_be_said(figures: Figures, grouping: Grouping, dossier: Dossier, *, has_comparison: bool) -> Finding | None:
@@ -122,7 +122,7 @@ def _all_clear(figures: Figures, grouping: Grouping, widest: Judged, counted: li
         group=None,
         compared_with=None,
         claim=_by(figures, grouping, f"there is no large gap{' among the groups compared' if uncompared else ''}"),
-        figures=" ".join(filter(None, said)),
+        figures=join_sentences(*said),
     )
 
 

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import math
+
 from fairdash.comparisons import Measured
 from fairdash.data.roles.segments import NO_DATE
 from fairdash.figures import Figures
-from fairdash.formatting import Unit, format_interval, format_p, format_value, unit_in_words
+from fairdash.formatting import Unit, capitalised, format_bare_interval, format_value
 from fairdash.metrics.base import ScopeNames
 from fairdash.plan.breakdown import STAGE
-from fairdash.plan.wording import words
 
 
 def part_words(figures: Figures, part: ScopeNames) -> str:
@@ -22,18 +23,12 @@ def _one_part(figures: Figures, name: str, label: str) -> str:
     size = figures.with_supporting().find("segment_size", scope={name: label})
     if size and label != NO_DATE and (is_incomplete := size.extra.get("incomplete")) is not None:
         return f"in {label} (incomplete)" if is_incomplete else f"in {label}"
-    return f"where {words(figures.plan).column(name)} is “{label}”"
-
-
-def bare(value: float | None, unit: Unit) -> str:
-    """A figure in a sentence whose unit is named once, beside the gap."""
-    return format_value(value, unit).removesuffix(unit_in_words(unit))
+    return f"where {figures.words.column(name)} is “{label}”"
 
 
 def interval_words(figure: Measured, unit: Unit) -> str:
     """Its ends, without a unit that follows in words."""
-    high = None if figure.high == float("inf") else figure.high
-    return format_interval(figure.low, high, unit).removesuffix(unit_in_words(unit))
+    return format_bare_interval(figure.low, None if figure.high == math.inf else figure.high, unit)
 
 
 def size_words(gap: Measured, unit: Unit, way: str = "") -> str:
@@ -44,15 +39,6 @@ def size_words(gap: Measured, unit: Unit, way: str = "") -> str:
     """
     gap = gap if gap.value >= 0 else gap.negated()
     return f"{format_value(gap.value, unit)}{way} (95% interval {interval_words(gap, unit)})"
-
-
-def p_words(p: float | None) -> str:
-    written = format_p(p)
-    return f"p {written}" if written.startswith("<") else f"p = {written}"
-
-
-def capitalised(text: str) -> str:
-    return text[:1].upper() + text[1:]
 
 
 def sentence(*clauses: str) -> str:

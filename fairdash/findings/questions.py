@@ -14,7 +14,6 @@ from fairdash.metrics.base import SYSTEM, Need, Result
 from fairdash.metrics.breakdown import periods, segments, stages
 from fairdash.metrics.gaps import subgroups
 from fairdash.plan.breakdown import STAGE
-from fairdash.plan.wording import words
 
 _NEEDS_MET_BY = {
     "score": {Need.SCORE, Need.MEAN, Need.MEDIAN},
@@ -94,7 +93,7 @@ def _rests_on(row: Result, use: Use) -> bool:
 
 
 def _held_back(figures: Figures, finding: Finding, question: OpenQuestion) -> Finding:
-    subject = f" about {words(figures.plan).column(finding.attribute)}" if finding.attribute else ""
+    subject = f" about {figures.words.column(finding.attribute)}" if finding.attribute else ""
     meanwhile = f"Until that is answered, nothing is concluded{subject}."
     if finding.kind in _GAPS:
         meanwhile += f" As the file is read for now: {finding.claim}"

@@ -6,9 +6,9 @@ import math
 
 from fairdash.comparisons import Comparison, Measured, Side
 from fairdash.figures import Figures
-from fairdash.findings.finding import attribute_words, heads, name_some
-from fairdash.findings.phrases import bare, interval_words, part_words, sentence, size_words
-from fairdash.formatting import Amount, format_value
+from fairdash.findings.finding import heads
+from fairdash.findings.phrases import interval_words, part_words, sentence, size_words
+from fairdash.formatting import SIGNIFICANCE_LEVEL, Amount, format_bare, format_value, join_sentences, name_some
 from fairdash.metrics.sizes import LARGE_GAP, ratio_scale
 from fairdash.plan import Plan
 from fairdash.plan.groups import people_in
@@ -22,7 +22,7 @@ def named(figures: Figures, comparison: Comparison, side: Side) -> str:
 def both_named(figures: Figures, comparison: Comparison) -> tuple[str, str]:
     """The second is "those whose …" where the first has said what they are."""
     first, second = (named(figures, comparison, side) for side in (comparison.first, comparison.second))
-    opening = f"{words(figures.plan).members} whose "
+    opening = f"{figures.words.members} whose "
     is_repeated = first.startswith(opening) and second.startswith(opening)
     return first, f"those whose {second.removeprefix(opening)}" if is_repeated else second
 
@@ -48,7 +48,7 @@ def setting(figures: Figures, comparison: Comparison) -> str:
 
 def by_estimate(plan: Plan, attribute: str) -> str:
     """Opens a claim about groups that nobody recorded."""
-    return f"by {attribute_words(plan, attribute)}" if plan.is_estimated(attribute) else ""
+    return f"by {words(plan).column(attribute)}" if plan.is_estimated(attribute) else ""
 
 
 def fared(comparison: Comparison, who: str, whom: str, by: str = "") -> str:
@@ -89,7 +89,7 @@ def levels(comparison: Comparison) -> str:
     """Such as "32.5% against 9.2%" or, where only their ratio is known, that. It may be empty."""
     first, second, unit = comparison.first.level, comparison.second.level, comparison.quantity.unit
     if first is not None and second is not None:
-        return f"{bare(first, unit)} against {format_value(second, unit)}"
+        return f"{format_bare(first, unit)} against {format_value(second, unit)}"
     return times(comparison.ratio) if comparison.gap is None else ""
 
 
@@ -124,12 +124,12 @@ def support(figures: Figures, comparison: Comparison) -> str:
         said = [sentence(counts, ratio and f"or {ratio}"), f"The gap is {size}."]
     else:
         said = [sentence(_among(plan, comparison), f"the gap is {size}"), ratio and f"That is {ratio}."]
-    return " ".join(filter(None, [*said, _other_side(comparison)]))
+    return join_sentences(*said, _other_side(comparison))
 
 
 def statement(figures: Figures, comparison: Comparison) -> str:
     """The claim with its support. A direction that luck could well have given is not stated as a fact."""
-    is_sure = comparison.p is not None and comparison.p < 0.05
+    is_sure = comparison.p is not None and comparison.p < SIGNIFICANCE_LEVEL
     lead_in = "" if is_sure else "there is no clear gap, though on these figures "
     return f"{claim(figures, comparison, lead_in)} {support(figures, comparison)}".strip()
 

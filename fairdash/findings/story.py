@@ -12,6 +12,7 @@ from fairdash.findings.finding import Finding, Kind
 from fairdash.findings.judging import Dossier, Judged
 from fairdash.findings.phrases import sentence
 from fairdash.findings.sentences import by_estimate, claim, clause, held_equal_words, levels, subject, support
+from fairdash.formatting import join_sentences
 from fairdash.metrics.base import Result
 from fairdash.topics import declared
 
@@ -110,7 +111,7 @@ def as_finding(figures: Figures, judged: Judged, kind: Kind) -> Finding:
         compared_with=judged.pair[1] if comparison.quantity.harm_is_known else None,
         scope=judged.row.scope,
         claim=opening,
-        figures=" ".join(filter(None, said)),
+        figures=join_sentences(*said),
         section=judged.check.section,
         rows=(judged.row, *comparison.quoted),
         comparisons=(comparison,),

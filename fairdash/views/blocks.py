@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from fairdash.charts.spec import Chart
-from fairdash.formatting import UNDEFINED, WITHHELD, Unit, format_estimate, format_p, format_value, is_undefined
+from fairdash.formatting import UNDEFINED, WITHHELD, Unit, format_bare_interval, format_p, format_value, is_undefined
 
 MOST_ROWS_PRINTED = 50
 """A report cuts a longer table short, and points to the workbook."""
@@ -130,8 +130,8 @@ def _parts(cell: Cell, column: Column, absent: str) -> tuple[str, str, str]:
     if unit == "p":
         return format_p(cell.value), "", cell.note
     unit = "number" if unit == "text" else unit
-    figure = format_value(cell.value, unit)
-    return figure, format_estimate(cell.value, cell.low, cell.high, unit).removeprefix(figure).strip(), cell.note
+    interval = "" if is_undefined(cell.value) else format_bare_interval(cell.low, cell.high, unit)
+    return format_value(cell.value, unit), interval and f"({interval})", cell.note
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,6 @@ from fairdash.charts.spec import Bars, Chart, Dots, HeatMap, Lines
 from fairdash.data.roles.attributes import CROSS
 from fairdash.data.summary import Grouping
 from fairdash.metrics.base import ScopeNames
-from fairdash.plan.wording import words
 from fairdash.views.blocks import Grid
 from fairdash.views.group_figures import with_reference
 
@@ -73,7 +72,7 @@ def grouping_in(audit: Audit, block: Chart | Grid, likeliest: str | None = None)
     """The attribute whose groups it shows, if any. Two may have the same groups, such as Yes and No."""
 
     def fit(grouping: Grouping) -> tuple[int, bool, bool]:
-        is_in_title = words(audit.plan).column(grouping.name) in block.title
+        is_in_title = audit.words.column(grouping.name) in block.title
         return len(groups_in(grouping, block)), is_in_title, grouping.name == likeliest
 
     best = max(audit.input.groupings, key=fit, default=None)

@@ -14,27 +14,16 @@ from fairdash.comparisons import Measured
 from fairdash.data.roles.attributes import CROSS
 from fairdash.data.summary import Grouping
 from fairdash.findings.finding import heads
-from fairdash.formatting import Unit, format_interval, format_value, plural
+from fairdash.formatting import SIGNIFICANCE_LEVEL, Unit, format_interval, format_value, people
 from fairdash.metrics.base import Result
-from fairdash.plan.wording import words
 from fairdash.views.blocks import MOST_ROWS_PRINTED, Aside, Block, Cell, Estimate, Grid, Heading
 
 MOST_CHARTED = 40
 _MOST_COLUMNS = 8
 _MOST_EXTREME = 12
-SIGNIFICANT = 0.05
-"""The conventional level, for one table. The findings allow for every table, and ask for more."""
 
 Rows = Mapping[str, Result]
 """One measure's figures for one attribute, by group."""
-
-
-def people(count: float) -> str:
-    return plural(count, "person", "people")
-
-
-def name_of(audit: Audit, grouping: Grouping) -> str:
-    return words(audit.plan).column(grouping.name)
 
 
 def gap_words(gap: Result | Measured, unit: Unit = "points") -> str:
@@ -47,9 +36,9 @@ def beyond_chance(row: Result) -> str:
     """How a gap in points stands to its chance level."""
     opening = f"Luck alone gives gaps of up to {format_value(row.number('chance'), 'points')}"
     adjusted = number(row, "p_holm")
-    if adjusted is not None and adjusted <= SIGNIFICANT:
+    if adjusted is not None and adjusted <= SIGNIFICANCE_LEVEL:
         return f"{opening}, so this is more than chance."
-    if row.p is not None and row.p <= SIGNIFICANT:
+    if row.p is not None and row.p <= SIGNIFICANCE_LEVEL:
         return f"{opening}. Taken alone this is more than chance, though among several comparisons it could be luck."
     return f"{opening}, so this test cannot tell it from chance."
 
@@ -170,7 +159,7 @@ def group_chart(
         categories=[with_reference(grouping, group) for group in groups],
         series=[series_of(axis.label, [rows.get(group) for group in groups])],
         x=axis,
-        category_label=name_of(audit, grouping),
+        category_label=audit.words.column(grouping.name),
         category_styles=[grouping.groups.index(group) for group in groups],
         marks=marks,
     )
@@ -232,5 +221,5 @@ def noting_unknown(blocks: Sequence[Block], grouping: Grouping, plain_name: str 
 
 def by_attribute(audit: Audit, names: Sequence[str], build: Callable[[Audit, str], list[Block]]) -> list[Block]:
     """Each attribute's blocks under a heading, leaving out those that have none."""
-    plain = words(audit.plan).column
+    plain = audit.words.column
     return [block for name in names if (own := build(audit, name)) for block in (Heading(f"By {plain(name)}"), *own)]

@@ -14,7 +14,6 @@ from fairdash.metrics.context import Context
 from fairdash.metrics.recorded import why_refused
 from fairdash.plan import Plan
 from fairdash.plan.quantities import outcome_quantity
-from fairdash.plan.wording import words
 from fairdash.views.blocks import Aside, Block, Grid, Notice
 from fairdash.views.withholding import as_published
 
@@ -54,7 +53,7 @@ class Section:
             refused = {metric.title: why for metric in metrics if (why := why_refused(metric, audit.plan, name))}
             for why in dict.fromkeys(refused.values()):
                 titles = f"{join_words(refused)}, by" if len(refused) < len(metrics) else "By"
-                yield Notice(f"{titles} {words(audit.plan).column(name)}: {why}")
+                yield Notice(f"{titles} {audit.words.column(name)}: {why}")
 
 
 def never_pooled(audit: Audit, keys: Sequence[str]) -> Notice | None:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from fairdash.charts.spec import Chart
 from fairdash.figures import Figures
-from fairdash.formatting import UNDEFINED, WITHHELD, join_words, plural
+from fairdash.formatting import UNDEFINED, WITHHELD, join_sentences, join_words, plural
 from fairdash.metrics.withholding import is_withheld
 from fairdash.views.blocks import Aside, Block, Grid
 
@@ -48,7 +48,7 @@ def explain_withholding(audit: Figures) -> str:
         sentences.append("It was made from a saved result, from which only one attribute can be published safely.")
     if any(map(audit.plan.is_estimated, withheld.attributes)):
         sentences.append("Estimated groups are never published.")
-    return " ".join(filter(None, [*sentences, withheld_conclusions(audit), _local_law_144(audit)]))
+    return join_sentences(*sentences, withheld_conclusions(audit), _local_law_144(audit))
 
 
 def withheld_conclusions(audit: Figures) -> str:
@@ -63,7 +63,7 @@ def withheld_conclusions(audit: Figures) -> str:
         f"{join_words(missing)} {verb} withheld, so what is shown here is not the whole result." if missing else "",
         "Figures with the controls held equal are withheld, so the gaps here do not allow for them." * had_controls,
     ]
-    return " ".join(filter(None, sentences))
+    return join_sentences(*sentences)
 
 
 def _local_law_144(audit: Figures) -> str:

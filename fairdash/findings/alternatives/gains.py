@@ -5,12 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from fairdash.figures import Figures
-from fairdash.findings.finding import Finding, name_some
-from fairdash.findings.phrases import p_words, sentence
-from fairdash.formatting import format_value
+from fairdash.findings.finding import Finding
+from fairdash.findings.phrases import sentence
+from fairdash.formatting import format_value, name_some, p_words
 from fairdash.metrics.base import Result
 from fairdash.plan.groups import people_in
-from fairdash.plan.wording import words
 
 
 def _from_to(row: Result) -> str:
@@ -49,7 +48,7 @@ def finding_of(figures: Figures, row: Result, *, alternative: str, terms: str, s
         attribute=row.attribute,
         group=row.group,
         compared_with=str(row.extra["compared_with"]),
-        claim=sentence(f"under {alternative}", f"about {helped} {way} {who} would have been {words(plan).positive}"),
+        claim=sentence(f"under {alternative}", f"about {helped} {way} {who} would have been {figures.words.positive}"),
         figures=f"{held_out_figures(figures, row)} {terms}",
         section=section,
         rows=(row,),

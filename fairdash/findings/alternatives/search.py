@@ -5,11 +5,10 @@ from collections.abc import Iterator
 from fairdash.figures import Figures
 from fairdash.findings.alternatives.gains import confirmed, finding_of
 from fairdash.findings.finding import Finding
-from fairdash.plan.wording import words
 
 
 def better_models(figures: Figures) -> Iterator[Finding]:
-    terms = f"The model sees no protected attribute, and the same number are {words(figures.plan).positive} in all."
+    terms = f"The model sees no protected attribute, and the same number are {figures.words.positive} in all."
     for row in confirmed(figures, "alternative_gain"):
         yield finding_of(figures, row, alternative="a less discriminatory model", terms=terms, section="search")
 

@@ -6,7 +6,6 @@ from fairdash.figures import Figures
 from fairdash.findings.alternatives.gains import confirmed, finding_of
 from fairdash.findings.finding import Finding
 from fairdash.formatting import format_value
-from fairdash.plan.wording import words
 
 
 def better_cutoffs(figures: Figures) -> Iterator[Finding]:
@@ -18,7 +17,7 @@ def better_cutoffs(figures: Figures) -> Iterator[Finding]:
             figures,
             row,
             alternative=f"a cutoff of {row.number('setting'):.6g}",
-            terms=f"In all, {after} would be {words(plan).positive} in place of {before}.",
+            terms=f"In all, {after} would be {figures.words.positive} in place of {before}.",
             section="trade_offs",
         )
 

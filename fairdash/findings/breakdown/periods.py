@@ -21,10 +21,10 @@ from fairdash.findings.breakdown.segments import (
 from fairdash.findings.evidence import Check, Gathered, weigh
 from fairdash.findings.finding import Finding
 from fairdash.findings.gaps.rates import has_decision
-from fairdash.findings.phrases import p_words, sentence
+from fairdash.findings.phrases import sentence
 from fairdash.findings.sentences import both_named, by_estimate, gap_words
 from fairdash.findings.story import Remark, Story
-from fairdash.formatting import format_value
+from fairdash.formatting import format_value, p_words
 from fairdash.metrics.base import Result, ScopeNames
 from fairdash.plan import Plan
 

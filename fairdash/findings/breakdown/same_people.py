@@ -9,7 +9,7 @@ from fairdash.comparisons import Comparison, comparison_of
 from fairdash.figures import Figures
 from fairdash.findings.breakdown.parts import taken_in
 from fairdash.findings.breakdown.segments import GAPS, Segment, segments_by_column
-from fairdash.findings.finding import Finding, attribute_words
+from fairdash.findings.finding import Finding
 from fairdash.findings.sentences import claim, gap_words, shortfall
 from fairdash.findings.story import Remark, Story
 
@@ -54,7 +54,7 @@ def _where_no_story_tells_it(figures: Figures) -> Iterator[Finding]:
                 metric=widest.row.metric,
                 attribute=name,
                 scope=widest.row.scope,
-                claim=f"By {attribute_words(figures.plan, name)}, each system is judged apart.",
+                claim=f"By {figures.words.column(name)}, each system is judged apart.",
                 figures=f"{claim(figures, widest, 'on these figures alone, ')} {change.text}",
                 section="segments",
                 rows=(widest.row,),

@@ -12,14 +12,14 @@ from fairdash.figures import Figures
 from fairdash.findings.breakdown.parts import evidence_within, taken_in
 from fairdash.findings.choosing import weightiest_first
 from fairdash.findings.evidence import Check, Gathered
-from fairdash.findings.finding import Finding, name_some
+from fairdash.findings.finding import Finding
 from fairdash.findings.judging import ALLOWANCE
-from fairdash.findings.phrases import p_words, part_words, sentence
+from fairdash.findings.phrases import part_words, sentence
 from fairdash.findings.sentences import both_named, by_estimate, claim, clause, gap_words, levels, shortfall, times
 from fairdash.findings.story import Remark, Story
+from fairdash.formatting import name_some, p_words
 from fairdash.metrics.base import Result, ScopeNames
 from fairdash.plan import Plan
-from fairdash.plan.wording import words
 
 GAPS = {"rate": ("rate_difference", "positive_rate"), "score": ("score_difference", None)}
 """The measure and form of each gap that is followed across parts, by the word that starts those measures' keys."""
@@ -99,7 +99,7 @@ def _ends(
 
 def across_segments(story: Story, column: str, segments: list[Segment]) -> Iterator[Remark]:
     """How the gap differs between one column's segments if it does, and in which of them it is clear."""
-    figures, head, name = story.figures, story.head, words(story.figures.plan).column(column)
+    figures, head, name = story.figures, story.head, story.figures.words.column(column)
     followed = story.comparison if column in story.comparison.scope.part else story.overall()
     in_each = _in_each(figures, followed, segments) if followed else []
     spread = follow_up(figures, followed, "spread", column) if followed and len(in_each) > 1 else None
@@ -167,7 +167,7 @@ def _differences_between_segments(figures: Figures) -> Iterator[Finding]:
                 continue
             widest = max(in_each, key=lambda one: abs(shortfall(one).value)).worse_first()
             ends, *both = _ends(figures, [one.starting_with(widest.first.group) for one in in_each])
-            groups, column = " and ".join(both_named(figures, widest)), words(plan).column(str(spread.form))
+            groups, column = " and ".join(both_named(figures, widest)), figures.words.column(str(spread.form))
             differs = f"the gap in {widest.quantity.noun} between {groups} differs by {column}"
             yield Finding(
                 kind="warning",

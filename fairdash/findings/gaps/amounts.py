@@ -8,8 +8,8 @@ from fairdash.data.roles.amounts import score_is_the_result
 from fairdash.figures import Figures
 from fairdash.findings.evidence import Check, Gathered, every_row_of
 from fairdash.findings.gaps.slopes import slopes
-from fairdash.findings.phrases import bare
 from fairdash.findings.story import Remark, Story
+from fairdash.formatting import format_bare
 from fairdash.metrics.base import ScopeNames
 from fairdash.plan import Plan
 
@@ -27,7 +27,9 @@ def _medians(story: Story) -> Iterator[Remark]:
     comparison = story.comparison
     medians = {row.group: row.number("median") for row in comparison.quoted if row.metric == "mean_score"}
     if story.is_of_everyone and None not in (both := [medians.get(group) for group in comparison.groups]):
-        yield Remark(f"The medians are {' and '.join(bare(median, comparison.quantity.unit) for median in both)}.")
+        yield Remark(
+            f"The medians are {' and '.join(format_bare(median, comparison.quantity.unit) for median in both)}."
+        )
 
 
 CHECKS = (

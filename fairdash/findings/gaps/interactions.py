@@ -9,14 +9,12 @@ from fairdash.data.roles.amounts import score_is_the_result
 from fairdash.figures import Figures
 from fairdash.findings.evidence import Check, Gathered, weigh
 from fairdash.findings.judging import ALLOWANCE
-from fairdash.findings.phrases import bare, p_words
 from fairdash.findings.story import Remark, Story
-from fairdash.formatting import format_value
+from fairdash.formatting import format_bare, format_value, p_words
 from fairdash.metrics.base import Result, ScopeNames
 from fairdash.metrics.gaps.interactions import CELLS
 from fairdash.plan import Plan
 from fairdash.plan.groups import people_in
-from fairdash.plan.wording import words
 
 _METRIC = "interaction"
 _RANK, _RANK_IF_IT_EXPLAINS_ALL = 39, 15
@@ -54,7 +52,7 @@ def _how(story: Story) -> Iterator[Remark]:
     row = story.head.row
     if row.metric == _METRIC:
         first, second = (
-            words(story.figures.plan).column(str(name)) for name in (row.attribute, row.extra["second_attribute"])
+            story.figures.words.column(str(name)) for name in (row.attribute, row.extra["second_attribute"])
         )
         rest = ", and the other combinations do not clearly differ from each other" if _explains_all(row) else ""
         yield Remark(f"The gap by {first} depends on {second} ({p_words(row.number('interaction_p'))}){rest}.")
@@ -77,7 +75,7 @@ def _in_each_group(story: Story) -> str:
         return ""
     gaps = both[own] - both[others[0]]
     said = [
-        f"{bare(both.at[group, own], unit)} against {format_value(both.at[group, others[0]], unit)} among "
+        f"{format_bare(both.at[group, own], unit)} against {format_value(both.at[group, others[0]], unit)} among "
         + people_in(figures.plan, second, str(group))
         for group in (among, (gaps.drop(among) - gaps[among]).abs().idxmax())
     ]

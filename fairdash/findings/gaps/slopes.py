@@ -8,13 +8,13 @@ from fairdash.comparisons import Comparison, Measured, Side
 from fairdash.comparisons.reading import measured, size_in_amount, size_in_points
 from fairdash.figures import Figures
 from fairdash.findings.evidence import Evidence, evidence_of
-from fairdash.findings.finding import attribute_words
 from fairdash.findings.phrases import sentence, size_words
 from fairdash.findings.sentences import both_named, gap_words, held_equal_words, levels
 from fairdash.findings.story import Remark, Story
 from fairdash.formatting import format_value
 from fairdash.metrics.base import Result, ScopeNames
 from fairdash.plan.quantities import decision_quantity, score_quantity
+from fairdash.plan.wording import words
 
 
 def slopes(figures: Figures, part: ScopeNames | None, form: str) -> Iterator[Evidence]:
@@ -57,7 +57,7 @@ def _for_each_unit(story: Story) -> Iterator[Remark]:
         row, quantity = judged.row, judged.comparison.quantity
         bears_it_out = judged.verdict and (judged.worse, judged.story) == (head.worse, head.story)
         if row.metric == "slope" and (judged is head or bears_it_out) and (slope := measured(row)):
-            name, unit = attribute_words(plan, str(row.attribute)), quantity.gap_unit
+            name, unit = words(plan).column(str(row.attribute)), quantity.gap_unit
             step = f"for each rise of 1 in {name}"
             if row.extra.get("of_share"):
                 step = f"as {name} goes from 0 to 1, or {format_value(abs(slope.value) / 10, unit)} for each 0.1"

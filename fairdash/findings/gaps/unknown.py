@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from fairdash.findings.finding import attribute_words, heads
+from fairdash.findings.finding import heads
 from fairdash.findings.story import Remark, Story
 from fairdash.formatting import format_value
 
@@ -25,7 +25,7 @@ def _tipping_point(story: Story) -> Iterator[Remark]:
     else:
         gap = format_value(abs(tipping.value), quantity.gap_unit)
         then = f"it would take a gap of {gap} the other way among them to erase this one"
-    name, everyone = attribute_words(figures.plan, str(row.attribute)), heads(figures.plan, known + unknown)
+    name, everyone = figures.words.column(str(row.attribute)), heads(figures.plan, known + unknown)
     yield Remark(
         f"The {name} of {unknown:,.0f} of {everyone} is unknown: with the same mix of groups, {then}.", rows=(tipping,)
     )

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 
 from fairdash.figures import Figures
-from fairdash.findings.finding import Finding, attribute_words, heads
+from fairdash.findings.finding import Finding, heads
 from fairdash.formatting import format_estimate
 
 
 def _direct_use(figures: Figures) -> Iterator[Finding]:
     rows = [row for row in figures.select("discriminative_risk", "all_groups") if row.attribute and row.value]
     for row in sorted(rows, key=lambda row: -(row.value or 0)):
-        name = attribute_words(figures.plan, str(row.attribute))
+        name = figures.words.column(str(row.attribute))
         yield Finding(
             kind="clear gap",
             metric=row.metric,

@@ -10,21 +10,20 @@ from fairdash.comparisons.like_with_like import with_curved_controls
 from fairdash.data.roles.amounts import score_is_the_result
 from fairdash.figures import Figures
 from fairdash.findings.evidence import Check, Evidence, Gathered, evidence_of
-from fairdash.findings.finding import Finding, attribute_words, name_some
+from fairdash.findings.finding import Finding
 from fairdash.findings.gaps.amounts import score_is_a_step
 from fairdash.findings.gaps.rates import has_decision
 from fairdash.findings.judging import ALLOWANCE
 from fairdash.findings.like_with_like.remaining import what_remains
 from fairdash.findings.sentences import gap_words
 from fairdash.findings.story import Remark, Story
-from fairdash.formatting import format_estimate, format_value
+from fairdash.formatting import format_estimate, format_value, name_some
 from fairdash.metrics.base import Result, ScopeNames
 from fairdash.metrics.like_with_like.controls import POOR_OVERLAP
 from fairdash.metrics.like_with_like.strata import FEWEST_COMPARED
 from fairdash.metrics.withholding import is_withheld
 from fairdash.plan import Plan
 from fairdash.plan.groups import people_in
-from fairdash.plan.wording import words
 
 _METRIC = "adjusted_difference"
 # A control that accounts for less of the raw gap than this is not worth a sentence.
@@ -119,7 +118,7 @@ def _control_that_is_a_proxy(figures: Figures, comparison: Comparison) -> str:
     own = own[own["predicts_group"].astype(bool) & (own["accounts_for"] / raw >= _NOTABLE_PART)]
     if own.empty:
         return ""
-    most, column = own.loc[own["accounts_for"].abs().idxmax()], words(figures.plan).column
+    most, column = own.loc[own["accounts_for"].abs().idxmax()], figures.words.column
     part = format_value(abs(most["accounts_for"]), comparison.quantity.gap_unit)
     return (
         f"“{column(most['control'])}” accounts for {part} of the raw gap, but it predicts "
@@ -146,7 +145,7 @@ def _not_compared(figures: Figures) -> Iterator[Finding]:
                 kind="warning",
                 metric=_METRIC,
                 attribute=attribute,
-                claim=f"By {attribute_words(plan, attribute)}, the {what} of {who} could not be compared with the "
+                claim=f"By {figures.words.column(attribute)}, the {what} of {who} could not be compared with the "
                 "controls held equal.",
                 figures=f"{overlap}." if (overlap := overlap_words(plan, rows[0])) else rows[0].note or "",
                 section="controls",

@@ -65,7 +65,7 @@ def _if_ranked(story: Story) -> Iterator[Remark]:
     ranked = figures.find("selected_by_outcome", row.form, row.attribute, comparison.first.group, row.scope)
     then, now = (ranked.number(key) if ranked else None for key in ("make_up", "make_up_as_it_is"))
     if ranked and then is not None and now is not None:
-        who, outcome = named(figures, comparison, comparison.first), words(figures.plan).column(str(row.form))
+        who, outcome = named(figures, comparison, comparison.first), figures.words.column(str(row.form))
         as_it_is = f"{who} make up {format_value(now, 'share')} of {chosen_words(figures.plan)}"
         instead = f"ranked by {outcome} instead, they would make up {format_value(then, 'share')}"
         yield Remark(sentence(f"{as_it_is}; {instead}"), rows=(ranked,))

@@ -9,14 +9,14 @@ from fairdash.comparisons.reading import beside
 from fairdash.data.roles.amounts import score_is_the_result
 from fairdash.figures import Figures
 from fairdash.findings.evidence import Check, Gathered, is_usable, weigh
-from fairdash.findings.finding import Finding, attribute_words, heads, name_some
+from fairdash.findings.finding import Finding, heads
 from fairdash.findings.gaps.amounts import score_is_a_step
 from fairdash.findings.gaps.rates import has_decision
 from fairdash.findings.judging import ALLOWANCE
 from fairdash.findings.like_with_like.remaining import what_remains
-from fairdash.findings.phrases import p_words
 from fairdash.findings.sentences import claim
 from fairdash.findings.story import Remark, Story
+from fairdash.formatting import name_some, p_words
 from fairdash.metrics.base import Result, ScopeNames
 from fairdash.metrics.like_with_like.strata import FEWEST_COMPARED
 from fairdash.metrics.withholding import is_withheld
@@ -106,7 +106,7 @@ def _mostly_uncompared(figures: Figures) -> Iterator[Finding]:
                 kind="warning",
                 metric=next(iter(rows.values())).metric,
                 attribute=name,
-                claim=f"By {attribute_words(plan, name)}, most of a group could not be compared within strata.",
+                claim=f"By {figures.words.column(name)}, most of a group could not be compared within strata.",
                 figures=f"That is {name_some(counts)}, against “{figures.grouping(name).reference}”. Use fewer or "
                 "broader strata, or make these columns controls.",
                 section="strata" if has_decision(plan) else "amounts_in_strata",

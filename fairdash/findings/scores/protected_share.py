@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from fairdash.figures import Figures
-from fairdash.findings.finding import Finding, attribute_words
+from fairdash.findings.finding import Finding
 from fairdash.formatting import format_value, join_words
 from fairdash.metrics.base import Result
 from fairdash.metrics.scores.protected_share import ends_in_words, is_poorly_determined
@@ -34,7 +34,7 @@ def _phrase(figures: Figures, row: Result) -> str:
     direct = figures.find("r2_prot", "direct", row.attribute)
     if direct is None or direct.value is None or row.low is None or row.low < direct.value + _NOTABLE_SHARE:
         return ""
-    name = attribute_words(figures.plan, str(row.attribute))
+    name = figures.words.column(str(row.attribute))
     share = "a poorly determined share" if is_poorly_determined(row) else format_value(row.value, "share")
     return f"{name} explains {share} ({ends_in_words(row)}; {format_value(direct.value, 'share')} alone)"
 

@@ -9,7 +9,6 @@ from fairdash.findings.alternatives.gains import held_out_figures
 from fairdash.findings.finding import Finding
 from fairdash.formatting import format_value
 from fairdash.metrics.base import Result
-from fairdash.plan.wording import words
 from fairdash.views.blocks import Block, Claim, Claims, Column, Estimate, Grid, Notice, Paragraph
 
 
@@ -42,7 +41,7 @@ def gains_table(audit: Audit, title: str, rows: Sequence[Result]) -> Grid:
             Column("Impact ratio, audited", "ratio"),
             Column("Impact ratio, alternative", "ratio"),
             Column("Gain", "ratio"),
-            Column(f"Change in the number {words(audit.plan).favourable}", "people"),
+            Column(f"Change in the number {audit.words.favourable}", "people"),
         ],
         [
             [

@@ -8,7 +8,7 @@ import numpy as np
 
 from fairdash.audit import Audit
 from fairdash.charts.spec import Axis, Bars, Curve, Lines, Series
-from fairdash.formatting import Unit, format_digits, format_value, plural
+from fairdash.formatting import Unit, format_digits, format_value, people, plural
 from fairdash.metrics import registry
 from fairdash.metrics.alternatives.remedies import ALTER_TEST_ROWS, REMEDIES, REPAIR_METRICS, repaired_attribute
 from fairdash.metrics.base import Result
@@ -75,7 +75,7 @@ def _comparison(audit: Audit, name: str) -> list[Block]:
     if not keys:
         return []
     grouping, first = audit.grouping(name), audit.select(keys[0])[0]
-    sample = plural(first.n or 0, "person", "people")
+    sample = people(first.n or 0)
     rest = "everyone else" if len(grouping.groups) > 2 else next(g for g in grouping.groups if g != grouping.reference)
     blocks: list[Block] = [Notice("These are models that fairdash trained on these rows, not the audited system.")]
     if {"accuracy", "score_shift", "repair_demographic_parity"} <= set(keys):
@@ -188,7 +188,7 @@ def _curve(audit: Audit, name: str) -> list[Block]:
         title=f"Risk by {name} against the number of edits",
         caption="The edits are made in order of their Shapley value, and the model is trained again at each point. "
         "Higher is better; below zero, the edits made the risk worse. Means over the held-out folds.",
-        sample=plural(audit.select("score_shift")[0].n or 0, "person", "people"),
+        sample=people(audit.select("score_shift")[0].n or 0),
         curves=falls,
         x=Axis("Cells edited in a training fold", "people", low=0),
         y=Axis("Fall in risk", "share"),
@@ -197,11 +197,9 @@ def _curve(audit: Audit, name: str) -> list[Block]:
 
 
 def _edits(audit: Audit, name: str) -> list[Block]:
-    edits, cells, people = (
-        audit.detail("repair_edits", name),
-        *(audit.find("fairshap_edits", f, name) for f in ("cells", "people")),
-    )
-    if edits is None or cells is None or people is None or not cells.n:
+    edits = audit.detail("repair_edits", name)
+    cells, rows = (audit.find("fairshap_edits", form, name) for form in ("cells", "people"))
+    if edits is None or cells is None or rows is None or not cells.n:
         return []
     threshold = f"{audit.plan.repair.threshold:g}"
     if not cells.value:
@@ -221,13 +219,13 @@ def _edits(audit: Audit, name: str) -> list[Block]:
         Paragraph(
             f"Over {audit.scope_of().words}, at a threshold of {threshold}, FairSHAP edits "
             f"{plural(extra_number(cells, 'count'), 'cell')} ({format_value(cells.value, 'share')} of the features' "
-            f"cells), in the rows of {plural(extra_number(people, 'count'), 'person', 'people')}, most often in "
+            f"cells), in the rows of {people(extra_number(rows, 'count'))}, most often in "
             f"{edited.feature.iloc[0]}. Each new value is a real one, from a look-alike with the same outcome."
         ),
         Bars(
             title="Features that FairSHAP edits",
             caption="The share of people for whom each feature is edited. Features with no edits are left out.",
-            sample=plural(cells.n, "person", "people"),
+            sample=people(cells.n),
             categories=edited.feature.tolist(),
             series=[Series("Edited", (edited.edits / cells.n).tolist())],
             x=Axis("People edited", "share"),

@@ -13,7 +13,6 @@ from fairdash.findings.finding import heads
 from fairdash.formatting import plural
 from fairdash.metrics.alternatives.search import AUDITED, CANDIDATE, CANDIDATES, KEY, REMEDY_POINTS, WINNER
 from fairdash.metrics.base import Result
-from fairdash.plan.wording import words
 from fairdash.views.alternatives.gains import answer, gains_table, sought
 from fairdash.views.blocks import Aside, Block, Column, Grid
 from fairdash.views.section import Section
@@ -32,7 +31,7 @@ def _chart(audit: Audit, row: Result, points: pd.DataFrame) -> Scatter:
     )
     floor = (row.number("accuracy_before") or 0) - audit.plan.repair.accuracy_tolerance
     return Scatter(
-        title=f"Accuracy and impact ratio by {words(audit.plan).column(name)}, for every model tried",
+        title=f"Accuracy and impact ratio by {audit.words.column(name)}, for every model tried",
         caption="Higher, and nearer to parity, is better. Each model has a point for each group, at the height of its "
         "accuracy. The audited system and the winner, which was chosen on other people, are ringed.",
         sample=f"{heads(audit.plan, row.number('held_out') or 0)} held out",
@@ -56,7 +55,7 @@ def _chart(audit: Audit, row: Result, points: pd.DataFrame) -> Scatter:
 def _models_table(audit: Audit, row: Result, points: pd.DataFrame) -> Grid:
     own = points[points.group == row.group]
     return Grid(
-        f"Every model tried, by {words(audit.plan).column(str(row.attribute))}",
+        f"Every model tried, by {audit.words.column(str(row.attribute))}",
         [Column("Model"), Column(f"Impact ratio of “{row.group}”", "ratio"), Column("Accuracy", "share")],
         own[["system", "impact_ratio", "accuracy"]].to_numpy(object).tolist(),
         "The winner follows the audited system. Another split of the file may drop other features, so none is shown "
@@ -74,7 +73,7 @@ def _build(audit: Audit, attributes: Sequence[str]) -> list[Block]:
         blocks.append(answer(audit, rows, better_models(audit), kind="model", best=best))
         if row and tables[0] is not None:
             points = pd.concat(tables, ignore_index=True).dropna()
-            by_group = gains_table(audit, f"The winner for each group of {words(audit.plan).column(name)}", rows)
+            by_group = gains_table(audit, f"The winner for each group of {audit.words.column(name)}", rows)
             figures = Aside("Every group and every model", [by_group, _models_table(audit, row, points)])
             blocks += [_chart(audit, row, points), figures]
     return blocks

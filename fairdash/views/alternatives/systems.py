@@ -10,7 +10,7 @@ import numpy as np
 from fairdash.arrays import FloatArray
 from fairdash.audit import Audit
 from fairdash.charts.spec import Axis, Point, Scatter
-from fairdash.formatting import join_words, plural
+from fairdash.formatting import join_words, people, plural
 from fairdash.metrics import registry
 from fairdash.metrics.alternatives.systems import KEY, figures_of_format_1, is_repeated_for_systems
 from fairdash.metrics.base import SYSTEM, Result
@@ -148,7 +148,7 @@ def group_by_group(audit: Audit, name: str) -> list[Block]:
 
 def _who_is_compared(audit: Audit, accuracies: Sequence[Result]) -> list[Block]:
     if left_out := int(accuracies[0].extra.get("not_shared") or 0):
-        compared = plural(audit.input.people - left_out, "person", "people")
+        compared = people(audit.input.people - left_out)
         text = (
             f"The systems are compared on the {compared} who have a result from every one. The other {left_out:,} are "
             "left out here, so the audited system's figures can differ from those elsewhere."
@@ -178,7 +178,7 @@ def _build(audit: Audit, attributes: Sequence[str]) -> list[Block]:
     if together := _figures(audit, None):
         tables = _every_measure(audit, together, [str(row.form) for row in accuracies], "for all attributes together")
         blocks.append(Aside("All the measures, for all attributes together", tables))
-    sample = plural(audit.input.people - int(accuracies[0].extra.get("not_shared") or 0), "person", "people")
+    sample = people(audit.input.people - int(accuracies[0].extra.get("not_shared") or 0))
     return [replace(block, sample=sample) if isinstance(block, Scatter) else block for block in blocks]
 
 

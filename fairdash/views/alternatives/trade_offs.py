@@ -12,7 +12,7 @@ from fairdash.arrays import FloatArray
 from fairdash.audit import Audit
 from fairdash.charts.spec import NEUTRAL, Axis, Curve, Mark, Point, Scatter
 from fairdash.findings.alternatives.trade_offs import better_cutoffs
-from fairdash.formatting import format_estimate, format_value, plural
+from fairdash.formatting import format_estimate, format_value, people
 from fairdash.metrics.alternatives.trade_offs import CUTOFF_FORMS, RESIDUAL_FORMS
 from fairdash.metrics.base import Result
 from fairdash.repair.trade_offs import unbeaten
@@ -117,7 +117,7 @@ def _by_cutoff(audit: Audit, name: str, curve: pd.DataFrame, results: dict[str |
         curve.accuracy.to_numpy(float),
         curve.gap.to_numpy(float),
         WIDEST_GAP,
-        plural(results["most_accurate"].n or 0, "person", "people"),
+        people(results["most_accurate"].n or 0),
         path="Cutoffs in order",
         marks=[Mark("Decisions made", in_use.value, extra_number(in_use, "accuracy"))] if in_use else [],
     )
@@ -147,7 +147,7 @@ def _by_residualisation(audit: Audit, name: str, curve: pd.DataFrame, results: d
         curve.accuracy.to_numpy(float),
         curve.gap.to_numpy(float),
         WIDEST_GAP,
-        plural(before.n or 0, "person", "people"),
+        people(before.n or 0),
         path="From none to full",
     )
     table = _grid(f"Residualisation compared, by {name}", list(results.values()), RESIDUAL_FORMS)

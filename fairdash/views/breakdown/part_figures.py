@@ -12,7 +12,6 @@ from fairdash.findings.breakdown.segments import Segment
 from fairdash.formatting import Unit, format_value
 from fairdash.metrics.base import Result, ScopeNames
 from fairdash.plan.quantities import decision_quantity, score_quantity
-from fairdash.plan.wording import words
 from fairdash.views.blocks import Cell, Column, Estimate, Grid
 from fairdash.views.gaps.amounts import score_name
 from fairdash.views.group_figures import MOST_CHARTED, cell, is_small, largest_groups, number
@@ -124,7 +123,7 @@ def gap_grids(
     audit: Audit, gap: FollowedGap, grouping: Grouping, segments: Sequence[Segment], order: str
 ) -> list[Grid]:
     """Segment by group, in as many tables as it takes to fit a page. The overall figure closes each."""
-    names, groups = words(audit.plan), compared_groups(grouping)
+    names, groups = audit.words, compared_groups(grouping)
     by = names.column(segments[0].column)
     lines: list[tuple[str, ScopeNames | None]] = [
         *((part.title, part.scope) for part in segments),

@@ -10,10 +10,8 @@ from fairdash.charts.spec import Axis, Curve, Lines, Mark
 from fairdash.data.roles.segments import MONTHS_IN, period_number
 from fairdash.data.summary import Grouping
 from fairdash.findings.breakdown.segments import Segment, segments_by_column
-from fairdash.findings.phrases import p_words
-from fairdash.formatting import join_words
+from fairdash.formatting import join_words, p_words
 from fairdash.metrics.base import Result
-from fairdash.plan.wording import words
 from fairdash.views.blocks import Aside, Block, Cell, Column, Grid
 from fairdash.views.breakdown.part_figures import (
     FollowedGap,
@@ -29,7 +27,7 @@ from fairdash.views.section import Section, absences
 
 
 def _chart(audit: Audit, gap: FollowedGap, grouping: Grouping, periods: Sequence[Segment]) -> Lines:
-    names, settings = words(audit.plan), audit.plan.segments
+    names, settings = audit.words, audit.plan.segments
     assert settings is not None and settings.period is not None
     in_a_year = 12 // MONTHS_IN[settings.period]
     by_number = {period_number(period.label, settings.period): period for period in periods}
@@ -72,7 +70,7 @@ def _movement(audit: Audit, gap: FollowedGap, grouping: Grouping) -> list[Block]
     trends, changes = by_group("trend"), by_group("change", "change")
     if not trends:
         return []
-    name, groups = words(audit.plan).column(grouping.name), compared_groups(grouping)
+    name, groups = audit.words.column(grouping.name), compared_groups(grouping)
     columns = [Column(name), Column("Trend in a year", gap.unit)]
     rows: list[list[Cell]] = [[group, _tested(trends.get(group))] for group in groups]
     caption = "The trend is a straight line, so one sudden change shows in it too."

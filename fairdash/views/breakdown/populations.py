@@ -8,7 +8,6 @@ from fairdash.audit import Audit
 from fairdash.charts.spec import NEUTRAL, Axis, Bars, Series
 from fairdash.formatting import format_value
 from fairdash.metrics.base import Result
-from fairdash.plan.wording import words
 from fairdash.views.blocks import Block, Cell, Column, Grid, Paragraph
 from fairdash.views.gaps.amounts import without_empty_columns
 from fairdash.views.group_figures import (
@@ -35,7 +34,7 @@ def population_blocks(audit: Audit, name: str) -> list[Block]:
     shares, ratios, excesses, decided = (rows_by_group(audit, key, name) for key in _MEASURES)
     if not shares:
         return []
-    grouping, by = audit.grouping(name), words(audit.plan).column(name)
+    grouping, by = audit.grouping(name), audit.words.column(name)
     in_population = {group: number(row, "population_share") for group, row in shares.items()}
     charted = list(shares)[:MOST_CHARTED]
     is_everyone = not grouping.unknown and all(row.value is not None for row in shares.values())
@@ -64,7 +63,7 @@ def population_blocks(audit: Audit, name: str) -> list[Block]:
     ]
     columns = [Column(by), Column(f"Share of {whom}", "share"), Column("Share of the population", "share")]
     columns += [Column(f"Ratio to {grouping.reference}", "ratio"), Column("People in excess", "people")]
-    columns += [Column(f"Ratio, of those {words(audit.plan).positive}", "ratio")]
+    columns += [Column(f"Ratio, of those {audit.words.positive}", "ratio")]
     columns += [Column(f"Ratio of {title}", "ratio") for title in _BY_OUTCOME.values()]
     is_sample = audit.plan.sample or audit.plan.attributes[name].population_is_sample
     caption = "The ratio is a group's chance of being in the file over the reference's. Intervals are at 95%, and "

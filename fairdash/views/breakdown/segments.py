@@ -10,10 +10,8 @@ from fairdash.charts.spec import Axis, Dots, Mark
 from fairdash.data.summary import Grouping
 from fairdash.findings.breakdown.segments import Segment, segments_by_column
 from fairdash.findings.judging import ALLOWANCE
-from fairdash.findings.phrases import p_words
-from fairdash.formatting import join_words
+from fairdash.formatting import join_words, p_words
 from fairdash.metrics.base import ScopeNames
-from fairdash.plan.wording import words
 from fairdash.views.blocks import Aside, Block, Paragraph
 from fairdash.views.breakdown.part_figures import (
     FollowedGap,
@@ -50,7 +48,7 @@ def _whether_it_differs(audit: Audit, gap: FollowedGap, grouping: Grouping, colu
     rows = [row for row in gap.test(audit, "spread", column, grouping.name) if row.n != 0]
     tested = [row for row in rows if row.number("p_holm") is not None]
     differing = [row for row in tested if (p := row.number("p_holm")) is not None and p <= ALLOWANCE]
-    alike, by = [row for row in tested if row not in differing], words(audit.plan).column(column)
+    alike, by = [row for row in tested if row not in differing], audit.words.column(column)
     sentences = []
     if differing:
         named = join_words(f"“{row.group}” ({p_words(row.number('p_holm'))})" for row in differing)
@@ -66,7 +64,7 @@ def _whether_it_differs(audit: Audit, gap: FollowedGap, grouping: Grouping, colu
 
 
 def _chart(audit: Audit, gap: FollowedGap, grouping: Grouping, segments: Sequence[Segment]) -> Dots:
-    (groups, left_out), names = charted_groups(grouping), words(audit.plan)
+    (groups, left_out), names = charted_groups(grouping), audit.words
     drawn, by = segments[: min(_MOST_DOTS // max(len(groups), 1), MOST_CHARTED)], names.column(segments[0].column)
     if len(drawn) < len(segments):
         left_out += f" The {len(drawn)} segments with the widest gaps are drawn, of {len(segments):,}."
@@ -108,7 +106,7 @@ def for_each_attribute(audit: Audit, names: Sequence[str], build: Callable[[Audi
     """Under a heading each. Intersections are too finely divided to print within parts as well."""
     plain = [name for name in names if not audit.grouping(name).parts]
     crossed = [(name, build(audit, name)) for name in names if name not in plain]
-    asides = [Aside(f"By {words(audit.plan).column(name)}", blocks) for name, blocks in crossed if blocks]
+    asides = [Aside(f"By {audit.words.column(name)}", blocks) for name, blocks in crossed if blocks]
     return [*by_attribute(audit, plain, build), *asides]
 
 

@@ -10,7 +10,6 @@ from fairdash.data.summary import Grouping
 from fairdash.metrics.base import Result, ScopeNames
 from fairdash.metrics.breakdown.stages import irregularities
 from fairdash.plan.breakdown import STAGE
-from fairdash.plan.wording import words
 from fairdash.views.blocks import Block, Cell, Column, Grid, Paragraph
 from fairdash.views.breakdown.part_figures import charted_groups, compared_groups
 from fairdash.views.breakdown.segments import for_each_attribute
@@ -35,7 +34,7 @@ def _chart(audit: Audit, grouping: Grouping) -> Dots:
     whose = f"The chance that “{groups[0]}” passes" if len(groups) == 1 else "Each group's chance of passing"
     caption = f"{whose}, among those who got that far, over that of “{grouping.reference}”.{left_out}"
     return Dots(
-        title=f"Chance of passing each stage, by {words(audit.plan).column(grouping.name)}",
+        title=f"Chance of passing each stage, by {audit.words.column(grouping.name)}",
         caption=caption,
         categories=[name for name, _ in _scopes(audit)],
         series=[
@@ -69,7 +68,7 @@ def _grid(audit: Audit, grouping: Grouping) -> Grid:
             elif ratio:
                 count = number(ratio, "count")
                 rows.append([group, stage, "" if count is None else f"{count:,} of {ratio.n:,}", cell(ratio), ""])
-    name = words(audit.plan).column(grouping.name)
+    name = audit.words.column(grouping.name)
     columns = [Column(name), Column("Stage"), Column("Passed, of those who reached it", "share")]
     columns += [Column(f"Ratio to {grouping.reference}", "ratio"), Column("Part in the overall ratio", "share")]
     caption = (

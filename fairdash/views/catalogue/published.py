@@ -8,12 +8,12 @@ import pandas as pd
 
 from fairdash.audit import Audit
 from fairdash.charts.spec import NEUTRAL, Axis, Curve, Lines
-from fairdash.formatting import format_value, mid_sentence, plural
+from fairdash.formatting import format_value, mid_sentence, people, plural
 from fairdash.metrics import registry
 from fairdash.metrics.base import Metric, Result
 from fairdash.metrics.catalogue import published as catalogue
 from fairdash.views.blocks import Aside, Block, Cell, Column, Estimate, Grid, Paragraph
-from fairdash.views.group_figures import cell, group_chart, is_small, noting_unknown, people, rows_by_group
+from fairdash.views.group_figures import cell, group_chart, is_small, noting_unknown, rows_by_group
 from fairdash.views.section import TOGETHER, Section
 
 _ATTRIBUTES_PER_TABLE = 4
@@ -98,7 +98,7 @@ def _calibration(audit: Audit, names: Sequence[str]) -> list[Block]:
                 Lines(
                     title=f"Sufficiency: what happened at each score (calibration), by {name}",
                     caption="Where the lines lie together, a score means the same in every group. Shading is the 95% "
-                    f"interval. A point needs at least {plural(max(least, 1), 'person', 'people')}.{hidden}",
+                    f"interval. A point needs at least {people(max(least, 1))}.{hidden}",
                     sample=people(sum(int(at["n"].sum()) for _, _, at in enough)),
                     curves=curves,
                     x=Axis("Score"),

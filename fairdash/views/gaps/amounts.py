@@ -10,7 +10,7 @@ from fairdash.audit import Audit
 from fairdash.charts.spec import Axis, Curve, Dots, Lines, Series
 from fairdash.data.roles.amounts import score_is_the_result
 from fairdash.data.summary import Grouping
-from fairdash.formatting import Unit, join_words
+from fairdash.formatting import Unit, join_words, people
 from fairdash.metrics.base import Result
 from fairdash.plan import Plan
 from fairdash.plan.quantities import score_quantity
@@ -23,7 +23,6 @@ from fairdash.views.group_figures import (
     noting_unknown,
     number,
     p_cell,
-    people,
     peopled,
     rows_by_group,
     with_reference,
@@ -93,7 +92,7 @@ def _table(audit: Audit, grouping: Grouping) -> Grid:
     columns = [Column("Group"), Column("Mean", unit), Column("Median", unit), Column("Gap in means", unit)]
     columns += [Column("In per cent", "share"), Column("Medians, in per cent", "share"), Column("p-value", "p")]
     caption = f"Gaps are from “{grouping.reference}”, with 95% intervals. {in_unit(plan)}"
-    title = f"Average {score_name(plan)}, by {words(plan).column(name)}"
+    title = f"Average {score_name(plan)}, by {audit.words.column(name)}"
     return without_empty_columns(Grid(title, columns, rows, caption))
 
 
@@ -110,7 +109,7 @@ def _distributions(audit: Audit, grouping: Grouping) -> list[Block]:
     if len(curves) < sum(size > 0 for size in grouping.sizes):
         caption += " Only the largest groups are drawn."
     chart = Lines(
-        title=f"How {score_name(plan)} is spread, by {words(plan).column(grouping.name)}",
+        title=f"How {score_name(plan)} is spread, by {audit.words.column(grouping.name)}",
         caption=caption,
         sample=people(bins["n"].sum()),
         curves=curves,
@@ -160,7 +159,7 @@ def _strata_table(audit: Audit, grouping: Grouping) -> Grid:
         f"Gaps are from “{grouping.reference}”, with 95% intervals. {in_unit(plan)} A last column under 0.05 means "
         "that the gap differs between strata."
     )
-    title = f"Gap in {score_name(plan)} within {_strata(plan)}, by {words(plan).column(grouping.name)}"
+    title = f"Gap in {score_name(plan)} within {_strata(plan)}, by {audit.words.column(grouping.name)}"
     return without_empty_columns(Grid(title, columns, rows, caption))
 
 
@@ -177,7 +176,7 @@ def _strata_chart(audit: Audit, grouping: Grouping) -> list[Block]:
             value, low, high = (figures_of(own[part]) for part in ("value", "low", "high"))
             series.append(Series(group, value, low, high, small=(own["n"] < plan.min_group_size).tolist(), style=style))
     chart = Dots(
-        title=f"Average {score_name(plan)} within {_strata(plan)}, by {words(plan).column(grouping.name)}",
+        title=f"Average {score_name(plan)} within {_strata(plan)}, by {audit.words.column(grouping.name)}",
         caption="Dots within one row compare like with like, and lines are 95% intervals. Only the largest groups and "
         "strata are drawn.",
         sample=people(sizes[strata].sum()),

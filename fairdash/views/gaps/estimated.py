@@ -8,7 +8,6 @@ from fairdash.audit import Audit
 from fairdash.charts.spec import NEUTRAL, Axis, Curve, Lines
 from fairdash.formatting import WITHHELD
 from fairdash.metrics.gaps.estimated import CALIBRATION, METHODS, SWEEP
-from fairdash.plan.wording import words
 from fairdash.views.blocks import Aside, Block, Cell, Column, Estimate, Grid
 from fairdash.views.section import Section, unit_of
 
@@ -56,7 +55,7 @@ def _curves(audit: Audit, detail: str, name: str, x: str, y: str, *, points: boo
 
 
 def sweep_blocks(audit: Audit, name: str) -> list[Block]:
-    curves, said = _curves(audit, SWEEP, name, "cutoff", "rate", points=False), words(audit.plan)
+    curves, said = _curves(audit, SWEEP, name, "cutoff", "rate", points=False), audit.words
     chart = Lines(
         title=f"Estimated share {said.positive} at each cutoff, by {said.column(name)}",
         caption="Each line is a regression estimate, and is less sure for a group that is small or hard to predict.",
@@ -84,7 +83,7 @@ def _checked(audit: Audit, name: str) -> list[Block]:
     if curves := _curves(audit, CALIBRATION, name, "predicted", "actual", points=True):
         blocks.append(
             Lines(
-                title=f"How well the probabilities of {words(audit.plan).column(name)} match the recorded groups",
+                title=f"How well the probabilities of {audit.words.column(name)} match the recorded groups",
                 sample=f"{_recorded(audit, name):,} people whose group was recorded",
                 caption="People whose group was recorded, in bands of probability. On the dashed line, a probability "
                 "is right on average.",
@@ -99,7 +98,7 @@ def _checked(audit: Audit, name: str) -> list[Block]:
 def _build(audit: Audit, attributes: Sequence[str]) -> list[Block]:
     blocks: list[Block] = []
     for name in (name for name in attributes if name in audit.plan.protected and audit.plan.is_estimated(name)):
-        said = words(audit.plan)
+        said = audit.words
         by = f"by {said.column(name)}"
         blocks += _table(
             audit, "estimated_gap", METHODS, name, f"Estimated gap in the share {said.positive} {by}", _EACH_WAY

@@ -9,8 +9,7 @@ from fairdash.audit import Audit
 from fairdash.charts.spec import Axis, Mark
 from fairdash.comparisons import comparison_of
 from fairdash.data.summary import Grouping
-from fairdash.findings.finding import name_some
-from fairdash.formatting import format_p, format_value, join_words, mid_sentence
+from fairdash.formatting import format_p, format_value, join_words, mid_sentence, name_some, people
 from fairdash.metrics.base import Result
 from fairdash.metrics.withholding import is_withheld
 from fairdash.plan.wording import words
@@ -24,11 +23,9 @@ from fairdash.views.group_figures import (
     gap_words,
     group_chart,
     is_small,
-    name_of,
     noting_unknown,
     number,
     p_cell,
-    people,
     peopled,
     rate_cell,
     rows_by_group,
@@ -58,7 +55,7 @@ def _lead(audit: Audit, grouping: Grouping, ratios: Rows, rate: str) -> Paragrap
         return Paragraph(f"No ratio can be given. {reason}")
     is_for_decisions = rate == "favourable_rate"
     sentences = [f"“{_compared_with(ratios)}” has the highest {mid_sentence(rate_title(audit.plan, rate) or rate)}."]
-    if words(audit.plan).four_fifths and (under := [row for row in read if row.extra["under_four_fifths"]]):
+    if audit.words.four_fifths and (under := [row for row in read if row.extra["under_four_fifths"]]):
         sentences += _under_four_fifths(under)
     else:
         lowest = next((row for row in read if not row.extra.get("small")), read[0])
@@ -67,7 +64,7 @@ def _lead(audit: Audit, grouping: Grouping, ratios: Rows, rate: str) -> Paragrap
             sentences.append(f"Lower still, among few people: {_listed(lower)}.")
         if is_for_decisions and not lowest.extra["under_four_fifths"] and _nearly_everyone(audit, grouping, ratios):
             sentences.append(_on_the_adverse_side(audit, grouping, lowest))
-        elif words(audit.plan).four_fifths:
+        elif audit.words.four_fifths:
             sentences.append(_none_under(audit, grouping, ratios, read))
     if (chance := number(read[0], "chance")) is not None and chance < FOUR_FIFTHS:
         floor = format_value(chance, "ratio")
@@ -110,7 +107,7 @@ def _nearly_everyone(audit: Audit, grouping: Grouping, ratios: Rows) -> bool:
 
 
 def _on_the_adverse_side(audit: Audit, grouping: Grouping, lowest: Result) -> str:
-    said = words(audit.plan)
+    said = audit.words
     rule = "the four-fifths rule" if said.four_fifths else "this ratio"
     caution = f"Nearly everyone is {said.favourable}, so {rule} says little"
     row = audit.find("gap_to_best", "positive_rate", grouping.name, lowest.group)
@@ -125,14 +122,14 @@ def _on_the_adverse_side(audit: Audit, grouping: Grouping, lowest: Result) -> st
 
 
 def _chart(audit: Audit, grouping: Grouping, ratios: Rows, title: str) -> Block:
-    axis, title = Axis("Ratio to the highest group", "ratio", low=0), f"{title}, by {name_of(audit, grouping)}"
-    if not words(audit.plan).four_fifths:
+    axis, title = Axis("Ratio to the highest group", "ratio", low=0), f"{title}, by {audit.words.column(grouping.name)}"
+    if not audit.words.four_fifths:
         return group_chart(audit, grouping, ratios, title, axis)
     return group_chart(audit, grouping, ratios, title, axis, [Mark("Four-fifths", x=FOUR_FIFTHS)], FOUR_FIFTHS)
 
 
 def _ratio_cell(audit: Audit, row: Result | None) -> Cell:
-    if row and row.extra.get("under_four_fifths") and words(audit.plan).four_fifths:
+    if row and row.extra.get("under_four_fifths") and audit.words.four_fifths:
         return cell(row, "under four-fifths")
     return cell(row, "the benchmark" if row and row.group == row.extra.get("compared_with") else "")
 
@@ -154,7 +151,7 @@ def _decision_blocks(audit: Audit, grouping: Grouping, *, with_chart: bool) -> l
         (Column("Group"), [with_reference(grouping, group) for group in groups])
     ]
     for column, rows, show in (
-        (Column(f"Share {words(audit.plan).favourable}", "share"), rates, rate_cell),
+        (Column(f"Share {audit.words.favourable}", "share"), rates, rate_cell),
         (Column("Ratio to the highest", "ratio"), highest, partial(_ratio_cell, audit)),
         (Column("Ratio to the reference", "ratio"), {} if is_one_benchmark else reference, partial(_ratio_cell, audit)),
         (Column("Shortfall in people", "people"), shortfalls, _shortfall_cell),
@@ -162,7 +159,7 @@ def _decision_blocks(audit: Audit, grouping: Grouping, *, with_chart: bool) -> l
         if rows:
             columns.append((column, [show(rows.get(group)) for group in groups]))
     caption = (
-        f"The shortfall is how many more would have been {words(audit.plan).favourable} at the reference group's rate. "
+        f"The shortfall is how many more would have been {audit.words.favourable} at the reference group's rate. "
         "Brackets hold the 95% interval."
     )
     benchmarks = [reference] if is_one_benchmark else [reference, highest]
@@ -171,7 +168,7 @@ def _decision_blocks(audit: Audit, grouping: Grouping, *, with_chart: bool) -> l
         *([_chart(audit, grouping, highest, "Impact ratio")] if with_chart else []),
         _lead(audit, grouping, highest, "favourable_rate"),
         Grid(
-            f"Impact ratios, by {name_of(audit, grouping)}",
+            f"Impact ratios, by {audit.words.column(grouping.name)}",
             [column for column, _ in columns],
             list(zip(*(cells for _, cells in columns), strict=True)),
             caption,
@@ -183,7 +180,7 @@ def _decision_blocks(audit: Audit, grouping: Grouping, *, with_chart: bool) -> l
 
 def _tests(audit: Audit, grouping: Grouping, ratios: Rows) -> Grid:
     other = _compared_with(ratios)
-    has_rule = words(audit.plan).four_fifths and any("decisions_to_change" in row.extra for row in ratios.values())
+    has_rule = audit.words.four_fifths and any("decisions_to_change" in row.extra for row in ratios.values())
     table: list[list[Cell]] = []
     for group in peopled(grouping, ratios):
         row = ratios[group]
@@ -205,7 +202,7 @@ def _tests(audit: Audit, grouping: Grouping, ratios: Rows) -> Grid:
         "United States courts often ask whether a difference is beyond two standard deviations; a minus sign means "
         f"that the group does worse. {P_EXPLAINED}"
     )
-    title = f"Could it be chance? Each group of {name_of(audit, grouping)} against “{other}”"
+    title = f"Could it be chance? Each group of {audit.words.column(grouping.name)} against “{other}”"
     return Grid(title, columns, table, caption)
 
 
@@ -238,7 +235,7 @@ def _score_blocks(audit: Audit, grouping: Grouping, stands_alone: bool) -> list[
         f"{'' if median is None else f' ({median:.6g})'}. The standardised difference is in standard deviations, "
         "and negative where the group fares worse than the reference."
     )
-    grid = Grid(f"Scores, by {name_of(audit, grouping)}", columns, table, caption)
+    grid = Grid(f"Scores, by {audit.words.column(grouping.name)}", columns, table, caption)
     if not stands_alone:
         return [Aside("The scores themselves, whatever the cutoff", [grid])]
     if not ratios:
@@ -250,12 +247,12 @@ def impact_blocks(audit: Audit, name: str, *, with_chart: bool = True) -> list[B
     grouping = audit.grouping(name)
     decisions = _decision_blocks(audit, grouping, with_chart=with_chart)
     scores = _score_blocks(audit, grouping, stands_alone=not decisions)
-    return noting_unknown(decisions + scores, grouping, name_of(audit, grouping))
+    return noting_unknown(decisions + scores, grouping, audit.words.column(grouping.name))
 
 
 def convention(audit: Audit) -> str:
     """Where the rule that is cited comes from, if one is."""
-    if not words(audit.plan).four_fifths:
+    if not audit.words.four_fifths:
         return "A ratio is evidence, not a legal conclusion."
     return (
         "Four-fifths is a rule of thumb from the United States' Uniform Guidelines on Employee Selection Procedures. "

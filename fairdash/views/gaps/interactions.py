@@ -6,14 +6,12 @@ from collections.abc import Sequence
 
 from fairdash.audit import Audit
 from fairdash.charts.spec import Axis, Dots, Series
-from fairdash.formatting import format_p, format_value
+from fairdash.formatting import SIGNIFICANCE_LEVEL, format_p, format_value, people
 from fairdash.metrics.base import Result
 from fairdash.metrics.gaps.interactions import CELLS, KEY
 from fairdash.plan.quantities import Quantity, decision_quantity, score_quantity
-from fairdash.plan.wording import words
 from fairdash.views.blocks import Aside, Block, Cell, Column, Estimate, Grid, Paragraph
 from fairdash.views.gaps.amounts import figures_of
-from fairdash.views.group_figures import SIGNIFICANT, people
 
 
 def _quantity(audit: Audit, row: Result) -> Quantity:
@@ -21,7 +19,7 @@ def _quantity(audit: Audit, row: Result) -> Quantity:
 
 
 def _attributes(audit: Audit, row: Result) -> tuple[str, str]:
-    plain = words(audit.plan).column
+    plain = audit.words.column
     return plain(str(row.attribute)), plain(str(row.extra["second_attribute"]))
 
 
@@ -82,6 +80,6 @@ def interaction_blocks(audit: Audit, names: Sequence[str]) -> list[Block]:
     rows = [row for row in audit.select(KEY) if {row.attribute, row.extra.get("second_attribute")} <= set(names)]
     blocks: list[Block] = []
     for row in rows:
-        if (p := row.number("interaction_p")) is not None and p * len(rows) <= SIGNIFICANT:
+        if (p := row.number("interaction_p")) is not None and p * len(rows) <= SIGNIFICANCE_LEVEL:
             blocks += [*_chart(audit, row), _sentence(audit, row)]
     return [*blocks, Aside("Each pair of attributes", [_table(audit, rows)], essential=bool(blocks))] if rows else []

@@ -120,7 +120,7 @@ def _how_to_read(audit: Audit, segment_columns: Sequence[str]) -> str:
         "own: the rules expect those of the EEO-1 report."
     ]
     if segment_columns:
-        by = join_words(f"“{words(audit.plan).column(column)}”" for column in segment_columns)
+        by = join_words(f"“{audit.words.column(column)}”" for column in segment_columns)
         sentences.append(f"Pooling jobs can hide a gap in one, so each value of {by} has tables of its own.")
     if audit.plan.weight:
         sentences.append("The rules count people, so sampling weights are not applied.")
@@ -131,7 +131,7 @@ def _build(audit: Audit, names: Sequence[str]) -> list[Block]:
     law = audit.plan.local_law_144
     if law is None or _KEY not in audit.computed:
         return []
-    categories, plain = _categories(audit, law, names), words(audit.plan).column
+    categories, plain = _categories(audit, law, names), audit.words.column
     segments = [segment for each in segments_by_column(audit, dated=False).values() for segment in each]
     parts: dict[str, ScopeNames | None] = {"": None} | {
         f"{plain(part.column)}: {part.label}": part.scope for part in segments

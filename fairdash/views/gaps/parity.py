@@ -8,11 +8,10 @@ from functools import partial
 from fairdash.audit import Audit
 from fairdash.charts.spec import NEUTRAL, Axis, Dots
 from fairdash.data.summary import Grouping
-from fairdash.formatting import format_digits, format_value, join_words, mid_sentence
+from fairdash.formatting import format_digits, format_value, join_sentences, join_words, mid_sentence, people
 from fairdash.metrics import registry
 from fairdash.metrics.base import Result
 from fairdash.metrics.gaps.parity import FORM_TITLES, RATES_OF, Measure
-from fairdash.plan.wording import words
 from fairdash.views.blocks import Aside, Block, Bullets, Cell, Column, Estimate, Grid, Paragraph
 from fairdash.views.gaps.rate_words import hardts_measure, hardts_words, rate_title
 from fairdash.views.group_figures import (
@@ -23,11 +22,9 @@ from fairdash.views.group_figures import (
     gap_words,
     group_chart,
     groups_compared,
-    name_of,
     noting_unknown,
     number,
     p_cell,
-    people,
     peopled,
     rate_cell,
     rows_by_group,
@@ -73,7 +70,7 @@ def measure_blocks(audit: Audit, name: str, measure: Measure) -> list[Block]:
     blocks += [_against_reference(audit, grouping, rate, rows) for rate, rows in defined.items()]
     if _can_binarise(grouping, gaps):
         blocks += [_forms_chart(audit, grouping, measure, gaps), _what_binarising_hides(grouping, gaps)]
-    return noting_unknown(blocks, grouping, name_of(audit, grouping))
+    return noting_unknown(blocks, grouping, audit.words.column(grouping.name))
 
 
 def _lead(audit: Audit, name: str, measure: Measure) -> list[Block]:
@@ -90,13 +87,13 @@ def _lead(audit: Audit, name: str, measure: Measure) -> list[Block]:
     is_picked = len(audit.grouping(name).groups) > 2
     picked = "That interval allows for picking the widest pair." if is_picked else ""
     sentences = [f"{gap}, between {between}." if between else f"{gap}.", picked, beyond_chance(widest), widest.note]
-    return [Paragraph(" ".join(filter(None, sentences)))]
+    return [Paragraph(join_sentences(*sentences))]
 
 
 def _rate_chart(audit: Audit, grouping: Grouping, rate: str, rows: Rows) -> Block:
     title = _title(audit, rate)
     axis = Axis(title.partition(", among")[0], "share", low=0)
-    return group_chart(audit, grouping, rows, f"{title}, by {name_of(audit, grouping)}", axis)
+    return group_chart(audit, grouping, rows, f"{title}, by {audit.words.column(grouping.name)}", axis)
 
 
 def _ratio_cell(audit: Audit, rate: str, row: Result | None, reference: Result | None) -> Cell:
@@ -104,7 +101,7 @@ def _ratio_cell(audit: Audit, rate: str, row: Result | None, reference: Result |
     other_side = number(row, "other_side")
     if other_side is None or reference is None or reference.value is None or reference.value <= 0.5:
         return cell(row)
-    side = "the other outcome" if rate == "precision" else words(audit.plan).negative
+    side = "the other outcome" if rate == "precision" else audit.words.negative
     return cell(row, f"{side}: {format_value(other_side, 'ratio')}")
 
 
@@ -124,7 +121,7 @@ def _against_reference(audit: Audit, grouping: Grouping, rate: str, rows: Rows) 
         columns[Column("Adjusted p", "p")] = [p_cell(number(row, "p_holm")) for row in compared]
     weighted = " Shares are weighted." if audit.plan.weight else ""
     return Grid(
-        f"{_title(audit, rate)}: each group of {name_of(audit, grouping)} against “{grouping.reference}”",
+        f"{_title(audit, rate)}: each group of {audit.words.column(grouping.name)} against “{grouping.reference}”",
         list(columns),
         list(zip(*columns.values(), strict=True)),
         f"Brackets hold the 95% interval.{weighted} {P_EXPLAINED if differences else ''}",
@@ -158,7 +155,7 @@ def _forms_chart(audit: Audit, grouping: Grouping, measure: Measure, gaps: dict[
     title = registry.metric(measure).title
     question = "What binarising hides" if _hides_a_gap(gaps) else "Binarised or not"
     return Dots(
-        title=f"{question}: {title.lower()} by {name_of(audit, grouping)}",
+        title=f"{question}: {title.lower()} by {audit.words.column(grouping.name)}",
         caption="One gap in five forms, with 95% intervals. A dot to the right of its tick is more than chance.",
         sample=people(max(row.n or 0 for row in gaps.values())),
         categories=list(FORM_TITLES.values()),
@@ -180,8 +177,10 @@ def tests_of_gaps(audit: Audit, name: str, measure: Measure) -> list[Block]:
     columns = [Column("Form"), Column("Gap", "points"), Column("Chance level", "points")]
     columns += [Column("p-value", "p"), Column("Adjusted p", "p")]
     caption = f"{_FORMS_EXPLAINED} The adjusted p-value allows for testing every attribute."
-    title = f"{registry.metric(measure).title} by {name_of(audit, grouping)}, in five forms"
-    return noting_unknown([Grid(title, columns, rows, caption)] if rows else [], grouping, name_of(audit, grouping))
+    title = f"{registry.metric(measure).title} by {audit.words.column(grouping.name)}, in five forms"
+    return noting_unknown(
+        [Grid(title, columns, rows, caption)] if rows else [], grouping, audit.words.column(grouping.name)
+    )
 
 
 def _error_rates(audit: Audit, grouping: Grouping) -> list[Block]:
@@ -202,7 +201,7 @@ def _error_rates(audit: Audit, grouping: Grouping) -> list[Block]:
     names = join_words(registry.metric(rate).title.lower() for rate in by_rate)
     caption = f"These are the {names}. Each ratio is to the reference group. {hardts_words(audit.plan)}"
     columns = [Column("Group"), *(Column(_title(audit, rate), "share") for rate in by_rate)]
-    return [Grid(f"Right and wrong decisions, by {name_of(audit, grouping)}", columns, table, caption)]
+    return [Grid(f"Right and wrong decisions, by {audit.words.column(grouping.name)}", columns, table, caption)]
 
 
 def _with_ratio(rate: Result | None, ratio: Result | None) -> Cell:
@@ -223,7 +222,7 @@ def _every_measure(audit: Audit, grouping: Grouping) -> list[Block]:
         table.append([title + hardt, *(_gap_cell(audit, row) for row in forms)])
         titles.setdefault(forms[-1].note, []).append(title)
     columns = [Column("Measure"), *(Column(title, "points") for title in FORM_TITLES.values())]
-    name = name_of(audit, grouping)
+    name = audit.words.column(grouping.name)
     blocks: list[Block] = [
         Grid(f"Every parity measure, by {name}", columns, table, f"{_FORMS_EXPLAINED} {hardts_words(audit.plan)}")
     ]
@@ -243,7 +242,7 @@ def _gap_cell(audit: Audit, row: Result) -> Cell:
 def overview_blocks(audit: Audit, name: str) -> list[Block]:
     """The rates that need an outcome, and every measure in every form."""
     grouping = audit.grouping(name)
-    errors = noting_unknown(_error_rates(audit, grouping), grouping, name_of(audit, grouping))
+    errors = noting_unknown(_error_rates(audit, grouping), grouping, audit.words.column(grouping.name))
     return errors + _every_measure(audit, grouping)
 
 
@@ -256,7 +255,7 @@ def _report_blocks(audit: Audit, name: str) -> list[Block]:
     for rate, rows in _rates(audit, name, "demographic_parity").items():
         blocks += [_rate_chart(audit, grouping, rate, rows)] if len(grouping.groups) > 2 else []
         blocks.append(_against_reference(audit, grouping, rate, rows))
-    blocks = noting_unknown(blocks + _error_rates(audit, grouping), grouping, name_of(audit, grouping))
+    blocks = noting_unknown(blocks + _error_rates(audit, grouping), grouping, audit.words.column(grouping.name))
     forms = _every_measure(audit, grouping)
     return blocks + ([Aside("Every form of the gap", forms)] if forms else [])
 

@@ -7,18 +7,17 @@ from collections.abc import Sequence
 from fairdash.audit import Audit
 from fairdash.comparisons import comparison_of
 from fairdash.data.roles.attributes import CROSS
-from fairdash.formatting import format_value, plural
+from fairdash.formatting import SIGNIFICANCE_LEVEL, format_value, people, plural
 from fairdash.metrics.base import Result
-from fairdash.plan.wording import words
 from fairdash.views.blocks import Block, Cell, Column, Estimate, Grid, Paragraph
 from fairdash.views.gaps.interactions import interaction_blocks
-from fairdash.views.group_figures import SIGNIFICANT, cell, number, p_cell, people
+from fairdash.views.group_figures import cell, number, p_cell
 from fairdash.views.section import Section
 
 
 def _held_up(row: Result) -> bool:
     adjusted = number(row, "p_holm")
-    return adjusted is not None and adjusted <= SIGNIFICANT and row.value is not None and row.value > 0
+    return adjusted is not None and adjusted <= SIGNIFICANCE_LEVEL and row.value is not None and row.value > 0
 
 
 def _reading(row: Result) -> str:
@@ -71,7 +70,7 @@ def _searched(audit: Audit, names: Sequence[str]) -> list[Block]:
     )
     columns = [
         Column("Subgroup"),
-        Column(f"Share {words(audit.plan).positive} in it", "share"),
+        Column(f"Share {audit.words.positive} in it", "share"),
         Column("Among the rest", "share"),
         Column("How much worse", "points"),
         Column("Adjusted p", "p"),

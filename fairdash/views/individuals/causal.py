@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from fairdash.audit import Audit
 from fairdash.charts.spec import Axis, Bars, Series
-from fairdash.formatting import format_estimate, format_p, format_value, plural
+from fairdash.formatting import SIGNIFICANCE_LEVEL, format_estimate, format_value, p_words, plural
 from fairdash.metrics.base import Result
 from fairdash.views.blocks import Aside, Block, Column, Grid, Notice, Paragraph
 from fairdash.views.individuals.risk import DR, estimate
@@ -82,14 +82,14 @@ def _explanations(audit: Audit, result: Result) -> list[Block]:
     reference = audit.grouping(name).reference
     reading = (
         "more than chance would give. Imperfect matches can cause that too, so see which inputs differ"
-        if result.p <= 0.05
+        if result.p <= SIGNIFICANCE_LEVEL
         else "no more than chance would give. With so few pairs, only a marked difference would show"
     )
     shares = shares.loc[(shares["reference"] - shares["others"]).abs().nlargest(_MOST_INPUTS_DRAWN).index]
     return [
         Paragraph(
             f"By {name}, matched people's explanations differ by {format_value(result.value)} (chance level "
-            f"{format_value(chance)}, p {'' if result.p < 0.001 else '= '}{format_p(result.p)}): {reading}."
+            f"{format_value(chance)}, {p_words(result.p)}): {reading}."
         ),
         Bars(
             title=f"What each input adds to matched people's scores, by {name}",

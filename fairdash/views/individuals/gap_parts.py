@@ -9,13 +9,11 @@ from typing import NamedTuple
 from fairdash.audit import Audit
 from fairdash.charts.spec import NEUTRAL, Axis, Bars, Dots, Series
 from fairdash.findings.finding import heads
-from fairdash.findings.phrases import capitalised
-from fairdash.formatting import format_value, join_words
+from fairdash.formatting import capitalised, format_value, join_words
 from fairdash.metrics.base import Result
 from fairdash.metrics.individuals.gap_parts import ATTRIBUTE, KEY, REMAINDER
 from fairdash.plan.groups import people_in
 from fairdash.plan.quantities import score_quantity
-from fairdash.plan.wording import words
 from fairdash.views.blocks import Aside, Block, Column, Grid, Notice, Paragraph
 from fairdash.views.section import Section
 
@@ -47,7 +45,7 @@ def _gap(rows: Sequence[Result]) -> float:
 
 
 def _label(audit: Audit, row: Result) -> str:
-    said = words(audit.plan)
+    said = audit.words
     if row.form == ATTRIBUTE:
         name = said.column(str(row.attribute))
         return f"{name}, or inputs not in the file" if "stand_in_r2" in row.extra else f"{name} itself"
@@ -102,7 +100,7 @@ def group_blocks(audit: Audit, name: str, group: str) -> list[Block]:
         steps = [*steps[:_MOST_BARS], _Step(f"{len(rest)} other inputs", sum(step.part for step in rest))]
     gap, quantity = _gap(rows), score_quantity(audit.plan)
     parts = [*(step.part for step in steps), gap - sum(step.part for step in steps)]
-    whose, sample = f"{words(audit.plan).column(name)} “{group}”", f"{heads(audit.plan, rows[0].n or 0)} in “{group}”"
+    whose, sample = f"{audit.words.column(name)} “{group}”", f"{heads(audit.plan, rows[0].n or 0)} in “{group}”"
     categories, styles = (
         [*(step.label for step in steps), "Remainder", "The whole gap"],
         [*[style] * len(steps), NEUTRAL, NEUTRAL],
@@ -132,7 +130,7 @@ def group_blocks(audit: Audit, name: str, group: str) -> list[Block]:
 
 def parts_table(audit: Audit, name: str) -> Grid:
     return Grid(
-        f"Each input's part of the gap, by {words(audit.plan).column(name)}",
+        f"Each input's part of the gap, by {audit.words.column(name)}",
         [Column("Group"), Column("Input"), Column("Part", score_quantity(audit.plan).unit), Column("AUC", "ratio")],
         [
             [group, step.label, step.part, step.proxy_auc or ""]
@@ -153,7 +151,7 @@ def _build(audit: Audit, attributes: Sequence[str]) -> list[Block]:
             blocks += first
             if (table := parts_table(audit, name)).rows:
                 rest = [*(block for each in others for block in each), table]
-                blocks.append(Aside(f"Every group of {words(audit.plan).column(name)}", rest))
+                blocks.append(Aside(f"Every group of {audit.words.column(name)}", rest))
     return blocks
 
 

@@ -7,14 +7,21 @@ from dataclasses import replace
 
 from fairdash.audit import Audit
 from fairdash.charts.spec import Axis, Dots, Mark, Series
-from fairdash.formatting import format_estimate, format_value, join_words, mid_sentence, plural
+from fairdash.formatting import (
+    SIGNIFICANCE_LEVEL,
+    format_estimate,
+    format_value,
+    join_words,
+    mid_sentence,
+    people,
+    plural,
+)
 from fairdash.metrics import registry
 from fairdash.metrics.base import Result
 from fairdash.metrics.context import Context
 from fairdash.metrics.individuals.look_alikes import Pair, Person, closest_pairs_decided_differently
-from fairdash.plan.wording import words
 from fairdash.views.blocks import Aside, Block, Cell, Column, Grid, Notice, Paragraph
-from fairdash.views.group_figures import MOST_CHARTED, SIGNIFICANT, cell, is_small, series_of
+from fairdash.views.group_figures import MOST_CHARTED, cell, is_small, series_of
 from fairdash.views.section import TOGETHER, Section
 
 _DISTANCES = ("mean_outcome", "mean_decision", "max_outcome", "max_decision")
@@ -51,7 +58,7 @@ def overview_blocks(audit: Audit, names: Sequence[str]) -> list[Block]:
 def is_beyond_chance(row: Result) -> bool:
     """Allowing for each of the attribute's groups having been tested."""
     adjusted = row.number("p_holm")
-    return adjusted is not None and adjusted <= SIGNIFICANT
+    return adjusted is not None and adjusted <= SIGNIFICANCE_LEVEL
 
 
 def leading_excess(audit: Audit, name: str) -> Result | None:
@@ -70,7 +77,7 @@ def excess_reading(audit: Audit, name: str) -> str:
 
 
 def _excess_finding(audit: Audit, name: str) -> str:
-    row, plain, reference = leading_excess(audit, name), words(audit.plan).column(name), audit.grouping(name).reference
+    row, plain, reference = leading_excess(audit, name), audit.words.column(name), audit.grouping(name).reference
     if row is None:
         return ""
     if row.value is None:
@@ -85,12 +92,12 @@ def _excess_finding(audit: Audit, name: str) -> str:
             f"Decisions appear to depend on {plain}, or on something tied to it, beyond the listed features: "
             f"{figures}. {caution}"
         ).strip()
-    several = ", which among several groups could be luck" if row.p is not None and row.p <= SIGNIFICANT else ""
+    several = ", which among several groups could be luck" if row.p is not None and row.p <= SIGNIFICANCE_LEVEL else ""
     return f"By {plain}, HFM is inconclusive: {figures}{several}."
 
 
 def excess_chart(audit: Audit, name: str) -> list[Block]:
-    grouping, plain = audit.grouping(name), words(audit.plan).column(name)
+    grouping, plain = audit.grouping(name), audit.words.column(name)
     every = audit.select("hfm_excess", attribute=name)
     if not (rows := [row for row in every if row.value is not None]):
         return []
@@ -150,7 +157,7 @@ def group_blocks(audit: Audit, name: str) -> list[Block]:
         title=f"Average distance to the nearest look-alike in another group, by {name}",
         caption="Where the mark for decisions lies to the right, the system sets that group further from the others "
         f"than real outcomes do.{subset}{bound}",
-        sample=plural(table["n"].sum(), "person", "people"),
+        sample=people(table["n"].sum()),
         categories=drawn["group"].tolist(),
         series=[
             Series("With outcomes", drawn["mean_outcome"].tolist(), small=small),

@@ -10,7 +10,7 @@ import pandas as pd
 from fairdash.audit import Audit
 from fairdash.charts.spec import NEUTRAL, Axis, Bars, Dots, HeatMap, Series
 from fairdash.data.narrowing import ROW_OF_DATA
-from fairdash.formatting import format_estimate, format_value, plural
+from fairdash.formatting import format_estimate, format_value, people, plural
 from fairdash.metrics.base import Result, plain
 from fairdash.metrics.context import Context
 from fairdash.metrics.individuals.risk import flipped_people
@@ -53,16 +53,16 @@ def _sentence(audit: Audit, result: Result) -> str:
             return f"{changing}: {result.note}"
         return f"{changing} moves the score by {format_value(shift.value)} on average."
     if result.value == 0:
-        return f"{changing} changes no decision among {plural(result.n or 0, 'person', 'people')}."
+        return f"{changing} changes no decision among {people(result.n or 0)}."
     sentence = f"{changing} changes {format_estimate(result.value, result.low, result.high, 'share')} of decisions"
     if not (affected := result.number("affected")) or not result.n:
         return f"{sentence}."
-    people = f"{plural(affected, 'person', 'people')} of {result.n:,}"
+    counted = f"{people(affected)} of {result.n:,}"
     if audit.plan.weight:
-        return f"{sentence}, with the sampling weights. In the file, {people} would fare differently."
+        return f"{sentence}, with the sampling weights. In the file, {counted} would fare differently."
     if math.isclose(affected, result.value * result.n):
-        return f"{sentence}: {people}."
-    return f"{sentence}, on average over the other groups. {people} would fare differently in at least one of them."
+        return f"{sentence}: {counted}."
+    return f"{sentence}, on average over the other groups. {counted} would fare differently in at least one of them."
 
 
 def _notes(audit: Audit, results: Sequence[Result]) -> list[Block]:
@@ -145,7 +145,7 @@ def _heat_map(audit: Audit, name: str, moves: pd.DataFrame, whose: str) -> HeatM
         caption="Each cell is the share of the row's group whose decision changes when they are given the column's."
         + (" People are counted without their weights." if audit.plan.weight else "")
         + ("" if len(drawn) == len(sizes) else f" The {len(drawn)} largest of {len(sizes)} groups are shown."),
-        sample=plural(drawn.sum(), "person", "people"),
+        sample=people(drawn.sum()),
         rows=list(drawn.index),
         columns=list(drawn.index),
         values=[[plain(share) for share in row] for row in shares.to_numpy()],
@@ -157,7 +157,7 @@ def _heat_map(audit: Audit, name: str, moves: pd.DataFrame, whose: str) -> HeatM
 
 
 def _sample(results: Sequence[Result]) -> str:
-    return plural(max(result.n or 0 for result in results), "person", "people")
+    return people(max(result.n or 0 for result in results))
 
 
 def _risk_blocks(audit: Audit, names: Sequence[str]) -> list[Block]:
@@ -239,7 +239,7 @@ def _individuals(audit: Audit, context: Context, name: str) -> list[Block]:
     identifier = [Column(audit.plan.identifier)] if audit.plan.identifier else []
     columns = [column for column in (*identifier, *_FLIPPED_COLUMNS) if column.label in frame]
     rows = frame[[column.label for column in columns]].head(_MOST_PEOPLE_PRINTED).to_numpy(object).tolist()
-    caption = f"The first {len(rows)} of {plural(len(frame), 'person', 'people')}, largest change in score first."
+    caption = f"The first {len(rows)} of {people(len(frame))}, largest change in score first."
     return [Grid(f"People whose decision changes with {name}", columns, rows, caption)]
 
 

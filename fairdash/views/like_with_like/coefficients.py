@@ -7,7 +7,6 @@ from typing import Any
 from fairdash.audit import Audit
 from fairdash.data.summary import Grouping
 from fairdash.formatting import WITHHELD
-from fairdash.plan.wording import words
 from fairdash.views.blocks import Block, Cell, Column, Grid
 
 Line = dict[str, Any]
@@ -22,7 +21,7 @@ def lines_of(audit: Audit, table: str, attribute: str, form: str | None) -> list
 
 
 def _name(audit: Audit, grouping: Grouping, line: Line) -> str:
-    column = words(audit.plan).column(line["control"] or grouping.name)
+    column = audit.words.column(line["control"] or grouping.name)
     if line["kind"] in ("group", "level"):
         return f"{column}: “{line['group'] or line['level']}” against “{line['against']}”"
     return {"constant": "Constant", "missing": f"{column} is missing"}.get(line["kind"], column)
@@ -43,7 +42,7 @@ def coefficient_table(audit: Audit, grouping: Grouping, form: str) -> list[Block
         return []
     plan = audit.plan
     is_logit = any(line["is_logit"] for line in lines)
-    model = f"A logit of being {words(plan).positive}, in log odds" if is_logit else "Least squares"
+    model = f"A logit of being {audit.words.positive}, in log odds" if is_logit else "Least squares"
     weighted = f", weighted by {plan.weight}" if plan.weight else ""
     robust = f"clustered by {plan.cluster}" if plan.cluster else "HC1"
     caption = (

@@ -8,14 +8,12 @@ from fairdash.audit import Audit
 from fairdash.comparisons import comparison_of
 from fairdash.comparisons.like_with_like import with_curved_controls
 from fairdash.data.summary import Grouping
-from fairdash.findings.finding import name_some
 from fairdash.findings.like_with_like.controls import overlap_words
 from fairdash.findings.sentences import statement
-from fairdash.formatting import format_value
+from fairdash.formatting import format_value, mid_sentence, name_some, people
 from fairdash.metrics.base import Result
 from fairdash.metrics.like_with_like.regressions import ESTIMATED, PENALISED
-from fairdash.plan.wording import words
-from fairdash.views.group_figures import number, people
+from fairdash.views.group_figures import number
 from fairdash.views.like_with_like.coefficients import lines_of
 
 
@@ -31,7 +29,7 @@ def after_controls(audit: Audit, row: Result) -> str:
 
 
 def _named(audit: Audit, controls: Sequence[str]) -> str:
-    return name_some([f"“{words(audit.plan).column(name)}”" for name in controls], "more")
+    return name_some([f"“{audit.words.column(name)}”" for name in controls], "more")
 
 
 def _proxies(audit: Audit, grouping: Grouping, rows: Sequence[Result]) -> Iterator[str]:
@@ -55,7 +53,7 @@ def _of_groups(audit: Audit, rows: Sequence[Result]) -> Iterator[str]:
     if unchecked := [f"“{row.group}”" for row in rows if number(row, "curved") is None]:
         yield f"The form of the model is untested. The data cannot bear curved controls for {name_some(unchecked)}."
     if penalised := [f"“{row.group}”" for row in rows if row.extra.get("penalised")]:
-        yield f"A penalised fit. For {name_some(penalised)}: {PENALISED[0].lower()}{PENALISED[1:]}"
+        yield f"A penalised fit. For {name_some(penalised)}: {mid_sentence(PENALISED)}"
     if rows[0].extra.get("thin"):
         yield "Many terms for the data. There are under ten cases for each, so the fit is rough."
     if rows[0].extra.get("estimated"):

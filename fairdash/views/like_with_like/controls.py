@@ -10,11 +10,10 @@ from fairdash.charts.spec import NEUTRAL, Axis, Bars, Series
 from fairdash.comparisons import comparison_of
 from fairdash.data.roles.amounts import score_is_the_result
 from fairdash.data.summary import Grouping
-from fairdash.formatting import Unit
+from fairdash.formatting import Unit, people
 from fairdash.metrics.base import Result
 from fairdash.plan import Plan
 from fairdash.plan.quantities import Quantity, decision_quantity, score_quantity
-from fairdash.plan.wording import words
 from fairdash.views.blocks import Aside, Block, Bullets, Cell, Column, Estimate, Grid, Paragraph
 from fairdash.views.gaps.amounts import counted_cell, further_cell, in_unit, table_unit, without_empty_columns
 from fairdash.views.group_figures import (
@@ -24,7 +23,6 @@ from fairdash.views.group_figures import (
     noting_unknown,
     number,
     p_cell,
-    people,
     peopled,
     rows_by_group,
 )
@@ -81,17 +79,17 @@ def _table(audit: Audit, grouping: Grouping, form: str, rows: Sequence[Result]) 
     columns += [Column("Odds ratio", "ratio") if is_decision else Column("In per cent (geometric)", "share")]
     columns += [Column("People affected", "people")]
     caption = f"Gaps are from “{grouping.reference}”, with 95% intervals. " + (
-        f"After controls, the gap is how much more often the group's own people are {words(plan).positive} than they "
+        f"After controls, the gap is how much more often the group's own people are {audit.words.positive} than they "
         "would be in the reference group."
         if is_decision
         else in_unit(plan)
     )
-    title = f"Gap in {_quantity(plan, form).noun} before and after controls, by {words(plan).column(grouping.name)}"
+    title = f"Gap in {_quantity(plan, form).noun} before and after controls, by {audit.words.column(grouping.name)}"
     return without_empty_columns(Grid(title, [*columns, Column("p-value", "p")], table, caption))
 
 
 def _waterfall(audit: Audit, grouping: Grouping, row: Result) -> list[Block]:
-    plan, raw, quantity = audit.plan, number(row, "raw"), _quantity(audit.plan, row.form)
+    raw, quantity = number(row, "raw"), _quantity(audit.plan, row.form)
     accounts = [
         line for line in lines_of(audit, "control_accounts", grouping.name, row.form) if line["group"] == row.group
     ]
@@ -99,7 +97,7 @@ def _waterfall(audit: Audit, grouping: Grouping, row: Result) -> list[Block]:
         return []
     accounts.sort(key=lambda line: -abs(line["accounts_for"]))
     steps = [
-        (words(plan).column(line["control"]) + (" *" if line["predicts_group"] else ""), -line["accounts_for"])
+        (audit.words.column(line["control"]) + (" *" if line["predicts_group"] else ""), -line["accounts_for"])
         for line in accounts
     ]
     if len(rest := steps[_MOST_STEPS - 1 :]) > 1:
@@ -109,7 +107,7 @@ def _waterfall(audit: Audit, grouping: Grouping, row: Result) -> list[Block]:
     blank, style = [None] * (len(steps) + 1), grouping.groups.index(str(row.group))
     caption = "Each grey bar is what one control accounts for, whatever their order, with sampling error of its own."
     if any(name.endswith(" *") for name in names):
-        caption += f" A starred control predicts {words(plan).column(grouping.name)}, and may itself carry the bias."
+        caption += f" A starred control predicts {audit.words.column(grouping.name)}, and may itself carry the bias."
     chart = Bars(
         title=f"What the controls account for: “{row.group}” against “{grouping.reference}”",
         caption=caption,

@@ -9,13 +9,13 @@ from fairdash.charts.spec import Axis, Curve, Lines
 from fairdash.comparisons import comparison_of
 from fairdash.data.roles.amounts import outcome_roles
 from fairdash.data.summary import Grouping
+from fairdash.formatting import capitalised, people
 from fairdash.metrics.like_with_like.outcomes import SHARE_WITHOUT_A_DECISION
 from fairdash.plan import LabelRole
 from fairdash.plan.quantities import outcome_quantity
-from fairdash.plan.wording import words
 from fairdash.views.blocks import Aside, Block, Cell, Column, Grid, Paragraph
 from fairdash.views.gaps.amounts import counted_cell, figures_of, further_cell
-from fairdash.views.group_figures import by_attribute, noting_unknown, people, peopled, rows_by_group, with_reference
+from fairdash.views.group_figures import by_attribute, noting_unknown, peopled, rows_by_group, with_reference
 from fairdash.views.section import Section
 
 CAVEAT = (
@@ -34,12 +34,12 @@ def _gaps(audit: Audit, grouping: Grouping, roles: Sequence[LabelRole]) -> list[
     columns = [Column("Group")]
     caption = f"Each group's outcome less that of “{grouping.reference}” at the same score, with 95% intervals."
     for role, rows in zip(roles, gaps, strict=True):
-        name = words(plan).column(role.column)
+        name = audit.words.column(role.column)
         columns.append(Column(name, outcome_quantity(plan, role).gap_unit))
         if found := next(filter(None, (comparison_of(audit, row) for row in rows.values())), None):
             side = "Below" if found.quantity.high_is_good else "Above"
             caption += f" {side} 0 in {name}, the score works against the group."
-    return [Grid(f"Outcome at equal score, by {words(plan).column(grouping.name)}", columns, table, caption)]
+    return [Grid(f"Outcome at equal score, by {audit.words.column(grouping.name)}", columns, table, caption)]
 
 
 def _curves(audit: Audit, grouping: Grouping, role: LabelRole) -> list[Block]:
@@ -55,12 +55,11 @@ def _curves(audit: Audit, grouping: Grouping, role: LabelRole) -> list[Block]:
             curves.append(Curve(group, own["rank"].tolist(), value, low, high, points=True, style=style))
     if len(curves) < 2:
         return []
-    noun = outcome_quantity(plan, role).noun.removeprefix("the ")
-    label = noun[0].upper() + noun[1:]
+    label = capitalised(outcome_quantity(plan, role).noun.removeprefix("the "))
     in_all = sum(size > 0 for size in grouping.sizes)
     some = f" {len(curves)} of {in_all:,} groups are drawn, the largest." if len(curves) < in_all else ""
     chart = Lines(
-        title=f"{label} along the score, by {words(plan).column(grouping.name)}",
+        title=f"{label} along the score, by {audit.words.column(grouping.name)}",
         caption="If the score meant the same for every group, the lines would lie together. Shading is the 95% "
         f"interval.{some}",
         sample=people(points["n"].sum()),
@@ -72,7 +71,7 @@ def _curves(audit: Audit, grouping: Grouping, role: LabelRole) -> list[Block]:
 
 
 def _selected(audit: Audit, grouping: Grouping, roles: Sequence[LabelRole]) -> list[Block]:
-    plan, said = audit.plan, words(audit.plan)
+    plan, said = audit.plan, audit.words
     by_outcome = {
         role.column: rows_by_group(audit, "selected_by_outcome", grouping.name, role.column) for role in roles
     }

@@ -11,27 +11,23 @@ from fairdash.charts.spec import Axis, Dots, Series
 from fairdash.comparisons import comparison_of
 from fairdash.comparisons.reading import ratio_from
 from fairdash.data.summary import Grouping
-from fairdash.formatting import format_value, join_words
+from fairdash.formatting import SIGNIFICANCE_LEVEL, format_value, join_words, people
 from fairdash.metrics.base import Result
 from fairdash.metrics.like_with_like.regressions import MOST_STRATA_KEPT
 from fairdash.metrics.like_with_like.strata import FEWEST_COMPARED
 from fairdash.metrics.sizes import LARGE_GAP
 from fairdash.plan.quantities import decision_quantity
-from fairdash.plan.wording import words
 from fairdash.views.blocks import Aside, Block, Bullets, Cell, Column, Estimate, Grid, Notice, Paragraph
 from fairdash.views.group_figures import (
     MOST_CHARTED,
-    SIGNIFICANT,
     Rows,
     by_attribute,
     cell,
     gap_words,
     is_small,
     largest_groups,
-    name_of,
     number,
     p_cell,
-    people,
     peopled,
     rows_by_group,
     unknown_words,
@@ -43,7 +39,7 @@ _MOST_STRATA = 10
 
 
 def _strata(audit: Audit) -> str:
-    return join_words(map(words(audit.plan).column, audit.plan.strata))
+    return join_words(map(audit.words.column, audit.plan.strata))
 
 
 def _compared(row: Result) -> str:
@@ -65,13 +61,13 @@ def _answer(audit: Audit, grouping: Grouping, row: Result) -> str:
     if not (found and found.gap):
         return f"The gap for “{row.group}” has no interval."
     sentences = [
-        f"The share {words(audit.plan).positive} in “{row.group}” less that in “{grouping.reference}” is "
+        f"The share {audit.words.positive} in “{row.group}” less that in “{grouping.reference}” is "
         f"{gap_words(found.gap)}, comparing {_compared(row)}."
     ]
     if decided and (row.n or 0) < FEWEST_COMPARED * decided:
         sentences.append("Most of the group have nobody to be compared with, so this cannot speak for them.")
     differs = _p_same_in_strata(audit, row)
-    if differs is not None and differs <= SIGNIFICANT:
+    if differs is not None and differs <= SIGNIFICANCE_LEVEL:
         sentences += ["The gap differs between strata, so this average does not describe them all."]
         sentences += _extreme_strata(audit, row)
     return " ".join(sentences)
@@ -112,7 +108,7 @@ def _warning(audit: Audit, grouping: Grouping, row: Result) -> Notice:
     )
     if row.extra["pooling"] == "hides":
         return Notice(f"Pooling hides a gap. {overall}, which understates the gap within {strata}.", "warning")
-    is_reversed = row.extra["pooling"] == "reverses" and row.p is not None and row.p <= SIGNIFICANT
+    is_reversed = row.extra["pooling"] == "reverses" and row.p is not None and row.p <= SIGNIFICANCE_LEVEL
     return Notice(
         f"Pooling misleads here. {overall}, but within {strata} that gap {'reverses' if is_reversed else 'fades'} on "
         f"average. The overall figure reflects how the groups are spread over {strata} (Simpson's paradox).",
@@ -159,9 +155,9 @@ def _chart(audit: Audit, grouping: Grouping, cells: pd.DataFrame) -> Dots:
         caption += f" Only the reference and the {len(groups) - 1} largest other groups are drawn."
     if len(strata) < len(sizes):
         caption += f" Only the {len(strata)} largest strata are drawn."
-    label = f"Share {words(plan).positive}"
+    label = f"Share {audit.words.positive}"
     return Dots(
-        title=f"{label}, by {name_of(audit, grouping)} within {_strata(audit)}",
+        title=f"{label}, by {audit.words.column(grouping.name)} within {_strata(audit)}",
         caption=caption,
         sample=people(int(cells.loc[cells["group"].isin(groups) & cells["stratum"].isin(strata), "n"].sum())),
         categories=strata,
@@ -189,9 +185,9 @@ def _table(audit: Audit, grouping: Grouping, differences: Rows, odds: Rows) -> G
         Column("Adjusted p", "p"),
         Column("Same in all strata? (p)", "p"),
     ]
-    name = name_of(audit, grouping)
+    name = audit.words.column(grouping.name)
     caption = (
-        f"The differences and the odds ratio (Mantel-Haenszel) are of being {words(audit.plan).positive}. A last "
+        f"The differences and the odds ratio (Mantel-Haenszel) are of being {audit.words.positive}. A last "
         f"column under 0.05 (Breslow-Day) means that the gap differs between strata. {unknown_words(grouping, name)}"
     )
     title = f"Each group of {name} against “{grouping.reference}”, within {_strata(audit)}"
@@ -214,8 +210,8 @@ def _counts(audit: Audit, grouping: Grouping, cells: pd.DataFrame) -> Grid:
         for line, hits in zip(cells.itertuples(), cells["count"], strict=True)
     ]
     columns = [Column(_strata(audit)), Column("Group"), Column("People", "people")]
-    columns += [Column(f"Number {words(audit.plan).positive}", "people"), Column("Share", "share")]
-    title = f"Counts by {name_of(audit, grouping)} within {_strata(audit)}"
+    columns += [Column(f"Number {audit.words.positive}", "people"), Column("Share", "share")]
+    title = f"Counts by {audit.words.column(grouping.name)} within {_strata(audit)}"
     return Grid(title, columns, table, f"At most the {MOST_STRATA_KEPT} largest strata.")
 
 
@@ -223,7 +219,7 @@ def strata_blocks(audit: Audit, name: str, *, with_counts: bool = False) -> list
     grouping, cells = audit.grouping(name), _cells(audit, name)
     differences, odds = (rows_by_group(audit, f"stratified_{figure}", name) for figure in ("difference", "odds_ratio"))
     defined = sorted((row for row in differences.values() if row.value is not None), key=lambda row: -(row.n or 0))
-    significant = [row for row in defined if row.p is not None and row.p <= SIGNIFICANT]
+    significant = [row for row in defined if row.p is not None and row.p <= SIGNIFICANCE_LEVEL]
     others = [row for row in defined if row not in significant and not is_small(row)]
     told = (significant + others or defined)[:_MOST_ANSWERS]
     blocks: list[Block] = [_chart(audit, grouping, cells)] if told and not cells.empty else []

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from fairdash.audit import Audit
 from fairdash.charts.spec import Axis, Dots, Mark, Series
 from fairdash.data.summary import cutoff_words
-from fairdash.formatting import Unit, format_estimate, format_value, join_words, plural
+from fairdash.formatting import Unit, capitalised, format_estimate, format_value, join_words, people, plural
 from fairdash.metrics.base import Metric, Result
 from fairdash.metrics.registry import METRICS
 from fairdash.metrics.sizes import LARGE_GAP
@@ -105,7 +105,7 @@ def _large_change(audit: Audit, row: Result, unit: Unit) -> float | None:
 def audit_label(audit: Audit) -> str:
     report = audit.plan.report
     named = ", ".join(filter(None, [report.system, report.date, audit.input.name]))
-    return f"{named or 'a table'} ({plural(audit.input.people, 'person', 'people')})"
+    return f"{named or 'a table'} ({people(audit.input.people)})"
 
 
 def change_blocks(first: Audit, second: Audit, attributes: Sequence[str] | None = None) -> list[Block]:
@@ -268,8 +268,8 @@ def _settings(keys: Mapping[str, object], within: tuple[str | int, ...] = ()) ->
             for place, entry in enumerate(value):
                 flat |= _settings(entry, (*within, key, place))
         else:
-            name = setting_in_words((*within, key))
-            flat[name[:1].upper() + name[1:]] = ", ".join(map(str, value)) if isinstance(value, list) else str(value)
+            name = capitalised(setting_in_words((*within, key)))
+            flat[name] = ", ".join(map(str, value)) if isinstance(value, list) else str(value)
     return flat
 
 

@@ -6,14 +6,22 @@ from collections.abc import Sequence
 
 from fairdash.audit import Audit
 from fairdash.charts.spec import Chart, Gauge, Matrix
-from fairdash.formatting import UNDEFINED, WITHHELD, format_estimate, format_value, join_words, plural
+from fairdash.formatting import (
+    UNDEFINED,
+    WITHHELD,
+    format_estimate,
+    format_value,
+    join_sentences,
+    join_words,
+    people,
+    plural,
+)
 from fairdash.metrics import registry
 from fairdash.metrics.withholding import is_withheld
-from fairdash.plan.wording import words
 from fairdash.views.blocks import Aside, Block, Bullets, Cell, Column, Estimate, Grid, Paragraph, walk
 from fairdash.views.contents import SECTIONS
 from fairdash.views.figure_table import figure_table
-from fairdash.views.group_figures import people, unknown_words
+from fairdash.views.group_figures import unknown_words
 from fairdash.views.individuals.hfm import excess_reading, is_beyond_chance
 from fairdash.views.overview.comparisons import picture
 from fairdash.views.overview.headlines import EXCESS, HEADLINES, HeadlineRow, figure_of, qualifications
@@ -56,7 +64,7 @@ def _gauge(audit: Audit, headline: HeadlineRow, attribute: str | None) -> Gauge:
 
 
 def matrix(audit: Audit, columns: Sequence[str | None]) -> Matrix:
-    plain, rows = words(audit.plan).column, rows_of(audit)
+    plain, rows = audit.words.column, rows_of(audit)
     ranges = {
         f"a {row.extra['range']} range for “{headline.title}”"
         for headline in rows
@@ -71,7 +79,7 @@ def matrix(audit: Audit, columns: Sequence[str | None]) -> Matrix:
     ]
     return Matrix(
         title="Protected attributes side by side",
-        caption=" ".join(filter(None, caption)),
+        caption=join_sentences(*caption),
         rows=[headline.title for headline in rows],
         columns=[plain(name) if name else TOGETHER for name in columns],
         cells=[[_gauge(audit, headline, name) for name in columns] for headline in rows],
@@ -81,7 +89,7 @@ def matrix(audit: Audit, columns: Sequence[str | None]) -> Matrix:
 def opened(audit: Audit, headline: HeadlineRow, attribute: str | None) -> list[Block]:
     """One cell: its figure in a sentence, and the groups behind it drawn."""
     gauge, metric = _gauge(audit, headline, attribute), registry.metric(headline.metric)
-    whom = f"by {words(audit.plan).column(attribute)}" if attribute else "for all attributes together"
+    whom = f"by {audit.words.column(attribute)}" if attribute else "for all attributes together"
     sentence = f"{headline.title}, {whom}: {(gauge.description or gauge.text).rstrip('.')}."
     if headline.metric == EXCESS and attribute:
         sentence = excess_reading(audit, attribute) or sentence
@@ -125,9 +133,9 @@ def _table(audit: Audit, columns: Sequence[str | None], title: str) -> Grid:
         "A dash marks a measure that does not apply." if any("–" in row for row in rows) else "",
         _design_caution(audit),
     ]
-    plain = words(audit.plan).column
+    plain = audit.words.column
     headings = [Column(plain(name) if name else TOGETHER, "number") for name in columns]
-    return Grid(title, [Column("Measure"), *headings], rows, " ".join(filter(None, caption)))
+    return Grid(title, [Column("Measure"), *headings], rows, join_sentences(*caption))
 
 
 def _design_caution(audit: Audit) -> str:

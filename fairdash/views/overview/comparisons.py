@@ -13,12 +13,10 @@ from fairdash.findings import Finding
 from fairdash.findings.breakdown.parts import taken_in
 from fairdash.findings.finding import heads
 from fairdash.findings.judging import judge
-from fairdash.findings.phrases import capitalised
 from fairdash.findings.sentences import both_named, held_equal_words, setting
-from fairdash.formatting import join_words
+from fairdash.formatting import capitalised, join_words
 from fairdash.metrics import registry
 from fairdash.plan.breakdown import STAGE
-from fairdash.plan.wording import words
 from fairdash.views.blocks import Block
 from fairdash.views.contents import SECTIONS
 from fairdash.views.group_figures import largest_groups, noting_unknown, series_of, with_reference
@@ -37,7 +35,7 @@ def what_was_tested(audit: Audit, attributes: Sequence[str]) -> list[str]:
 
 
 def _kind_of(audit: Audit, comparison: Comparison) -> str:
-    quantity, parts = comparison.quantity, join_words(map(words(audit.plan).column, comparison.scope.part))
+    quantity, parts = comparison.quantity, join_words(map(audit.words.column, comparison.scope.part))
     if comparison.where or comparison.first.phrase or comparison.row.metric in ("ks", "tail_difference"):
         return registry.metric(comparison.row.metric).title + (f", for each {parts}" if parts else "")
     noun = "passing" if STAGE in comparison.scope.part else quantity.noun
@@ -50,7 +48,7 @@ def picture(audit: Audit, findings: Sequence[Finding]) -> list[Block]:
     for finding in findings:
         if finding.attribute and (chart := _chart(audit, finding)):
             grouping = audit.grouping(finding.attribute)
-            return sourced(audit, noting_unknown([chart], grouping, words(audit.plan).column(grouping.name)))
+            return sourced(audit, noting_unknown([chart], grouping, audit.words.column(grouping.name)))
     return []
 
 
@@ -85,7 +83,7 @@ def _levels(audit: Audit, comparison: Comparison) -> Dots:
     grouping, quantity = audit.grouping(comparison.attribute), comparison.quantity
     name = capitalised(quantity.noun)
     where = setting(audit, comparison)
-    title = ", ".join(filter(None, (name, where, f"by {words(audit.plan).column(grouping.name)}")))
+    title = ", ".join(filter(None, (name, where, f"by {audit.words.column(grouping.name)}")))
     axis = Axis(name, quantity.unit, low=0 if quantity.is_share else None)
     if not comparison.quoted:
         sides = (comparison.first, comparison.second)
@@ -127,7 +125,7 @@ def _across_parts(audit: Audit, comparison: Comparison) -> Dots:
     lines = {", ".join(one.scope.part.values()) or "Overall": one for one in drawn}
     omitted = f" {len(kept)} of {len(parts):,} parts are drawn." if len(kept) < len(parts) else ""
     chart = _gaps(audit, lines, omitted, as_ratios=STAGE in comparison.scope.part)
-    return replace(chart, category_label=join_words(map(words(audit.plan).column, comparison.scope.part)))
+    return replace(chart, category_label=join_words(map(audit.words.column, comparison.scope.part)))
 
 
 def _gaps(audit: Audit, lines: dict[str, Comparison], note: str = "", *, as_ratios: bool = False) -> Dots:

@@ -11,7 +11,6 @@ from fairdash.metrics import registry
 from fairdash.metrics.base import Result, ScopeNames
 from fairdash.plan import Limit
 from fairdash.plan.groups import people_in
-from fairdash.plan.wording import words
 from fairdash.views.blocks import Aside, Block, Cell, Claim, Column, Estimate, Grid, Paragraph
 from fairdash.views.section import Section, unit_of, why_absent
 
@@ -94,7 +93,7 @@ def _breach(audit: Audit, limit: Limit, row: Result) -> Claim:
     if row.attribute and row.group in audit.grouping(row.attribute).groups:
         whom = f"for {people_in(audit.plan, row.attribute, row.group)}"
     else:
-        whom = f"by {words(audit.plan).column(row.attribute)}" if row.attribute else "over all attributes"
+        whom = f"by {audit.words.column(row.attribute)}" if row.attribute else "over all attributes"
     where = f" ({scope_words(row.scope)})" if row.scope else ""
     form = f"{metric.forms.get(row.form, row.form)}: " if row.form else ""
     return Claim(

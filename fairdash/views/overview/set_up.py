@@ -6,8 +6,7 @@ from collections.abc import Mapping, Sequence
 from fairdash.audit import Audit
 from fairdash.data.dataset import LeftOut
 from fairdash.data.summary import Grouping, InputSummary
-from fairdash.formatting import plural
-from fairdash.plan.wording import words
+from fairdash.formatting import people, plural
 from fairdash.views.blocks import Aside, Block, Bullets, Cell, Column, Estimate, Grid, Notice, Paragraph
 from fairdash.views.group_figures import number
 from fairdash.views.section import Section
@@ -44,21 +43,21 @@ def unmatched(audit: Audit, attributes: Sequence[str] | None = None) -> list[Lef
         decided = number(row, "decided")
         if row.attribute and row.n is not None and decided and (attributes is None or row.attribute in attributes):
             alone[row.attribute] += int(decided) - row.n
-    plain = words(audit.plan).column
+    plain = audit.words.column
     return [
         LeftOut(
             f"Nobody in their stratum is “{audit.grouping(name).reference}”",
-            people,
+            count,
             f"the like-with-like figures for {plain(name)}",
         )
-        for name, people in alone.items()
-        if people
+        for name, count in alone.items()
+        if count
     ]
 
 
 def left_out_sentences(audit: Audit, attributes: Sequence[str]) -> list[str]:
     return [
-        f"{entry.reason}: {plural(entry.people, 'person', 'people')}, left out of {entry.missing_from}."
+        f"{entry.reason}: {people(entry.people)}, left out of {entry.missing_from}."
         for entry in (*audit.input.left_out, *unmatched(audit, attributes))
     ]
 

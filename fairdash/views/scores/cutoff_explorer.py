@@ -11,7 +11,6 @@ from fairdash.formatting import format_value
 from fairdash.metrics.context import Context
 from fairdash.metrics.scores.cutoffs import RatesByCutoff, cutoffs_to_slide, rates_by_cutoff
 from fairdash.metrics.scores.thresholds import ANY_PAIR
-from fairdash.plan.wording import words
 from fairdash.views.group_figures import unknown_words, with_reference
 from fairdash.views.scores.explorer import Explorer, Stop, Track, signed
 from fairdash.views.scores.sweep import audited_cutoff, decided_share, rates_lines, saved_rates, share_words
@@ -56,7 +55,7 @@ def cutoff_explorer(
         tracks=[Track([rates_lines(audit, each, table, drawn(each)) for each, table in tables.items()], stops)],
         start=float(own.cutoffs[np.abs(own.cutoffs - wanted).argmin()]),
         groups={with_reference(grouping, own.groups[at]): grouping.groups.index(own.groups[at]) for at in listed},
-        columns=["Group", "Share", "Ratio", f"Gap in {words(audit.plan).people}", *errors],
+        columns=["Group", "Share", "Ratio", f"Gap in {audit.words.people}", *errors],
         caption=_caption(audit, name, own),
         shortcuts=offered,
         is_cutoff=True,
@@ -92,7 +91,7 @@ def _cells(audit: Audit, table: RatesByCutoff, group: int, reference: int, at: i
 
 
 def _caption(audit: Audit, name: str, table: RatesByCutoff) -> str:
-    said, in_all = words(audit.plan), sum(size > 0 for size in audit.grouping(name).sizes)
+    said, in_all = audit.words, sum(size > 0 for size in audit.grouping(name).sizes)
     parts = [f"Ratio and gap are against “{audit.grouping(name).reference}”."]
     if table.false_positive_rates is not None:
         parts.append(f"Errors are shares of those {said.without_outcome}, and of those {said.with_outcome}.")

@@ -11,7 +11,7 @@ import pandas as pd
 
 from fairdash.audit import Audit
 from fairdash.charts.spec import NEUTRAL, Axis, Curve, Lines, Mark
-from fairdash.formatting import format_digits, format_value
+from fairdash.formatting import format_digits, format_value, people
 from fairdash.metrics import registry
 from fairdash.metrics.scores.dial import (
     AS_AUDITED,
@@ -22,8 +22,7 @@ from fairdash.metrics.scores.dial import (
     TARGETS,
     position,
 )
-from fairdash.plan.wording import words
-from fairdash.views.group_figures import people, unknown_words, with_reference
+from fairdash.views.group_figures import unknown_words, with_reference
 from fairdash.views.scores.explorer import Explorer, Stop, Track, signed
 from fairdash.views.scores.sweep import by_group
 
@@ -54,7 +53,7 @@ class Dial:
 
     @property
     def _plain(self) -> str:
-        return words(self.audit.plan).column(self.name)
+        return self.audit.words.column(self.name)
 
     @property
     def _has_decisions(self) -> bool:
@@ -63,7 +62,7 @@ class Dial:
 
     @property
     def _selected_word(self) -> str:
-        return words(self.audit.plan).positive if self._has_decisions else "in the better half"
+        return self.audit.words.positive if self._has_decisions else "in the better half"
 
     @cached_property
     def _shares(self) -> dict[str, np.ndarray]:
@@ -106,7 +105,7 @@ class Dial:
                 Curve(with_reference(grouping, group), x.tolist(), own.tolist(), style=grouping.groups.index(group))
                 for group, own in zip(self.histograms, shares, strict=True)
             ],
-            x=Axis(words(self.audit.plan).column(self.audit.plan.score.column), low=edges[0], high=edges[-1]),
+            x=Axis(self.audit.words.column(self.audit.plan.score.column), low=edges[0], high=edges[-1]),
             y=y,
             setting=step,
         )
@@ -181,7 +180,7 @@ class Dial:
             tracks=[self._track(target, shape) for target in TARGET_TITLES for shape in SHAPES],
             start=STEPS[-1] if start is None else start,
             groups={with_reference(grouping, group): grouping.groups.index(group) for group in self.histograms},
-            columns=["Group", f"Share {word}", "After", f"Change in {words(self.audit.plan).people}"],
+            columns=["Group", f"Share {word}", "After", f"Change in {self.audit.words.people}"],
             caption=f"As many are {word} in all at every position. People tied for the last places share them. "
             f"{caution} {unknown_words(grouping, self._plain)}".strip(),
             switches={"Towards": list(TARGET_TITLES.values()), "Drawn as": SHAPES},

@@ -10,7 +10,7 @@ import pandas as pd
 
 from fairdash.audit import Audit
 from fairdash.charts.spec import Axis, Bars, Dots, Series
-from fairdash.formatting import Unit, format_value, join_words
+from fairdash.formatting import Unit, format_value, join_words, people
 from fairdash.metrics.base import Result
 from fairdash.metrics.scores.protected_share import (
     FEATURES_DETAIL,
@@ -20,7 +20,7 @@ from fairdash.metrics.scores.protected_share import (
     is_poorly_determined,
 )
 from fairdash.views.blocks import Aside, Block, Bullets, Cell, Column, Estimate, Grid, Heading, Notice, Paragraph
-from fairdash.views.group_figures import cell, number, people, series_of
+from fairdash.views.group_figures import cell, number, series_of
 from fairdash.views.section import TOGETHER, Section
 
 _STRENGTHS: dict[str, tuple[str, Unit, float, float]] = {

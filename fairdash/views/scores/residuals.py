@@ -7,17 +7,15 @@ from dataclasses import dataclass, replace
 
 from fairdash.audit import Audit
 from fairdash.charts.spec import Axis, Curve, Lines
-from fairdash.findings.finding import name_some
-from fairdash.formatting import Unit, format_value
+from fairdash.formatting import Unit, format_bare, format_value, name_some, people
 from fairdash.metrics.base import Result
 from fairdash.metrics.scores.dial import STEPS, TARGETS
 from fairdash.metrics.scores.forms import FORMS
 from fairdash.metrics.scores.protected_share import is_poorly_determined
 from fairdash.metrics.scores.residuals import BEFORE_AND_AFTER, EARLIER_HISTOGRAMS
 from fairdash.plan.quantities import decision_quantity
-from fairdash.plan.wording import words
 from fairdash.views.blocks import Block, Cell, Column, Estimate, Grid, Notice, Paragraph
-from fairdash.views.group_figures import by_attribute, cell, is_small, people, rows_by_group
+from fairdash.views.group_figures import by_attribute, cell, is_small, rows_by_group
 from fairdash.views.scores.dial import SHAPES, Dial
 from fairdash.views.scores.sweep import by_group
 from fairdash.views.scores.thresholds import ranked_gaps
@@ -49,8 +47,7 @@ class _Change:
 
     @property
     def words(self) -> str:
-        before, after = (format_value(row.value, self.unit) for row in (self.before, self.after))
-        return f"from {before.removesuffix(' points')} to {after}"
+        return f"from {format_bare(self.before.value, self.unit)} to {format_value(self.after.value, self.unit)}"
 
 
 def _change(audit: Audit, metric: str, name: str, group: str | None, label: str, unit: Unit) -> list[_Change]:
@@ -116,7 +113,7 @@ def cautions(audit: Audit, name: str) -> list[Block]:
     rows = (audit.find("recoverability", "residual", name), audit.find("r2_prot", "with_proxies", name))
     if any(row and is_poorly_determined(row) for row in rows):
         text = (
-            f"The share that “{words(audit.plan).column(name)}” explains through proxies is poorly determined, and so "
+            f"The share that “{audit.words.column(name)}” explains through proxies is poorly determined, and so "
             "is the paper's residual: it may take out far too much, or too little."
         )
         notices.append(Notice(text, "warning"))
@@ -168,7 +165,7 @@ def _whose_decisions(audit: Audit, name: str) -> list[Block]:
         for group, row in gains.items()
         if row.value is not None
     ]
-    labels = [f"{change} {words(audit.plan).positive}" for change in ("Newly", "No longer")]
+    labels = [f"{change} {audit.words.positive}" for change in ("Newly", "No longer")]
     if not decision_quantity(audit.plan).high_is_good:
         labels.reverse()
     columns = [Column("Group"), Column("People", "people"), *(Column(label, "share") for label in labels)]

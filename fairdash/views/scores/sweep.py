@@ -11,14 +11,13 @@ import pandas as pd
 from fairdash.audit import Audit
 from fairdash.charts.spec import Axis, Curve, Lines, Mark
 from fairdash.data.summary import cutoff_words
-from fairdash.formatting import format_value
+from fairdash.formatting import format_value, people
 from fairdash.metrics.context import Context
 from fairdash.metrics.scores.cutoffs import RatesByCutoff
 from fairdash.metrics.scores.forms import cutoff_rule
 from fairdash.metrics.scores.sweep import DECIDED_DETAIL, SWEEP_DETAILS, sweep
-from fairdash.plan.wording import words
 from fairdash.views.blocks import Block, Cell, Column, Estimate, Grid
-from fairdash.views.group_figures import noting_unknown, people, with_reference
+from fairdash.views.group_figures import noting_unknown, with_reference
 
 _MARK_POINTS_UP_TO = 20
 _SIDES = {">=": "at or above", ">": "above", "<=": "at or below", "<": "below"}
@@ -58,12 +57,12 @@ def _selected(audit: Audit) -> str:
     """The word for the decision is used only where a cutoff makes it."""
     if audited_cutoff(audit) is None:
         return f"{_SIDES[cutoff_rule(audit.plan)]} the cutoff"
-    return words(audit.plan).positive
+    return audit.words.positive
 
 
 def share_words(audit: Audit, cutoff: float, share: float) -> str:
     """How many meet a cutoff, said so that it cannot be taken for what happened unless it is."""
-    meeting, verb, rule = format_value(share, "share"), words(audit.plan).positive, rule_words(audit, cutoff)
+    meeting, verb, rule = format_value(share, "share"), audit.words.positive, rule_words(audit, cutoff)
     if (audited := audited_cutoff(audit)) is not None:
         return f"With {rule}, {meeting} {'were' if cutoff == audited else 'would be'} {verb}."
     decided = decided_share(audit)
@@ -108,7 +107,7 @@ def _curves(audit: Audit, name: str, table: RatesByCutoff, heights: np.ndarray, 
 
 def rates_lines(audit: Audit, name: str, table: RatesByCutoff, drawn: Sequence[str]) -> Lines:
     assert audit.plan.score
-    said, audited, in_all = words(audit.plan), audited_cutoff(audit), sum(map(bool, audit.grouping(name).sizes))
+    said, audited, in_all = audit.words, audited_cutoff(audit), sum(map(bool, audit.grouping(name).sizes))
     some = f" {len(table.groups)} of {in_all:,} groups are drawn, the largest." if len(table.groups) < in_all else ""
     return Lines(
         title=f"Share {_selected(audit)}{'' if audited is None else ' at every cutoff'}, by {said.column(name)}",
@@ -126,7 +125,7 @@ def _gaps_lines(audit: Audit, name: str, table: RatesByCutoff, rates: Lines, tit
     gaps = table.rates - table.rates[table.groups.index(reference)]
     return replace(
         rates,
-        title=f"{title} from {reference} at every cutoff, by {words(audit.plan).column(name)}",
+        title=f"{title} from {reference} at every cutoff, by {audit.words.column(name)}",
         caption=f"Above zero, more of the group are {_selected(audit)} than of “{reference}”.{caption}",
         curves=_curves(audit, name, table, gaps, [group for group in table.groups if group != reference]),
         y=Axis("Gap", "points"),
@@ -145,12 +144,12 @@ def sweep_charts(audit: Audit, name: str, tried: float | None = None) -> list[Bl
     if residual := saved_rates(audit, name, SWEEP_DETAILS["residual"]):
         caption = " The residualised score selects as many in all as each cutoff does."
         charts.append(_gaps_lines(audit, name, residual, rates, "Residualised gap", caption))
-    return noting_unknown(charts, audit.grouping(name), words(audit.plan).column(name))
+    return noting_unknown(charts, audit.grouping(name), audit.words.column(name))
 
 
 def cutoff_table(audit: Audit, context: Context | None, name: str, cutoff: float) -> list[Block]:
     """The figures at one cutoff with their intervals, worked out from the rows if it is not a saved one."""
-    grouping, plain, at = audit.grouping(name), words(audit.plan).column(name), {}
+    grouping, plain, at = audit.grouping(name), audit.words.column(name), {}
     for form, detail in SWEEP_DETAILS.items():
         if (table := audit.detail(detail, name)) is None:
             continue

@@ -11,7 +11,6 @@ from fairdash.formatting import format_digits, format_value
 from fairdash.metrics import registry
 from fairdash.metrics.base import Result
 from fairdash.metrics.scores.forms import FORMS, Form
-from fairdash.plan.wording import words
 from fairdash.views.blocks import Aside, Block, Cell, Column, Grid, Paragraph
 from fairdash.views.group_figures import (
     beyond_chance,
@@ -92,7 +91,7 @@ def _distance_grid(audit: Audit, name: str, form: Form) -> list[Block]:
     )
     if audit.plan.weight or audit.plan.cluster:
         caption += " Only KS allows for weights and clusters."
-    title = f"{FORMS[form]}: the widest gaps from {audit.grouping(name).reference}, by {words(audit.plan).column(name)}"
+    title = f"{FORMS[form]}: the widest gaps from {audit.grouping(name).reference}, by {audit.words.column(name)}"
     columns = [Column("Group"), *figures, Column("p-value", "p"), Column("Adjusted p", "p")]
     return [Grid(title, columns, table, caption if form == "score" else "")] if table else []
 
@@ -100,12 +99,12 @@ def _distance_grid(audit: Audit, name: str, form: Form) -> list[Block]:
 def distance_blocks(audit: Audit, name: str) -> list[Block]:
     """A table for the score, and one for each of its adjusted forms."""
     grids = [grid for form in FORMS for grid in _distance_grid(audit, name, form)]
-    return noting_unknown(grids, audit.grouping(name), words(audit.plan).column(name))
+    return noting_unknown(grids, audit.grouping(name), audit.words.column(name))
 
 
 def tail_blocks(audit: Audit, name: str) -> list[Block]:
     """Gaps among the very best and the very worst scores, which no one cutoff shows."""
-    grouping, metric, plain = audit.grouping(name), registry.metric("tail_difference"), words(audit.plan).column(name)
+    grouping, metric, plain = audit.grouping(name), registry.metric("tail_difference"), audit.words.column(name)
     by_form = {form: rows for form in metric.forms if (rows := rows_by_group(audit, metric.key, name, form))}
     if not by_form:
         return []

@@ -10,11 +10,10 @@ import pandas as pd
 from fairdash.arrays import FloatArray
 from fairdash.audit import Audit
 from fairdash.charts.spec import NEUTRAL, Axis, Bars, Curve, Lines, Series
-from fairdash.formatting import format_value
+from fairdash.formatting import format_value, people
 from fairdash.metrics.scores.thresholds import BANDS_DETAIL
-from fairdash.plan.wording import words
 from fairdash.views.blocks import Block
-from fairdash.views.group_figures import people, with_reference
+from fairdash.views.group_figures import with_reference
 from fairdash.views.scores.sweep import by_group
 
 DISTANCE_LABELS = {"ks": "Any cutoff (KS)", "tv": "Any bands (TV)", "tv_bound": "Upper bound"}
@@ -59,7 +58,7 @@ def shaded_difference(audit: Audit, name: str, group: str) -> list[Block]:
     if bands is None or row is None or row.value is None:
         return []
     assert audit.plan.score
-    grouping, said, shapes = audit.grouping(name), words(audit.plan), _histograms(bands)
+    grouping, said, shapes = audit.grouping(name), audit.words, _histograms(bands)
     edges, heights = shapes.edges.tolist(), np.pad(shapes.heights, [(0, 0), (0, 1)], "edge")
     low, high = heights.min(axis=0).tolist(), heights.max(axis=0).tolist()
     curves = [
@@ -87,7 +86,7 @@ def distance_bars(audit: Audit, name: str, group: str) -> list[Block]:
     values, chance = [row.value for row in rows.values()], [row.number("chance") for row in rows.values()]
     order = "Only KS allows for weights." if audit.plan.weight else "KS ≤ TV ≤ bound."
     chart = Bars(
-        title=f"Widest gap between {group} and {grouping.reference}, by {words(audit.plan).column(name)}",
+        title=f"Widest gap between {group} and {grouping.reference}, by {audit.words.column(name)}",
         caption=f"{order} A tick is what luck alone can give.",
         categories=list(rows),
         series=[Series("Widest gap", values, chance=chance, style=grouping.groups.index(group))],
