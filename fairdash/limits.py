@@ -73,8 +73,7 @@ def _require_such_a_figure(limit: Limit, measure: Metric, data: Dataset) -> None
     if measure.pace == "quick":
         with suppress(UndefinedError):
             rows = [output for output in measure.compute(context) if isinstance(output, Result)]
-    named = (row for row in rows or () if _agrees(limit.attribute, row.attribute) and _agrees(limit.group, row.group))
-    if rows is not None and not any(named):
+    if rows is not None and not any(_names_agree(limit, row) for row in rows):
         raise InputError(
             f"The limit on “{limit.metric}” can match no figure, as that measure has none for "
             f"“{limit.group or limit.attribute}”."
@@ -91,14 +90,12 @@ def _require_such_a_figure(limit: Limit, measure: Metric, data: Dataset) -> None
 
 def read_against(limit: Limit, result: Result, *, has_intervals: bool = False) -> Reading:
     """Within or beyond only when the whole interval is. `has_intervals` says that others of its kind have one."""
-    if result.value is None or why_inconclusive(limit, result, has_intervals=has_intervals):
-        return "inconclusive"
-    return _position(limit, result)
+    return "inconclusive" if _why_inconclusive(limit, result, has_intervals) else _position(limit, result)
 
 
-def why_inconclusive(limit: Limit, result: Result, *, has_intervals: bool) -> str | None:
+def _why_inconclusive(limit: Limit, result: Result, has_intervals: bool) -> str | None:
     """Why a figure that lies to one side of a limit is still not read so."""
-    position = "inconclusive" if result.value is None else _position(limit, result)
+    position = _position(limit, result)
     if position == "inconclusive":
         return None
     if result.extra.get("guessed"):
@@ -115,10 +112,12 @@ def why_inconclusive(limit: Limit, result: Result, *, has_intervals: bool) -> st
 
 
 def _position(limit: Limit, result: Result) -> Reading:
-    assert result.value is not None
+    if result.value is None:
+        return "inconclusive"
     low, high = result.value, result.value
     if result.low is not None or result.high is not None:
-        low, high = -math.inf if result.low is None else result.low, math.inf if result.high is None else result.high
+        low = -math.inf if result.low is None else result.low
+        high = math.inf if result.high is None else result.high
     floor = -math.inf if limit.min is None else limit.min - _ROUNDING
     ceiling = math.inf if limit.max is None else limit.max + _ROUNDING
     if low > ceiling or high < floor:
@@ -146,15 +145,18 @@ def assess(limits: Iterable[Limit], results: Sequence[Result], unfinished: Seque
             continue
         with_intervals = {result.form for result in own if result.low != result.high}
         for result in matched:
-            known = {"has_intervals": result.form in with_intervals}
-            reading, why = read_against(limit, result, **known), why_inconclusive(limit, result, **known)
-            assessments.append(Assessment(limit, result, reading, why))
+            has_intervals = result.form in with_intervals
+            reading = read_against(limit, result, has_intervals=has_intervals)
+            assessments.append(Assessment(limit, result, reading, _why_inconclusive(limit, result, has_intervals)))
     return assessments
 
 
 def _matches(limit: Limit, result: Result) -> bool:
-    pairs = ((limit.form, result.form), (limit.attribute, result.attribute), (limit.group, result.group))
-    return _is_in_scope(limit, result.scope) and all(_agrees(wanted, found) for wanted, found in pairs)
+    return _is_in_scope(limit, result.scope) and _agrees(limit.form, result.form) and _names_agree(limit, result)
+
+
+def _names_agree(limit: Limit, result: Result) -> bool:
+    return _agrees(limit.attribute, result.attribute) and _agrees(limit.group, result.group)
 
 
 def _is_in_scope(limit: Limit, scope: ScopeNames | None) -> bool:

@@ -11,7 +11,9 @@ __all__ = ["Comparison", "Measured", "Side", "comparison_of"]
 _READERS = gaps.READERS | like_with_like.READERS | breakdown.READERS | scores.READERS
 
 
-def comparison_of(figures: Figures, row: Result) -> Comparison | None:
-    """What a figure says of two groups, with its own group first. None if it is no such gap, or is undefined."""
+def comparison_of(figures: Figures, row: Result | None) -> Comparison | None:
+    """What a figure says of two groups, with its own group first. None if it is missing, undefined or no such gap."""
+    if row is None or not (row.attribute and row.group):
+        return None
     read, gap = _READERS.get(row.metric), measured(row)
-    return read(figures.with_supporting(), row, gap) if read and gap and row.attribute and row.group else None
+    return read(figures.with_supporting(), row, gap) if read and gap else None

@@ -1,4 +1,4 @@
-"""Whole groups compared on a rate or an average, and a subgroup compared with the rest."""
+"""Whole groups compared on a rate, an average or a slope, and a subgroup compared with the rest."""
 
 from __future__ import annotations
 
@@ -7,16 +7,16 @@ from dataclasses import replace
 
 from fairdash.comparisons.reading import (
     Readers,
+    as_count,
     beside,
-    further_ratio,
     measured,
     of_two_rates,
     other_group,
+    quantity_of_form,
     ratio_from,
     size_in_amount,
     size_in_points,
     started,
-    whole,
 )
 from fairdash.comparisons.record import Comparison, Measured, Side
 from fairdash.data.roles.attributes import CROSS
@@ -40,7 +40,12 @@ def _levels(figures: Figures, row: Result, metric: str) -> list[Result]:
 def _side(figures: Figures, level: Result) -> Side:
     is_plain_count = not figures.plan.weight and not figures.plan.is_estimated(str(level.attribute))
     is_plain_count = is_plain_count and level.number("least") == level.number("most") and "guessed" not in level.extra
-    return Side(str(level.group), level.value, level.n, whole(level.number("count")) if is_plain_count else None)
+    return Side(str(level.group), level.value, level.n, as_count(level.number("count")) if is_plain_count else None)
+
+
+def _extra_ratio(row: Result, key: str) -> Measured | None:
+    """One that a row holds among its further keys."""
+    return ratio_from(row.number(key), row.number(f"{key}_low"), row.number(f"{key}_high"))
 
 
 def _rates(figures: Figures, row: Result, gap: Measured) -> Comparison | None:
@@ -49,8 +54,8 @@ def _rates(figures: Figures, row: Result, gap: Measured) -> Comparison | None:
     if len(levels) < 2:
         return None
     ratio_row = beside(figures, row, "rate_ratio", row.form) if row.metric == "rate_difference" else None
-    ratio = ratio_from(ratio_row.value, ratio_row.low, ratio_row.high) if ratio_row else further_ratio(row, "ratio")
-    other_side = further_ratio(ratio_row or row, "other_side")
+    ratio = ratio_from(ratio_row.value, ratio_row.low, ratio_row.high) if ratio_row else _extra_ratio(row, "ratio")
+    other_side = _extra_ratio(ratio_row or row, "other_side")
     is_rare = sum(level.value or 0 for level in levels) <= 1
     return started(figures, row, figures.quantity_of(str(row.form), row.scope))(
         first=_side(figures, levels[0]),
@@ -102,7 +107,7 @@ def _subgroup(figures: Figures, row: Result, shortfall: Measured) -> Comparison:
     level, others_n = inside if quantity.high_is_good else 1 - inside, row.number("others_n")
     return started(figures, row, quantity)(
         first=Side(str(row.group), level, row.n, phrase=f"{figures.words.members} whose {row.extra.get('who')}"),
-        second=Side(THE_REST, level - gap.value, whole(others_n), phrase=THE_REST),
+        second=Side(THE_REST, level - gap.value, as_count(others_n), phrase=THE_REST),
         gap=gap,
         size=size,
         where=f"where {row.extra['setting']}" if row.extra.get("setting") else "",
@@ -114,13 +119,39 @@ def _combination(figures: Figures, row: Result, gap: Measured) -> Comparison:
     plan, keys, is_rate = figures.plan, row.extra, row.form == "positive_rate"
     attributes, groups = (row.attribute, keys["second_attribute"]), (keys["first_group"], keys["second_group"])
     who = people_in(plan, CROSS.join(map(str, attributes)), CROSS.join(map(str, groups)))
-    count, others_count, others_n = (whole(row.number(key)) for key in ("count", "others_count", "others_n"))
+    count, others_count, others_n = (as_count(row.number(key)) for key in ("count", "others_count", "others_n"))
     other_level = row.number("other_level")
-    return started(figures, row, decision_quantity(plan) if is_rate else score_quantity(plan))(
+    return started(figures, row, quantity_of_form(plan, row.form))(
         first=Side(str(row.group), row.number("level"), row.n, None if plan.weight else count, who),
         second=Side(THE_REST, other_level, others_n, None if plan.weight else others_count, THE_REST),
         gap=gap,
         size=size_in_points(gap, other_level or 0) if is_rate else size_in_amount(gap, row.number("large")),
+    )
+
+
+def between_end_bands(figures: Figures, row: Result) -> Comparison | None:
+    """A numeric attribute's `slope`, as the gap that it makes between the highest band and the lowest."""
+    name, slope, span = str(row.attribute), measured(row), row.number("span")
+    if not slope or not span:
+        return None
+    grouping, gap = figures.grouping(name), Measured(*(end * span for end in slope))
+    bands = [band for band, size in zip(grouping.groups, grouping.sizes, strict=True) if size]
+    if row.form == "decision":
+        lowest = figures.find("positive_rate", None, name, bands[0])
+        size = size_in_points(gap, lowest.value) if lowest and lowest.value is not None else None
+    else:
+        large = next(filter(None, (one.number("large") for one in figures.select("score_difference", ..., name))), None)
+        size = size_in_amount(gap, large) if large else None
+    if size is None:
+        return None
+    return started(figures, row, quantity_of_form(figures.plan, row.form))(
+        first=Side(bands[-1]),
+        second=Side(bands[0]),
+        gap=gap,
+        size=size,
+        held_equal="controls" if figures.plan.controls else None,
+        where="along a straight line",
+        is_of_few=False,
     )
 
 

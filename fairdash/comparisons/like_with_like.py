@@ -20,7 +20,7 @@ from fairdash.metrics.base import Result
 from fairdash.plan.quantities import decision_quantity, outcome_quantity, score_quantity
 
 
-def _as_the_plan_names_it(figures: Figures, row: Result, gap: Measured) -> tuple[Measured, float]:
+def _in_positive_decisions(figures: Figures, row: Result, gap: Measured) -> tuple[Measured, float]:
     """Strata are saved by the favourable decision. Gives the gap in the positive one, and the reference's rate."""
     is_favourable = decision_quantity(figures.plan).high_is_good
     gap = gap if is_favourable else gap.negated()
@@ -30,18 +30,23 @@ def _as_the_plan_names_it(figures: Figures, row: Result, gap: Measured) -> tuple
     return gap, 0.5 if overall is None or overall.value is None else overall.value
 
 
+def strata_words(figures: Figures) -> str:
+    """The columns within which like is compared with like."""
+    return join_words(map(figures.words.column, figures.plan.strata))
+
+
 def _in_stratum(figures: Figures, row: Result) -> str:
-    return f"where {join_words(map(figures.words.column, figures.plan.strata))} is “{row.extra['stratum']}”"
+    return f"where {strata_words(figures)} is “{row.extra['stratum']}”"
 
 
 def _rates_within_strata(figures: Figures, row: Result, gap: Measured) -> Comparison:
-    gap, other_rate = _as_the_plan_names_it(figures, row, gap)
+    gap, other_rate = _in_positive_decisions(figures, row, gap)
     start = started(figures, row, decision_quantity(figures.plan))
     return start(gap=gap, size=size_in_points(gap, other_rate), held_equal="strata")
 
 
 def _rates_in_one_stratum(figures: Figures, row: Result, gap: Measured) -> Comparison:
-    found = of_two_rates(figures, row, decision_quantity(figures.plan), *_as_the_plan_names_it(figures, row, gap))
+    found = of_two_rates(figures, row, decision_quantity(figures.plan), *_in_positive_decisions(figures, row, gap))
     return replace(found, where=_in_stratum(figures, row))
 
 

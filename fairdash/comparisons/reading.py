@@ -10,7 +10,8 @@ from fairdash.comparisons.record import Comparison, Measured, Side
 from fairdash.figures import Figures
 from fairdash.metrics.base import Result
 from fairdash.metrics.sizes import rate_scale
-from fairdash.plan.quantities import Quantity
+from fairdash.plan import Plan
+from fairdash.plan.quantities import Quantity, decision_quantity, score_quantity
 
 Readers = dict[str, Callable[[Figures, Result, Measured], Comparison | None]]
 """By measure. Each is given a row of it, and that row's value with its interval."""
@@ -27,11 +28,7 @@ def ratio_from(value: float | None, low: float | None, high: float | None) -> Me
     return None if value is None or low is None else Measured(value, low, math.inf if high is None else high)
 
 
-def further_ratio(row: Result, key: str) -> Measured | None:
-    return ratio_from(row.number(key), row.number(f"{key}_low"), row.number(f"{key}_high"))
-
-
-def whole(number: float | None) -> int | None:
+def as_count(number: float | None) -> int | None:
     return None if number is None else int(number)
 
 
@@ -42,6 +39,11 @@ def other_group(figures: Figures, row: Result) -> str:
 def beside(figures: Figures, row: Result, metric: str, form: str | None = None) -> Result | None:
     """Another measure's figure for the same group and scope."""
     return figures.find(metric, form, row.attribute, row.group, row.scope)
+
+
+def quantity_of_form(plan: Plan, form: str | None) -> Quantity:
+    """For a measure that has one form for the decision and another for the score."""
+    return decision_quantity(plan) if form in ("decision", "positive_rate") else score_quantity(plan)
 
 
 def size_in_points(gap: Measured, other_rate: float) -> Measured:
@@ -73,7 +75,7 @@ def of_two_rates(figures: Figures, row: Result, quantity: Quantity, gap: Measure
     """For a row that gives the other group's rate and size among its further keys."""
     return started(figures, row, quantity)(
         first=Side(str(row.group), other_rate + gap.value, row.n),
-        second=Side(other_group(figures, row), other_rate, whole(row.number("other_n"))),
+        second=Side(other_group(figures, row), other_rate, as_count(row.number("other_n"))),
         gap=gap,
         size=size_in_points(gap, other_rate),
     )

@@ -98,5 +98,16 @@ class Comparison:
         """Its size, positive where the first group fares worse."""
         return self.size.negated() if self.quantity.high_is_good else self.size
 
+    @property
+    def shortfall(self) -> Measured:
+        """Its gap, positive where the first group fares worse."""
+        assert self.gap is not None
+        return self.gap.negated() if self.quantity.high_is_good else self.gap
+
+    @property
+    def is_of_everyone(self) -> bool:
+        """Whether it compares the whole of both groups, with nothing held equal."""
+        return not (self.scope.part or self.where or self.held_equal or self.quantity.among)
+
     def worse_first(self) -> Comparison:
         return self if self.harm.value >= 0 else self.turned()

@@ -35,7 +35,7 @@ def choose(grouping: Grouping, dossier: Dossier, *, parts_have_gaps: bool) -> li
             judged for judged in gaps if judged.is_clear and (judged.evidence.beyond_its_parts or not parts_have_gaps)
         ]
     gaps.sort(key=lambda judged: (judged.check.rank, judged.check.key))
-    by_check = [sorted(of_check, key=weightiest_first) for _, of_check in groupby(gaps, key=lambda one: one.check)]
+    by_check = [sorted(of_check, key=strongest_first) for _, of_check in groupby(gaps, key=lambda one: one.check)]
     chosen: list[Chosen] = []
     for verdict in ("clear gap", "possible gap"):
         for of_check in by_check:
@@ -48,7 +48,7 @@ def choose(grouping: Grouping, dossier: Dossier, *, parts_have_gaps: bool) -> li
     return [Chosen(one.head, follows=True) for one in chosen[:1]] if grouping.parts else chosen
 
 
-def weightiest_first(judged: Judged) -> tuple[bool, int, float]:
+def strongest_first(judged: Judged) -> tuple[bool, int, float]:
     return not judged.is_clear, judged.rank, -judged.harm.low
 
 

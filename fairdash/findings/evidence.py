@@ -7,7 +7,7 @@ add a sentence to a group's story, and `OBSERVATIONS`, functions from the figure
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -74,20 +74,7 @@ def evidence_of(comparison: Comparison, **keys: Any) -> Evidence:
     return Evidence(comparison=comparison, **keys)
 
 
-def weigh(figures: Figures, row: Result, **keys: Any) -> Evidence | Result:
+def as_evidence(figures: Figures, row: Result, **keys: Any) -> Evidence | Result:
     """A row as evidence, or the row itself where it gives no comparison."""
     comparison = comparison_of(figures, row)
     return evidence_of(comparison, **keys) if comparison else row
-
-
-def every_row_of(metric: str, form: str | None = None) -> Callable[[Figures, ScopeNames | None], Gathered]:
-    """The gathering of a check that needs nothing more than one measure's rows."""
-
-    def gather(figures: Figures, part: ScopeNames | None) -> Iterator[Evidence | Result]:
-        return (weigh(figures, row) for row in figures.select(metric, form, scope=part))
-
-    return gather
-
-
-def is_usable(row: Result) -> bool:
-    return None not in (row.value, row.low, row.high)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from fairdash.data.checking.questions import OpenQuestion, Use
@@ -22,15 +23,16 @@ _NEEDS_MET_BY = {
     "control": {Need.CONTROLS},
     "feature": {Need.FEATURES, Need.SYSTEM, Need.ROWS},
 }
-_GAPS = ("clear gap", "possible gap")
 
 
 def question_under(figures: Figures, row: Result) -> OpenQuestion | None:
     """The first open question whose answer could change a figure."""
-    for question in figures.input.questions:
-        if not question.uses or any(_rests_on(row, use) for use in question.uses):
-            return question
-    return None
+    return _first_question(figures, lambda use: _rests_on(row, use))
+
+
+def _first_question(figures: Figures, matters: Callable[[Use], bool]) -> OpenQuestion | None:
+    """One that names no use of its column bears on everything."""
+    return next((one for one in figures.input.questions if not one.uses or any(map(matters, one.uses))), None)
 
 
 def under_open_questions(figures: Figures, findings: list[Finding]) -> list[Finding]:
@@ -58,10 +60,7 @@ def _question_about(figures: Figures, finding: Finding) -> OpenQuestion | None:
         named = Result(finding.metric, attribute=finding.attribute, scope=finding.scope, value=0)
         return next(filter(None, (question_under(figures, row) for row in finding.rows or (named,))), None)
     # An all-clear rests on every comparison of its attribute, whichever figures it quotes.
-    for question in figures.input.questions:
-        if not question.uses or any(_could_show_a_gap(use, finding.attribute) for use in question.uses):
-            return question
-    return None
+    return _first_question(figures, lambda use: _could_show_a_gap(use, finding.attribute))
 
 
 def _could_show_a_gap(use: Use, attribute: str | None) -> bool:
@@ -95,7 +94,7 @@ def _rests_on(row: Result, use: Use) -> bool:
 def _held_back(figures: Figures, finding: Finding, question: OpenQuestion) -> Finding:
     subject = f" about {figures.words.column(finding.attribute)}" if finding.attribute else ""
     meanwhile = f"Until that is answered, nothing is concluded{subject}."
-    if finding.kind in _GAPS:
+    if finding.is_gap:
         meanwhile += f" As the file is read for now: {finding.claim}"
     # Even which group fares worse may turn on the answer.
     unsettled = replace(finding, group=None, compared_with=None, comparisons=())

@@ -7,7 +7,7 @@ from typing import get_args
 
 from fairdash.data.summary import Grouping
 from fairdash.figures import Figures
-from fairdash.findings.choosing import choose, other_groups, weightiest_first
+from fairdash.findings.choosing import choose, other_groups, strongest_first
 from fairdash.findings.finding import Finding, Kind
 from fairdash.findings.judging import Dossier, Judged, judge
 from fairdash.findings.no_gap import groups_without_a_figure, small_groups, summary_without_gap
@@ -30,9 +30,9 @@ class _Entry:
 
     @property
     def reports_a_gap(self) -> bool:
-        return self.finding.kind in ("clear gap", "possible gap") or bool(self.judged and self.judged.verdict)
+        return self.finding.is_gap or bool(self.judged and self.judged.verdict)
 
-    def place(self) -> tuple[object, ...]:
+    def sort_key(self) -> tuple[object, ...]:
         judged = self.judged
         # A gap that fades is still the main thing to say, and keeps the place that it had.
         kind = judged.verdict if judged and judged.verdict else self.finding.kind
@@ -55,7 +55,7 @@ def findings(figures: Figures) -> list[Finding]:
     for grouping in figures.input.groupings:
         if not grouping.parts:
             entries += _what_is_left(figures, grouping, dossiers[grouping.name], entries)
-    return under_open_questions(figures, [entry.finding for entry in sorted(entries, key=_Entry.place)])
+    return under_open_questions(figures, [entry.finding for entry in sorted(entries, key=_Entry.sort_key)])
 
 
 def _is_among(finding: Finding, quoted: set[Key]) -> bool:
@@ -102,6 +102,6 @@ def _what_is_left(figures: Figures, grouping: Grouping, dossier: Dossier, entrie
     if small := small_groups(figures, grouping, dossier, [entry.finding for entry in left]):
         left.append(_Entry(small, follows=True))
     if of_non_answers := [judged for judged in dossier.judged if judged.is_of_non_answer and judged.is_clear]:
-        strongest = min(of_non_answers, key=weightiest_first)
+        strongest = min(of_non_answers, key=strongest_first)
         left.append(_Entry(with_remark(as_finding(figures, strongest, "warning"), Remark(_NON_ANSWER)), strongest))
     return left

@@ -90,10 +90,15 @@ def levels(comparison: Comparison) -> str:
     first, second, unit = comparison.first.level, comparison.second.level, comparison.quantity.unit
     if first is not None and second is not None:
         return f"{format_bare(first, unit)} against {format_value(second, unit)}"
-    return times(comparison.ratio) if comparison.gap is None else ""
+    return ratio_words(comparison) if comparison.gap is None else ""
 
 
-def times(ratio: Measured | None, *, with_interval: bool = False) -> str:
+def ratio_words(comparison: Comparison, *, with_interval: bool = False) -> str:
+    """Such as "3.53 times as often". Empty unless it is of shares, and their ratio is finite and above 0."""
+    return _times_as_often(comparison.ratio, with_interval=with_interval) if comparison.quantity.is_share else ""
+
+
+def _times_as_often(ratio: Measured | None, *, with_interval: bool) -> str:
     if ratio is None or ratio.value in (0, math.inf):
         return ""
     interval = f" ({interval_words(ratio, 'ratio')})" if with_interval else ""
@@ -118,7 +123,7 @@ def support(figures: Figures, comparison: Comparison) -> str:
     if gap is None:
         return f"The 95% interval is {interval_words(comparison.ratio, 'ratio')}." if comparison.ratio else ""
     size = size_words(gap, comparison.quantity.gap_unit) + _in_people(plan, comparison)
-    ratio = times(comparison.ratio, with_interval=True) if comparison.quantity.is_share else ""
+    ratio = ratio_words(comparison, with_interval=True)
     if None not in (first.count, second.count, first.n, second.n):
         counts = f"that is {first.count:,} of {heads(plan, first.n or 0)} against {second.count:,} of {second.n:,}"
         said = [sentence(counts, ratio and f"or {ratio}"), f"The gap is {size}."]
@@ -144,16 +149,11 @@ def _among(plan: Plan, comparison: Comparison) -> str:
 
 def _in_people(plan: Plan, comparison: Comparison) -> str:
     """How many of the first group the gap amounts to. A sample's count would not be the population's."""
-    gap, people = comparison.gap, comparison.first.n
-    if (
-        gap is None
-        or not gap.excludes_zero
-        or not comparison.quantity.happens
-        or plan.weight
-        or comparison.first.phrase
-    ):
+    gap, first = comparison.gap, comparison.first
+    is_countable = comparison.quantity.happens and not plan.weight and not first.phrase
+    if not (is_countable and gap and gap.excludes_zero):
         return ""
-    affected = round(abs(gap.value) * (people or 0))
+    affected = round(abs(gap.value) * (first.n or 0))
     if affected <= 1:
         return ""
     return f": about {affected:,} {'more' if gap.value > 0 else 'fewer'} than at equal rates"
@@ -162,22 +162,17 @@ def _in_people(plan: Plan, comparison: Comparison) -> str:
 def _other_side(comparison: Comparison) -> str:
     """99.5% against 97.0% looks small on the side that the plan names, and is six times as many on the other."""
     gap, ratio, other = comparison.gap, comparison.ratio, comparison.other_side_ratio
-    if not (gap and ratio and times(other) and other and comparison.quantity.happens_not):
+    if not (gap and ratio and other and comparison.quantity.happens_not):
         return ""
     looks_small = abs(gap.value) < LARGE_GAP and abs(ratio_scale(ratio.value)) < 1
-    if looks_small and ratio_scale(other.value) > 1:
-        return f"Put the other way, they {comparison.quantity.happens_not} {times(other, with_interval=True)}."
+    times = _times_as_often(other, with_interval=True)
+    if times and looks_small and ratio_scale(other.value) > 1:
+        return f"Put the other way, they {comparison.quantity.happens_not} {times}."
     return ""
-
-
-def shortfall(comparison: Comparison) -> Measured:
-    """The gap, positive where the first group fares worse."""
-    assert comparison.gap is not None
-    return comparison.gap.negated() if comparison.quantity.high_is_good else comparison.gap
 
 
 def gap_words(comparison: Comparison, *, with_interval: bool = False) -> str:
     """A further gap in a story about the first group, which says so if it runs the other way."""
-    gap, unit = shortfall(comparison), comparison.quantity.gap_unit
+    gap, unit = comparison.shortfall, comparison.quantity.gap_unit
     way = " the other way" if gap.value < -1e-12 else ""
     return size_words(gap, unit, way) if with_interval else format_value(abs(gap.value), unit) + way

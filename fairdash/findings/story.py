@@ -31,11 +31,6 @@ class Story:
     def comparison(self) -> Comparison:
         return self.head.comparison
 
-    @property
-    def is_of_everyone(self) -> bool:
-        """Whether its head compares the whole of both groups, with nothing held equal."""
-        return is_of_everyone(self.comparison)
-
     def of_the_pair(self) -> Iterator[Judged]:
         """Every other comparison of the same two groups, whichever fares worse in it."""
         pair = set(self.head.pair)
@@ -47,9 +42,13 @@ class Story:
     def overall(self) -> Comparison | None:
         """The two groups as a whole on the same matter, which may be the head itself."""
         for judged in (self.head, *sorted(self.of_the_pair(), key=lambda judged: judged.rank)):
-            if judged.check.is_main and is_of_everyone(judged.comparison) and self.head.story in (None, judged.story):
+            if judged.check.is_main and judged.comparison.is_of_everyone and self.head.story in (None, judged.story):
                 return self.oriented(judged.comparison)
         return None
+
+    def followed_across(self, column: str) -> Comparison | None:
+        """The comparison to take again in each of a column's parts: the head if it is of one, or else the overall."""
+        return self.comparison if column in self.comparison.scope.part else self.overall()
 
     def adjustments(self) -> list[Judged]:
         """The head's gap taken again, like for like; or, if the head is not the plain gap, any that shows one too."""
@@ -75,15 +74,13 @@ class Remark:
     """A plainer way to state the head, which replaces all that was said of it."""
 
 
-def is_of_everyone(comparison: Comparison) -> bool:
-    return not (comparison.scope.part or comparison.where or comparison.held_equal or comparison.quantity.among)
-
-
 def tell(story: Story, kind: Kind) -> Finding:
     """The head's claim and support, then every topic's remarks in the order of the report."""
     finding = as_finding(story.figures, story.head, kind)
     if story.head.verdict and (adjusted := _overturned_by(story)):
-        finding = replace(finding, kind="warning", section=adjusted.check.section, claim=_but(story, adjusted))
+        finding = replace(
+            finding, kind="warning", section=adjusted.check.section, claim=_overturned_claim(story, adjusted)
+        )
     for remarks in (_in_context, *declared("findings", "REMARKS")):
         for remark in remarks(story):
             finding = with_remark(finding, remark)
@@ -144,13 +141,14 @@ def _overturned_by(story: Story) -> Judged | None:
     return next((judged for judged in adjustments if fades(story.head, judged)), None)
 
 
-def _but(story: Story, adjusted: Judged) -> str:
+def _overturned_claim(story: Story, adjusted: Judged) -> str:
     figures, comparison = story.figures, story.comparison
+    in_brackets = f" ({both})" if (both := levels(comparison)) else ""
+    verb = "reverses" if adjusted.is_clear else "fades"
     return sentence(
         by_estimate(figures.plan, comparison.attribute),
-        f"{clause(figures, comparison)} overall" + (f" ({said})" if (said := levels(comparison)) else ""),
-        f"but the gap {'reverses' if adjusted.is_clear else 'fades'} "
-        + held_equal_words(figures.plan, adjusted.comparison),
+        f"{clause(figures, comparison)} overall{in_brackets}",
+        f"but the gap {verb} {held_equal_words(figures.plan, adjusted.comparison)}",
     )
 
 

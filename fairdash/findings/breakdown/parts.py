@@ -34,11 +34,10 @@ def evidence_within(figures: Figures, part: ScopeNames) -> Gathered:
             yield replace(found, share=found.share * weight, rank=rank, repeats=check)
 
 
-def taken_in(figures: Figures, comparison: Comparison, part: ScopeNames | None) -> Comparison | None:
+def same_comparison_in(figures: Figures, comparison: Comparison, part: ScopeNames | None) -> Comparison | None:
     """The same two groups on the same measure, in another part."""
     row = comparison.row
-    found = figures.find(row.metric, row.form, row.attribute, row.group, part)
-    other = found and comparison_of(figures, found)
-    return (
-        other.starting_with(comparison.first.group) if other and set(other.groups) == set(comparison.groups) else None
-    )
+    other = comparison_of(figures, figures.find(row.metric, row.form, row.attribute, row.group, part))
+    if other is None or set(other.groups) != set(comparison.groups):
+        return None
+    return other.starting_with(comparison.first.group)

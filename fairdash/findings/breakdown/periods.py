@@ -12,13 +12,13 @@ from fairdash.figures import Figures
 from fairdash.findings.breakdown.segments import (
     GAPS,
     across_segments,
-    follow_up,
+    most_significant,
     segments_by_column,
-    surest,
+    significant_test,
     whole_gap,
     within_segments,
 )
-from fairdash.findings.evidence import Check, Gathered, weigh
+from fairdash.findings.evidence import Check, Gathered, as_evidence
 from fairdash.findings.finding import Finding
 from fairdash.findings.gaps.rates import has_decision
 from fairdash.findings.phrases import sentence
@@ -30,7 +30,7 @@ from fairdash.plan import Plan
 
 
 def _on_each_side(kind: str, figures: Figures, _: ScopeNames | None) -> Gathered:
-    return (weigh(figures, row) for row in figures.select(f"{kind}_gap_change") if row.form != "change")
+    return (as_evidence(figures, row) for row in figures.select(f"{kind}_gap_change") if row.form != "change")
 
 
 def _around_the_date(story: Story, overall: Comparison) -> Remark | None:
@@ -38,7 +38,7 @@ def _around_the_date(story: Story, overall: Comparison) -> Remark | None:
     head = story.head
     sides = [one for one in (head, *story.of_the_pair()) if one.check.key in _CHANGES and one.story == head.story]
     sides.sort(key=lambda judged: judged.row.form != "before")
-    change = follow_up(story.figures, overall, "change", "change")
+    change = significant_test(story.figures, overall, "change", "change")
     if len(sides) < 2 or not (change or head in sides or sides[0].is_clear != sides[1].is_clear):
         return None
     before, after = (story.oriented(judged.comparison) for judged in sides)
@@ -58,9 +58,9 @@ def _movement(figures: Figures, comparison: Comparison, trend: Result) -> tuple[
     return f"{first} are {ground} {second}", f"by {pace} a year {periods}"
 
 
-def _when(story: Story) -> Iterator[Remark]:
+def _remarks(story: Story) -> Iterator[Remark]:
     figures, overall = story.figures, story.overall()
-    trend = follow_up(figures, overall, "trend") if overall else None
+    trend = significant_test(figures, overall, "trend") if overall else None
     if overall and (remark := _around_the_date(story, overall)):
         # A step at the named date makes a slope too.
         yield replace(remark, rows=(*remark.rows, trend)) if trend and remark.rows else remark
@@ -75,9 +75,9 @@ def _trends(figures: Figures) -> Iterator[Finding]:
     plan = figures.plan
     for name in plan.protected if plan.segments else ():
         for kind in GAPS:
-            trend = surest(figures, figures.select(f"{kind}_gap_trend", attribute=name))
+            trend = most_significant(figures, figures.select(f"{kind}_gap_trend", attribute=name))
             whole = whole_gap(figures, kind, trend) if trend else None
-            if trend is None or whole is None or follow_up(figures, whole, "change", "change"):
+            if trend is None or whole is None or significant_test(figures, whole, "change", "change"):
                 continue
             who, pace = _movement(figures, whole, trend)
             yield Finding(
@@ -92,7 +92,7 @@ def _trends(figures: Figures) -> Iterator[Finding]:
             )
 
 
-def _share_of_change(kind: str, plan: Plan) -> float:
+def _weight_of_change(kind: str, plan: Plan) -> float:
     """One weight between the decision and the amount, where both are followed."""
     followed = {"rate": has_decision(plan), "score": score_is_the_result(plan)}
     return 1 / sum(followed.values()) if followed[kind] and plan.segments and plan.segments.change_on else 0
@@ -104,7 +104,7 @@ CHECKS = (
         Check(
             key=key,
             section="periods",
-            weight=partial(_share_of_change, kind),
+            weight=partial(_weight_of_change, kind),
             gather=partial(_on_each_side, kind),
             rank=28,
             story=story,
@@ -121,5 +121,5 @@ CHECKS = (
         is_of_parts=True,
     ),
 )
-REMARKS = (_when,)
+REMARKS = (_remarks,)
 OBSERVATIONS = (_trends,)

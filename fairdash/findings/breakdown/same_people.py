@@ -7,31 +7,38 @@ from itertools import pairwise
 
 from fairdash.comparisons import Comparison, comparison_of
 from fairdash.figures import Figures
-from fairdash.findings.breakdown.parts import taken_in
+from fairdash.findings.breakdown.parts import same_comparison_in
 from fairdash.findings.breakdown.segments import GAPS, Segment, segments_by_column
 from fairdash.findings.finding import Finding
-from fairdash.findings.sentences import claim, gap_words, shortfall
+from fairdash.findings.sentences import claim, gap_words
 from fairdash.findings.story import Remark, Story
 
 
 def _systems(figures: Figures) -> list[Segment]:
     settings = figures.plan.segments
-    found = (
-        segments_by_column(figures, dated=False).get(settings.by[0], []) if settings and settings.same_people else []
-    )
+    if not (settings and settings.same_people):
+        return []
+    found = segments_by_column(figures, dated=False).get(settings.by[0], [])
     return found if len(found) > 1 else []
+
+
+def _verb_of_change(before: Comparison, after: Comparison) -> str:
+    old, new = before.shortfall.value, after.shortfall.value
+    if gap_words(before) == gap_words(after) or old * new < 0:
+        return "went"
+    return "fell" if abs(new) < abs(old) else "rose"
 
 
 def _change(figures: Figures, comparison: Comparison) -> Remark:
     """No test of it is given, since the file does not say which row under one system is which under another."""
     under = [
-        (system.label, one) for system in _systems(figures) if (one := taken_in(figures, comparison, system.scope))
+        (system.label, one)
+        for system in _systems(figures)
+        if (one := same_comparison_in(figures, comparison, system.scope))
     ]
     said = []
     for (earlier, before), (later, after) in pairwise(under):
-        old, new = shortfall(before).value, shortfall(after).value
-        is_same = gap_words(before) == gap_words(after)
-        verb = "went" if is_same or old * new < 0 else "fell" if abs(new) < abs(old) else "rose"
+        verb = _verb_of_change(before, after)
         said.append(f"The gap {verb} from {gap_words(before)} under “{earlier}” to {gap_words(after)} under “{later}”.")
     return Remark(" ".join(said), tuple(one for _, one in under))
 

@@ -9,13 +9,13 @@ from functools import partial
 from fairdash.comparisons import Comparison, comparison_of
 from fairdash.data.roles.segments import NO_DATE
 from fairdash.figures import Figures
-from fairdash.findings.breakdown.parts import evidence_within, taken_in
-from fairdash.findings.choosing import weightiest_first
+from fairdash.findings.breakdown.parts import evidence_within, same_comparison_in
+from fairdash.findings.choosing import strongest_first
 from fairdash.findings.evidence import Check, Gathered
 from fairdash.findings.finding import Finding
-from fairdash.findings.judging import ALLOWANCE
+from fairdash.findings.judging import ALLOWANCE, Judged
 from fairdash.findings.phrases import part_words, sentence
-from fairdash.findings.sentences import both_named, by_estimate, claim, clause, gap_words, levels, shortfall, times
+from fairdash.findings.sentences import both_named, by_estimate, claim, clause, gap_words, levels, ratio_words
 from fairdash.findings.story import Remark, Story
 from fairdash.formatting import name_some, p_words
 from fairdash.metrics.base import Result, ScopeNames
@@ -59,95 +59,104 @@ def within_segments(figures: Figures, _: ScopeNames | None, *, dated: bool) -> G
             yield from evidence_within(figures, segment.scope)
 
 
-def surest(figures: Figures, rows: Iterable[Result | None]) -> Result | None:
+def most_significant(figures: Figures, rows: Iterable[Result | None]) -> Result | None:
     """The row with the least p-value, if that stands after allowing for every group and attribute."""
     most = ALLOWANCE / len(figures.plan.protected)
     passing = [row for row in rows if row and (p := row.number("p_holm")) is not None and p <= most]
     return min(passing, key=lambda row: row.p or 0, default=None)
 
 
-def follow_up(figures: Figures, comparison: Comparison, test: str, form: str | None = None) -> Result | None:
+def significant_test(figures: Figures, comparison: Comparison, test: str, form: str | None = None) -> Result | None:
     """A gap's "spread", "trend" or "change", if that is more than luck."""
     row = comparison.row
     kinds = [kind for kind, names in GAPS.items() if names == (row.metric, row.form)]
-    return surest(figures, (figures.find(f"{kind}_gap_{test}", form, row.attribute, row.group) for kind in kinds))
+    return most_significant(
+        figures, (figures.find(f"{kind}_gap_{test}", form, row.attribute, row.group) for kind in kinds)
+    )
 
 
 def whole_gap(figures: Figures, kind: str, row: Result) -> Comparison | None:
     """The gap that a test across parts is of."""
-    found = figures.find(*GAPS[kind], row.attribute, row.group)
-    return comparison_of(figures, found) if found else None
+    return comparison_of(figures, figures.find(*GAPS[kind], row.attribute, row.group))
 
 
 def _in_each(figures: Figures, comparison: Comparison, segments: list[Segment]) -> list[Comparison]:
     """Passing over the segments with few of the group, if that leaves two."""
-    found = [one for segment in segments if (one := taken_in(figures, comparison, segment.scope))]
+    found = [one for segment in segments if (one := same_comparison_in(figures, comparison, segment.scope))]
     large = [one for one in found if not one.is_of_few]
     return large if len(large) > 1 else found
 
 
-def _ends(
-    figures: Figures, in_each: list[Comparison], told: Result | None = None
-) -> tuple[str, Comparison, Comparison]:
-    """The gap where it is widest and where it is narrowest."""
-    narrowest, *_, widest = sorted(in_each, key=lambda one: shortfall(one).value)
-    ratio = times(widest.ratio) if widest.quantity.is_share else ""
-    detail = "" if widest.row is told else ", or ".join(filter(None, (levels(widest), ratio)))
-    first = f"{gap_words(widest)} {part_words(figures, widest.scope.part)}" + (f" ({detail})" if detail else "")
-    return f"{first} to {gap_words(narrowest)} {part_words(figures, narrowest.scope.part)}", widest, narrowest
+def _widest_and_narrowest(in_each: list[Comparison]) -> tuple[Comparison, Comparison]:
+    ordered = sorted(in_each, key=lambda one: one.shortfall.value)
+    return ordered[-1], ordered[0]
+
+
+def _range_words(figures: Figures, widest: Comparison, narrowest: Comparison, told: Result | None = None) -> str:
+    """Completes "from …". The widest gap has its levels, unless its row has been `told` already."""
+    start, end = (f"{gap_words(one)} {part_words(figures, one.scope.part)}" for one in (widest, narrowest))
+    detail = "" if widest.row is told else ", or ".join(filter(None, (levels(widest), ratio_words(widest))))
+    return f"{start} ({detail}) to {end}" if detail else f"{start} to {end}"
 
 
 def across_segments(story: Story, column: str, segments: list[Segment]) -> Iterator[Remark]:
     """How the gap differs between one column's segments if it does, and in which of them it is clear."""
     figures, head, name = story.figures, story.head, story.figures.words.column(column)
-    followed = story.comparison if column in story.comparison.scope.part else story.overall()
+    followed = story.followed_across(column)
     in_each = _in_each(figures, followed, segments) if followed else []
-    spread = follow_up(figures, followed, "spread", column) if followed and len(in_each) > 1 else None
+    spread = significant_test(figures, followed, "spread", column) if followed and len(in_each) > 1 else None
+    already_named = []
     if spread:
-        ends, *both = _ends(figures, in_each, head.row)
-        yield Remark(
-            f"The gap differs by {name} ({p_words(spread.number('p_holm'))}), from {ends}.", (*both,), (spread,)
-        )
+        widest, narrowest = _widest_and_narrowest(in_each)
+        already_named.append(widest.scope)
+        ends, p = _range_words(figures, widest, narrowest, head.row), p_words(spread.number("p_holm"))
+        yield Remark(f"The gap differs by {name} ({p}), from {ends}.", (widest, narrowest), (spread,))
     if not head.verdict:
         return
-    clear = [
-        judged
-        for judged in sorted(story.dossier.judged, key=weightiest_first)
-        if judged.is_clear
-        and judged is not head
-        and judged.worse == head.worse
-        and column in judged.comparison.scope.part
-        if head.story in (None, judged.story)
-    ]
-    holds_in_all = len(in_each) == len(segments) > 1 and all(one.harm.value > 0 for one in in_each)
+    clear = _clear_in_segments(story, column)
     alike = [judged.comparison for judged in clear if followed and judged.row.key[:4] == followed.row.key[:4]]
+    holds_in_all = len(in_each) == len(segments) > 1 and all(one.harm.value > 0 for one in in_each)
     if holds_in_all and not spread and not segments[0].is_period:
         named = name_some([f"“{segment.label}”" for segment in segments], "more")
         yield Remark(f"It runs the same way in each {name}: {named}.", tuple(in_each))
-    elif alike and not (spread and len(alike) == 1 and alike[0].scope == both[0].scope):
+    elif alike and [one.scope for one in alike] != already_named:
         named = name_some([f"“{one.scope.part[column]}”" for one in alike], "more")
-        yield Remark(f"By {name}, it is {'also ' * bool(head.row.scope)}clear in {named}.", tuple(alike))
-        widest = max(alike, key=lambda one: one.harm.value)
-        if (
-            followed
-            and not spread
-            and not head.row.scope
-            and len(alike) > 1
-            and widest.quantity.is_share
-            and (ratio := times(widest.ratio))
-        ):
-            yield Remark(
-                f"Of those, it is widest {part_words(figures, widest.scope.part)}: {levels(widest)}, or {ratio}."
-            )
-    # Once a group clearly fares worse overall, it is no news that it also falls behind some third group.
+        yield Remark(f"By {name}, it is {'also ' if head.row.scope else ''}clear in {named}.", tuple(alike))
+        if len(alike) > 1 and not spread and not head.row.scope:
+            yield _widest_of(figures, alike)
+    if not head.row.scope:
+        yield _another_clear_gap(story, clear, alike)
+
+
+def _clear_in_segments(story: Story, column: str) -> list[Judged]:
+    """The other clear gaps against the story's group within a column's segments, the strongest first."""
+    head = story.head
+    return [
+        judged
+        for judged in sorted(story.dossier.judged, key=strongest_first)
+        if judged.is_clear and judged is not head and judged.worse == head.worse
+        if column in judged.comparison.scope.part and head.story in (None, judged.story)
+    ]
+
+
+def _widest_of(figures: Figures, comparisons: list[Comparison]) -> Remark:
+    widest = max(comparisons, key=lambda one: one.harm.value)
+    if not (ratio := ratio_words(widest)):
+        return Remark("")
+    return Remark(f"Of those, it is widest {part_words(figures, widest.scope.part)}: {levels(widest)}, or {ratio}.")
+
+
+def _another_clear_gap(story: Story, clear: list[Judged], told: list[Comparison]) -> Remark:
+    head = story.head
+    # Once a group clearly fares worse overall, it adds nothing that it also falls behind some third group.
     clear = [one for one in clear if not (head.is_clear and one.story == head.story and one.pair != head.pair)]
-    if clear and clear[0].comparison not in alike and not head.row.scope:
-        strongest = clear[0].comparison
-        ratio = times(strongest.ratio) if strongest.quantity.is_share else ""
-        yield Remark(claim(figures, strongest) + (f" That is {ratio}." if ratio else ""), (strongest,))
+    if not clear or (strongest := clear[0].comparison) in told:
+        return Remark("")
+    ratio = ratio_words(strongest)
+    return Remark(claim(story.figures, strongest) + (f" That is {ratio}." if ratio else ""), (strongest,))
 
 
-def _where(story: Story) -> Iterator[Remark]:
+def _remarks(story: Story) -> Iterator[Remark]:
     if (settings := story.figures.plan.segments) and settings.same_people:
         return
     for column, segments in segments_by_column(story.figures, dated=False).items():
@@ -160,13 +169,13 @@ def _differences_between_segments(figures: Figures) -> Iterator[Finding]:
     for name in plan.protected if columns else ():
         for kind in GAPS:
             tests = figures.select(f"{kind}_gap_spread", attribute=name)
-            spread = surest(figures, (test for test in tests if test.form in columns))
+            spread = most_significant(figures, (test for test in tests if test.form in columns))
             whole = spread and whole_gap(figures, kind, spread)
             in_each = _in_each(figures, whole, columns[str(spread.form)]) if spread and whole else []
             if not spread or len(in_each) < 2:
                 continue
-            widest = max(in_each, key=lambda one: abs(shortfall(one).value)).worse_first()
-            ends, *both = _ends(figures, [one.starting_with(widest.first.group) for one in in_each])
+            widest = max(in_each, key=lambda one: abs(one.shortfall.value)).worse_first()
+            both = _widest_and_narrowest([one.starting_with(widest.first.group) for one in in_each])
             groups, column = " and ".join(both_named(figures, widest)), figures.words.column(str(spread.form))
             differs = f"the gap in {widest.quantity.noun} between {groups} differs by {column}"
             yield Finding(
@@ -175,27 +184,27 @@ def _differences_between_segments(figures: Figures) -> Iterator[Finding]:
                 attribute=name,
                 claim=sentence(by_estimate(plan, name), differs),
                 figures=f"{sentence(part_words(figures, widest.scope.part), clause(figures, widest))} The gap runs "
-                f"from {ends} ({p_words(spread.number('p_holm'))}).",
+                f"from {_range_words(figures, *both)} ({p_words(spread.number('p_holm'))}).",
                 section="segments",
                 rows=(spread, *(one.row for one in both)),
-                comparisons=(*both,),
+                comparisons=both,
             )
 
 
-def _has_values(plan: Plan) -> bool:
+def _has_undated_segments(plan: Plan) -> bool:
     """Whether some column besides a date divides the file."""
-    return plan.segments is not None and len(plan.segments.by) > bool(plan.segments.period)
+    return plan.segments is not None and len(plan.segments.by) > (1 if plan.segments.period else 0)
 
 
 CHECKS = (
     Check(
         key="segments",
         section="segments",
-        weight=lambda plan: 2 * _has_values(plan),
+        weight=lambda plan: 2 * _has_undated_segments(plan),
         gather=partial(within_segments, dated=False),
         rank=38,
         is_of_parts=True,
     ),
 )
-REMARKS = (_where,)
+REMARKS = (_remarks,)
 OBSERVATIONS = (_differences_between_segments,)

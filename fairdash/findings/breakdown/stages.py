@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from fairdash.comparisons import Comparison
 from fairdash.comparisons.reading import beside
 from fairdash.figures import Figures
-from fairdash.findings.breakdown.parts import evidence_within, taken_in
+from fairdash.findings.breakdown.parts import evidence_within, same_comparison_in
 from fairdash.findings.evidence import Check, Gathered
 from fairdash.findings.sentences import claim, levels
 from fairdash.findings.story import Remark, Story
@@ -30,8 +30,8 @@ def _stage_by_stage(story: Story) -> Iterator[Remark]:
     figures, head, stages = story.figures, story.head, story.figures.plan.stages
     if len(stages) < 2 or head.story != "decision":
         return
-    followed = story.comparison if STAGE in story.comparison.scope.part else story.overall()
-    each = [one for stage in stages if followed and (one := taken_in(figures, followed, {STAGE: stage.name}))]
+    followed = story.followed_across(STAGE)
+    each = [one for stage in stages if followed and (one := same_comparison_in(figures, followed, {STAGE: stage.name}))]
     ratios = [one.ratio.value for one in each if one.ratio and 0 < one.ratio.value < math.inf]
     if len(ratios) == len(stages):
         said = (f"{format_value(ratio, 'ratio')} at {_stage_of(one)}" for ratio, one in zip(ratios, each, strict=True))

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from fairdash.data.roles.amounts import score_is_the_result
 from fairdash.figures import Figures
-from fairdash.findings.evidence import Check, Gathered, every_row_of
+from fairdash.findings.evidence import Check, Gathered, as_evidence
 from fairdash.findings.gaps.slopes import slopes
 from fairdash.findings.story import Remark, Story
 from fairdash.formatting import format_bare
@@ -19,14 +19,18 @@ def score_is_a_step(plan: Plan) -> bool:
     return plan.score is not None and not score_is_the_result(plan)
 
 
+def _means(figures: Figures, part: ScopeNames | None) -> Gathered:
+    return (as_evidence(figures, row) for row in figures.select("score_difference", None, scope=part))
+
+
 def _amounts(figures: Figures, part: ScopeNames | None) -> Gathered:
-    return [*every_row_of("score_difference")(figures, part), *slopes(figures, part, "score")]
+    return [*_means(figures, part), *slopes(figures, part, "score")]
 
 
 def _medians(story: Story) -> Iterator[Remark]:
     comparison = story.comparison
     medians = {row.group: row.number("median") for row in comparison.quoted if row.metric == "mean_score"}
-    if story.is_of_everyone and None not in (both := [medians.get(group) for group in comparison.groups]):
+    if story.comparison.is_of_everyone and None not in (both := [medians.get(group) for group in comparison.groups]):
         yield Remark(
             f"The medians are {' and '.join(format_bare(median, comparison.quantity.unit) for median in both)}."
         )
@@ -46,7 +50,7 @@ CHECKS = (
         key="scores",
         section="amounts",
         weight=lambda plan: 0.5 * score_is_a_step(plan),
-        gather=every_row_of("score_difference"),
+        gather=_means,
         rank=33,
     ),
 )

@@ -17,20 +17,21 @@ _NEARLY = 0.01
 
 def _in_the_worst_areas(story: Story) -> Iterator[Remark]:
     figures, head = story.figures, story.head.row
-    if not is_of_areas(figures.plan) or head.metric != "score_difference" or not story.is_of_everyone:
+    if not is_of_areas(figures.plan) or head.metric != "score_difference" or not story.comparison.is_of_everyone:
         return
-    row = figures.find("tail_difference", "worst", head.attribute, head.group)
-    if not row or not (comparison := comparison_of(figures, row)):
+    tail = comparison_of(figures, figures.find("tail_difference", "worst", head.attribute, head.group))
+    if tail is None:
         return
-    comparison, price, held = story.oriented(comparison), score_quantity(figures.plan), row.number("tail_share") or 0
+    comparison, price = story.oriented(tail), score_quantity(figures.plan)
     shares = (format_value(side.level, "share") for side in (comparison.first, comparison.second))
     who = " and ".join(
         f"{share} of {name}" for share, name in zip(shares, both_named(figures, comparison), strict=True)
     )
     is_a_price = figures.plan.wording.subject == "prices" or price.unit != "amount"
     end, beyond = ("lowest", "less") if price.high_is_good else ("dearest" if is_a_price else "highest", "more")
-    part = "fifth" if abs(held - 1 / 5) < _NEARLY else format_value(held, "share")
-    edge = format_value(row.number("edge"), price.unit)
+    tail_share = tail.row.number("tail_share") or 0
+    part = "fifth" if abs(tail_share - 1 / 5) < _NEARLY else format_value(tail_share, "share")
+    edge = format_value(tail.row.number("edge"), price.unit)
     yield Remark(sentence(f"{who} live in the {end} {part} of areas ({edge} or {beyond})"), (comparison,))
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from fairdash.data.roles.amounts import score_is_the_result
 from fairdash.figures import Figures
-from fairdash.findings.evidence import Check, Gathered, weigh
+from fairdash.findings.evidence import Check, Gathered, as_evidence
 from fairdash.findings.judging import ALLOWANCE
 from fairdash.findings.story import Remark, Story
 from fairdash.formatting import format_bare, format_value, p_words
@@ -41,14 +41,14 @@ def _gather(figures: Figures, part: ScopeNames | None) -> Gathered:
     surest = min(filter(is_an_interaction, unlisted), key=lambda row: row.number("interaction_p") or 0, default=None)
     for row in rows:
         if is_an_interaction(row) and _explains_all(row):
-            yield weigh(figures, row, picked_from=tests[row.attribute], rank=_RANK_IF_IT_EXPLAINS_ALL - _RANK)
+            yield as_evidence(figures, row, picked_from=tests[row.attribute], rank=_RANK_IF_IT_EXPLAINS_ALL - _RANK)
         elif row is surest and (row.number("interaction_p") or 0) * len(rows) < ALLOWANCE:
-            yield weigh(figures, row, picked_from=tests[row.attribute])
+            yield as_evidence(figures, row, picked_from=tests[row.attribute])
         else:
             yield row
 
 
-def _how(story: Story) -> Iterator[Remark]:
+def _remarks(story: Story) -> Iterator[Remark]:
     row = story.head.row
     if row.metric == _METRIC:
         first, second = (
@@ -97,4 +97,4 @@ CHECKS = (
         is_of_parts=True,
     ),
 )
-REMARKS = (_how,)
+REMARKS = (_remarks,)

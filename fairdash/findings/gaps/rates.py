@@ -10,7 +10,7 @@ import numpy as np
 from fairdash.comparisons import Comparison
 from fairdash.data.summary import Grouping
 from fairdash.figures import Figures
-from fairdash.findings.evidence import Check, Evidence, Gathered, weigh
+from fairdash.findings.evidence import Check, Evidence, Gathered, as_evidence
 from fairdash.findings.gaps.slopes import slopes
 from fairdash.metrics.base import Result, ScopeNames
 from fairdash.metrics.withholding import is_withheld
@@ -27,7 +27,7 @@ def has_decision(plan: Plan) -> bool:
     return plan.decision is not None or (plan.score is not None and plan.score.cutoff is not None)
 
 
-def has_error_rates(plan: Plan) -> bool:
+def _has_error_rates(plan: Plan) -> bool:
     return has_decision(plan) and plan.outcome is not None and plan.outcome.kind != "numeric"
 
 
@@ -37,14 +37,14 @@ def _comparisons(
     """Each group against the reference, and against the best-treated group."""
     against_reference = figures.select("rate_difference", rate, grouping.name, part)
     for row in against_reference:
-        yield weigh(figures, row, rank=rank)
+        yield as_evidence(figures, row, rank=rank)
     groups = sum(size > 0 for size in grouping.sizes)
     if against_reference and groups <= 2:
         return
     for row in figures.select("gap_to_best", rate, grouping.name, part):
         if row.low is not None or is_withheld(row):
             # The best is known only afterwards, so these answer for every pair that there is.
-            yield weigh(figures, row, rank=rank, share=_SHARE_AGAINST_BEST, picked_from=max(groups / 2, 1))
+            yield as_evidence(figures, row, rank=rank, share=_SHARE_AGAINST_BEST, picked_from=max(groups / 2, 1))
 
 
 def _decisions(figures: Figures, part: ScopeNames | None) -> Gathered:
@@ -80,11 +80,13 @@ def _above_median(figures: Figures, part: ScopeNames | None) -> Gathered:
 
 def _errors(figures: Figures, part: ScopeNames | None) -> Gathered:
     """Beginning with the mistake that harms a person."""
-    by_outcome = ["false_positive_rate", "true_positive_rate"]
-    rates = [*(by_outcome[::-1] if decision_quantity(figures.plan).high_is_good else by_outcome), "precision"]
+    rates = ["false_positive_rate", "true_positive_rate"]
+    if decision_quantity(figures.plan).high_is_good:
+        rates.reverse()
     for grouping in figures.input.groupings:
-        for rank, rate in enumerate(rates if not grouping.parts else ()):
-            yield from _comparisons(figures, part, grouping, rate, rank)
+        if not grouping.parts:
+            for rank, rate in enumerate([*rates, "precision"]):
+                yield from _comparisons(figures, part, grouping, rate, rank)
 
 
 CHECKS = (
@@ -105,5 +107,5 @@ CHECKS = (
         rank=24,
         is_main=True,
     ),
-    Check(key="errors", section="parity", weight=has_error_rates, gather=_errors, rank=30),
+    Check(key="errors", section="parity", weight=_has_error_rates, gather=_errors, rank=30),
 )

@@ -4,51 +4,23 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from fairdash.comparisons import Comparison, Measured, Side
-from fairdash.comparisons.reading import measured, size_in_amount, size_in_points
+from fairdash.comparisons.gaps import between_end_bands
+from fairdash.comparisons.reading import measured
 from fairdash.figures import Figures
 from fairdash.findings.evidence import Evidence, evidence_of
 from fairdash.findings.phrases import sentence, size_words
 from fairdash.findings.sentences import both_named, gap_words, held_equal_words, levels
 from fairdash.findings.story import Remark, Story
 from fairdash.formatting import format_value
-from fairdash.metrics.base import Result, ScopeNames
-from fairdash.plan.quantities import decision_quantity, score_quantity
+from fairdash.metrics.base import ScopeNames
 from fairdash.plan.wording import words
 
 
 def slopes(figures: Figures, part: ScopeNames | None, form: str) -> Iterator[Evidence]:
     """They rank after the bands' own gaps, which say more plainly who fared how."""
     for row in figures.select("slope", form, scope=part):
-        if comparison := _between_end_bands(figures, row):
+        if comparison := between_end_bands(figures, row):
             yield evidence_of(comparison, rank=1)
-
-
-def _between_end_bands(figures: Figures, row: Result) -> Comparison | None:
-    name, slope, span = str(row.attribute), measured(row), row.number("span")
-    if not slope or not span:
-        return None
-    grouping, gap = figures.grouping(name), Measured(*(end * span for end in slope))
-    bands = [band for band, size in zip(grouping.groups, grouping.sizes, strict=True) if size]
-    if row.form == "decision":
-        lowest = figures.find("positive_rate", None, name, bands[0])
-        size = size_in_points(gap, lowest.value) if lowest and lowest.value is not None else None
-    else:
-        large = next(filter(None, (one.number("large") for one in figures.select("score_difference", ..., name))), None)
-        size = size_in_amount(gap, large) if large else None
-    return size and Comparison(
-        quantity=(decision_quantity if row.form == "decision" else score_quantity)(figures.plan),
-        attribute=name,
-        first=Side(bands[-1]),
-        second=Side(bands[0]),
-        gap=gap,
-        size=size,
-        p=row.p,
-        held_equal="controls" if figures.plan.controls else None,
-        scope=figures.scope_of(row),
-        where="along a straight line",
-        row=row,
-    )
 
 
 def _for_each_unit(story: Story) -> Iterator[Remark]:
@@ -63,11 +35,10 @@ def _for_each_unit(story: Story) -> Iterator[Remark]:
                 step = f"as {name} goes from 0 to 1, or {format_value(abs(slope.value) / 10, unit)} for each 0.1"
             change = f"{quantity.noun} {'rises' if slope.value > 0 else 'falls'} by {size_words(slope, unit)} {step}"
             said = sentence(held_equal_words(plan, judged.comparison), change)
-            yield (
-                Remark(_at_the_ends(story), claim=said)
-                if judged is head and head.is_clear
-                else Remark(said, rows=(row,))
-            )
+            if judged is head and head.is_clear:
+                yield Remark(_at_the_ends(story), claim=said)
+            else:
+                yield Remark(said, rows=(row,))
 
 
 def _at_the_ends(story: Story) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from fairdash.figures import Figures
-from fairdash.findings.evidence import Check, Gathered, weigh
+from fairdash.findings.evidence import Check, Gathered, as_evidence
 from fairdash.findings.finding import heads
 from fairdash.findings.gaps.interactions import is_an_interaction, weight_of_interactions
 from fairdash.findings.gaps.rates import has_decision
@@ -17,18 +17,18 @@ from fairdash.plan import Plan
 _BEYOND_THE_GROUP = 0.02
 
 
-def goes_beyond_its_group(row: Result) -> bool:
+def _goes_beyond_its_group(row: Result) -> bool:
     return row.low is not None and row.low > (row.number("whole_group_gap") or 0) + _BEYOND_THE_GROUP
 
 
 def _gather(figures: Figures, part: ScopeNames | None) -> Gathered:
     rows = figures.select("hidden_subgroup", scope=part)
-    new_facts = [row for row in rows if goes_beyond_its_group(row)]
+    new_facts = [row for row in rows if _goes_beyond_its_group(row)]
     if figures.plan.intersections or any(map(is_an_interaction, figures.select("interaction"))):
         new_facts = [row for row in new_facts if row.extra["setting"]]
     # Searches that begin from different attributes often end at the same people, so only the strongest is told.
     strongest = max(new_facts, key=lambda row: row.low or 0, default=None)
-    return (weigh(figures, row) if row is strongest else row for row in rows)
+    return (as_evidence(figures, row) if row is strongest else row for row in rows)
 
 
 def _how_found(story: Story) -> Iterator[Remark]:

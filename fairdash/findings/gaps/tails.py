@@ -1,12 +1,12 @@
 """A group that gets more than its share of the worst scores, or less of the best."""
 
 from fairdash.figures import Figures
-from fairdash.findings.evidence import Check, Gathered, weigh
+from fairdash.findings.evidence import Check, Gathered, as_evidence
 from fairdash.metrics.base import ScopeNames
 
 
 def _gather(figures: Figures, part: ScopeNames | None) -> Gathered:
-    return (weigh(figures, row, rank=row.form == "best") for row in figures.select("tail_difference", scope=part))
+    return (as_evidence(figures, row, rank=row.form == "best") for row in figures.select("tail_difference", scope=part))
 
 
 CHECKS = (

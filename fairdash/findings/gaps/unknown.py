@@ -12,7 +12,7 @@ _FORMS = {("rate_difference", "positive_rate"): None, ("score_difference", None)
 
 def _tipping_point(story: Story) -> Iterator[Remark]:
     figures, row = story.figures, story.head.row
-    if not (story.head.is_clear and story.is_of_everyone and (row.metric, row.form) in _FORMS):
+    if not (story.head.is_clear and story.comparison.is_of_everyone and (row.metric, row.form) in _FORMS):
         return
     tipping = figures.find("tipping_gap", _FORMS[row.metric, row.form], row.attribute, row.group)
     if tipping is None or tipping.value is None:

@@ -51,7 +51,10 @@ def _by_both_fits(straight: Comparison, curved: Comparison | None) -> Evidence:
     told, p, can_be_clear = straight, straight.p, overlaps and curved is not None
     if curved and p is not None and curved.p is not None:
         only_when_curved = curved.p < ALLOWANCE and (p >= ALLOWANCE or curved.size.value * straight.size.value < 0)
-        told, p, can_be_clear = (curved, curved.p, False) if only_when_curved else (told, max(p, curved.p), overlaps)
+        if only_when_curved:
+            told, p, can_be_clear = curved, curved.p, False
+        else:
+            p = max(p, curved.p)
     told = told.worse_first()
     harms = [fit.starting_with(told.first.group).harm for fit in (straight, curved) if fit]
     return evidence_of(
@@ -103,7 +106,7 @@ def _odds(plan: Plan, comparison: Comparison) -> Remark:
         return Remark("")
     group, ends = str(odds.group), (odds.value, odds.low, odds.high)
     if group != comparison.first.group and odds.value and odds.low and odds.high:
-        group, ends = comparison.first.group, (1 / odds.value, 1 / odds.high, 1 / odds.low)
+        group, ends = comparison.first.group, Measured(odds.value, odds.low, odds.high).inverted()
     who = people_in(plan, comparison.attribute, group)
     return Remark(f"The odds ratio for {who} is {format_estimate(*ends, 'ratio')}.")
 

@@ -8,11 +8,11 @@ from functools import partial
 from fairdash.comparisons import Comparison
 from fairdash.data.roles.amounts import outcome_roles
 from fairdash.figures import Figures
-from fairdash.findings.choosing import weightiest_first
-from fairdash.findings.evidence import Check, Gathered, weigh
+from fairdash.findings.choosing import strongest_first
+from fairdash.findings.evidence import Check, Gathered, as_evidence
 from fairdash.findings.gaps.rates import has_decision
 from fairdash.findings.phrases import sentence, size_words
-from fairdash.findings.sentences import levels, named, times
+from fairdash.findings.sentences import levels, named, ratio_words
 from fairdash.findings.story import Remark, Story
 from fairdash.formatting import format_value
 from fairdash.metrics.base import ScopeNames
@@ -38,7 +38,7 @@ def _roles(plan: Plan, *, numeric: bool) -> list[LabelRole]:
 def _gather(figures: Figures, part: ScopeNames | None, *, numeric: bool) -> Gathered:
     for place, role in enumerate(_roles(figures.plan, numeric=numeric)):
         for row in figures.select(_METRIC, role.column, scope=part):
-            yield weigh(figures, row, rank=min(place, 1))
+            yield as_evidence(figures, row, rank=min(place, 1))
 
 
 def _at_equal_score(figures: Figures, comparison: Comparison) -> Remark:
@@ -77,11 +77,11 @@ def _mistakes(story: Story) -> Iterator[Remark]:
         return
     same_way = [judged for judged in story.of_the_pair() if judged.is_clear and judged.pair == story.head.pair]
     if found := [judged for judged in same_way if judged.check.key in ("errors", "outcomes")]:
-        comparison = min(found, key=weightiest_first).comparison
+        comparison = min(found, key=strongest_first).comparison
         if comparison.held_equal:
             yield _at_equal_score(story.figures, comparison)
         else:
-            quantity, ratio = comparison.quantity, times(comparison.ratio)
+            quantity, ratio = comparison.quantity, ratio_words(comparison)
             said = sentence(quantity.among, f"{levels(comparison)} {quantity.happens}", ratio and f"or {ratio}")
             yield Remark(said, (comparison,))
 

@@ -2,7 +2,7 @@
 
 from fairdash.findings.judging import Judged
 from fairdash.findings.phrases import interval_words, sentence
-from fairdash.findings.sentences import gap_words, held_equal_words, shortfall
+from fairdash.findings.sentences import gap_words, held_equal_words
 from fairdash.findings.story import Remark, Story, fades
 from fairdash.formatting import format_value
 
@@ -13,7 +13,7 @@ def what_remains(story: Story, adjusted: Judged) -> Remark:
     comparison = story.oriented(adjusted.comparison)
     opening, unit = held_equal_words(story.figures.plan, comparison), comparison.quantity.gap_unit
     if adjusted.is_clear and adjusted.pair == story.head.pair:
-        gap = shortfall(comparison)
+        gap = comparison.shortfall
         text = sentence(opening, f"a gap of {format_value(gap.value, unit)} remains ({interval_words(gap, unit)})")
         return Remark(text, (comparison,))
     text = sentence(opening, f"the gap is {gap_words(comparison, with_interval=True)}")

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
-from fairdash.comparisons.reading import beside
+from fairdash.comparisons.reading import beside, measured
 from fairdash.data.roles.amounts import score_is_the_result
 from fairdash.figures import Figures
-from fairdash.findings.evidence import Check, Gathered, is_usable, weigh
+from fairdash.findings.evidence import Check, Gathered, as_evidence
 from fairdash.findings.finding import Finding, heads
 from fairdash.findings.gaps.amounts import score_is_a_step
 from fairdash.findings.gaps.rates import has_decision
@@ -46,13 +46,13 @@ def _on_average(metric: str, figures: Figures, part: ScopeNames | None) -> Gathe
         # Opposite gaps in pay can cancel in any average. A stratum's own gap in decisions is told beside the fading.
         may_cancel = metric == "stratified_score_difference" and _p_same_in_strata(row) < ALLOWANCE
         speaks_for_group = _is_mostly_compared(figures, row) and not may_cancel
-        yield weigh(figures, row, can_be_clear=not row.extra.get("sparse"), speaks_for_group=speaks_for_group)
+        yield as_evidence(figures, row, can_be_clear=not row.extra.get("sparse"), speaks_for_group=speaks_for_group)
 
 
 def _in_one_stratum(metric: str, figures: Figures, part: ScopeNames | None) -> Gathered:
     for row in figures.select(metric, scope=part):
-        if not is_usable(row) or _p_same_in_strata(row) < ALLOWANCE or _average_misses(figures, row):
-            yield weigh(figures, row, picked_from=row.number("strata") or 1)
+        if measured(row) is None or _p_same_in_strata(row) < ALLOWANCE or _average_misses(figures, row):
+            yield as_evidence(figures, row, picked_from=row.number("strata") or 1)
 
 
 def _average_misses(figures: Figures, row: Result) -> bool:
@@ -85,6 +85,11 @@ def _remarks(story: Story) -> Iterator[Remark]:
         yield Remark(f"The gap differs between strata ({p_words(p)}).")
 
 
+def _uncompared_words(figures: Figures, row: Result) -> str:
+    everyone, compared = _whole_group(figures, row), 0 if row.value is None else row.n or 0
+    return f"{everyone - compared:,} of {heads(figures.plan, everyone)} in “{row.group}”"
+
+
 def _mostly_uncompared(figures: Figures) -> Iterator[Finding]:
     plan = figures.plan
     metrics = list(_AVERAGES) if score_is_the_result(plan) else ["stratified_difference"]
@@ -96,11 +101,7 @@ def _mostly_uncompared(figures: Figures) -> Iterator[Finding]:
             if row.n is not None and not is_withheld(row) and _whole_group(figures, row) >= max(plan.min_group_size, 1)
             if not _is_mostly_compared(figures, row) or (row.value is None and metric != "stratified_difference")
         }
-        counts = [
-            f"{_whole_group(figures, row) - (row.n or 0) * (row.value is not None):,} of "
-            f"{heads(plan, _whole_group(figures, row))} in “{group}”"
-            for group, row in rows.items()
-        ]
+        counts = [_uncompared_words(figures, row) for row in rows.values()]
         if rows:
             yield Finding(
                 kind="warning",

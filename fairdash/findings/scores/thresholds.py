@@ -1,7 +1,7 @@
 """Gaps that another cutoff on the score would show."""
 
 from fairdash.figures import Figures
-from fairdash.findings.evidence import Check, Gathered, weigh
+from fairdash.findings.evidence import Check, Gathered, as_evidence
 from fairdash.metrics import registry
 from fairdash.metrics.base import ScopeNames
 
@@ -10,7 +10,7 @@ def _gather(figures: Figures, part: ScopeNames | None) -> Gathered:
     can_be_clear = registry.metric("ks").design_caution(figures.plan) is None
     for row in figures.select("ks", "score", scope=part):
         if row.attribute in figures.plan.protected and row.group:
-            yield weigh(figures, row, can_be_clear=can_be_clear)
+            yield as_evidence(figures, row, can_be_clear=can_be_clear)
 
 
 CHECKS = (

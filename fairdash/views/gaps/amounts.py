@@ -8,9 +8,10 @@ import pandas as pd
 
 from fairdash.audit import Audit
 from fairdash.charts.spec import Axis, Curve, Dots, Lines, Series
+from fairdash.comparisons.like_with_like import strata_words
 from fairdash.data.roles.amounts import score_is_the_result
 from fairdash.data.summary import Grouping
-from fairdash.formatting import Unit, join_words, people
+from fairdash.formatting import Unit, people
 from fairdash.metrics.base import Result
 from fairdash.plan import Plan
 from fairdash.plan.quantities import score_quantity
@@ -134,10 +135,6 @@ def _drawn_first(audit: Audit, grouping: Grouping, drawn: list[Block], rest: lis
     return [*drawn, *rest]
 
 
-def _strata(plan: Plan) -> str:
-    return join_words(map(words(plan).column, plan.strata))
-
-
 def _strata_table(audit: Audit, grouping: Grouping) -> Grid:
     plan, unit = audit.plan, table_unit(audit.plan)
     overall, within = (
@@ -159,7 +156,7 @@ def _strata_table(audit: Audit, grouping: Grouping) -> Grid:
         f"Gaps are from “{grouping.reference}”, with 95% intervals. {in_unit(plan)} A last column under 0.05 means "
         "that the gap differs between strata."
     )
-    title = f"Gap in {score_name(plan)} within {_strata(plan)}, by {audit.words.column(grouping.name)}"
+    title = f"Gap in {score_name(plan)} within {strata_words(audit)}, by {audit.words.column(grouping.name)}"
     return without_empty_columns(Grid(title, columns, rows, caption))
 
 
@@ -176,14 +173,14 @@ def _strata_chart(audit: Audit, grouping: Grouping) -> list[Block]:
             value, low, high = (figures_of(own[part]) for part in ("value", "low", "high"))
             series.append(Series(group, value, low, high, small=(own["n"] < plan.min_group_size).tolist(), style=style))
     chart = Dots(
-        title=f"Average {score_name(plan)} within {_strata(plan)}, by {audit.words.column(grouping.name)}",
+        title=f"Average {score_name(plan)} within {strata_words(audit)}, by {audit.words.column(grouping.name)}",
         caption="Dots within one row compare like with like, and lines are 95% intervals. Only the largest groups and "
         "strata are drawn.",
         sample=people(sizes[strata].sum()),
         categories=strata,
         series=series,
         x=Axis(f"Average {score_name(plan)}", score_quantity(plan).unit),
-        category_label=_strata(plan),
+        category_label=strata_words(audit),
         absent="no figure",
     )
     return [chart]

@@ -110,8 +110,7 @@ def _on_the_adverse_side(audit: Audit, grouping: Grouping, lowest: Result) -> st
     said = audit.words
     rule = "the four-fifths rule" if said.four_fifths else "this ratio"
     caution = f"Nearly everyone is {said.favourable}, so {rule} says little"
-    row = audit.find("gap_to_best", "positive_rate", grouping.name, lowest.group)
-    found = comparison_of(audit, row) if row else None
+    found = comparison_of(audit, audit.find("gap_to_best", "positive_rate", grouping.name, lowest.group))
     ratio = found and (found.other_side_ratio if found.quantity.high_is_good else found.ratio)
     if not (found and ratio):
         return f"{caution}: compare how often each group is {said.adverse}."

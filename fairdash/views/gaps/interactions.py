@@ -6,16 +6,12 @@ from collections.abc import Sequence
 
 from fairdash.audit import Audit
 from fairdash.charts.spec import Axis, Dots, Series
+from fairdash.comparisons.reading import quantity_of_form
 from fairdash.formatting import SIGNIFICANCE_LEVEL, format_p, format_value, people
 from fairdash.metrics.base import Result
 from fairdash.metrics.gaps.interactions import CELLS, KEY
-from fairdash.plan.quantities import Quantity, decision_quantity, score_quantity
 from fairdash.views.blocks import Aside, Block, Cell, Column, Estimate, Grid, Paragraph
 from fairdash.views.gaps.amounts import figures_of
-
-
-def _quantity(audit: Audit, row: Result) -> Quantity:
-    return decision_quantity(audit.plan) if row.form == "positive_rate" else score_quantity(audit.plan)
 
 
 def _attributes(audit: Audit, row: Result) -> tuple[str, str]:
@@ -26,7 +22,7 @@ def _attributes(audit: Audit, row: Result) -> tuple[str, str]:
 def _chart(audit: Audit, row: Result) -> list[Block]:
     cells, quantity, (first, second) = (
         audit.detail(CELLS, row.attribute),
-        _quantity(audit, row),
+        quantity_of_form(audit.plan, row.form),
         _attributes(audit, row),
     )
     if cells is None:
@@ -52,7 +48,7 @@ def _chart(audit: Audit, row: Result) -> list[Block]:
 
 
 def _sentence(audit: Audit, row: Result) -> Paragraph:
-    quantity, (first, second) = _quantity(audit, row), _attributes(audit, row)
+    quantity, (first, second) = quantity_of_form(audit.plan, row.form), _attributes(audit, row)
     own, other = (format_value(row.number(key), quantity.unit) for key in ("level", "other_level"))
     return Paragraph(
         f"The gap by {first} depends on {second}. Where {row.group}, {quantity.noun} is {own}, against {other} for "
@@ -64,8 +60,8 @@ def _table(audit: Audit, rows: Sequence[Result]) -> Grid:
     lines: list[list[Cell]] = [
         [
             str(row.group),
-            _quantity(audit, row).noun,
-            Estimate(row.value, row.low, row.high, people(row.n or 0), _quantity(audit, row).gap_unit),
+            quantity_of_form(audit.plan, row.form).noun,
+            Estimate(row.value, row.low, row.high, people(row.n or 0), quantity_of_form(audit.plan, row.form).gap_unit),
             format_p(row.p),
             format_p(row.number("interaction_p")),
         ]

@@ -8,12 +8,12 @@ from itertools import accumulate
 from fairdash.audit import Audit
 from fairdash.charts.spec import NEUTRAL, Axis, Bars, Series
 from fairdash.comparisons import comparison_of
+from fairdash.comparisons.reading import quantity_of_form
 from fairdash.data.roles.amounts import score_is_the_result
 from fairdash.data.summary import Grouping
 from fairdash.formatting import Unit, people
 from fairdash.metrics.base import Result
 from fairdash.plan import Plan
-from fairdash.plan.quantities import Quantity, decision_quantity, score_quantity
 from fairdash.views.blocks import Aside, Block, Bullets, Cell, Column, Estimate, Grid, Paragraph
 from fairdash.views.gaps.amounts import counted_cell, further_cell, in_unit, table_unit, without_empty_columns
 from fairdash.views.group_figures import (
@@ -36,10 +36,6 @@ CAVEAT = (
     "Whether a control is a legitimate reason for treating people differently is a judgement that the data cannot "
     "make. What a control accounts for is not thereby justified, and what is left is not thereby discrimination."
 )
-
-
-def _quantity(plan: Plan, form: str | None) -> Quantity:
-    return decision_quantity(plan) if form == "decision" else score_quantity(plan)
 
 
 def _unit(plan: Plan, form: str) -> Unit:
@@ -84,12 +80,14 @@ def _table(audit: Audit, grouping: Grouping, form: str, rows: Sequence[Result]) 
         if is_decision
         else in_unit(plan)
     )
-    title = f"Gap in {_quantity(plan, form).noun} before and after controls, by {audit.words.column(grouping.name)}"
+    title = (
+        f"Gap in {quantity_of_form(plan, form).noun} before and after controls, by {audit.words.column(grouping.name)}"
+    )
     return without_empty_columns(Grid(title, [*columns, Column("p-value", "p")], table, caption))
 
 
 def _waterfall(audit: Audit, grouping: Grouping, row: Result) -> list[Block]:
-    raw, quantity = number(row, "raw"), _quantity(audit.plan, row.form)
+    raw, quantity = number(row, "raw"), quantity_of_form(audit.plan, row.form)
     accounts = [
         line for line in lines_of(audit, "control_accounts", grouping.name, row.form) if line["group"] == row.group
     ]

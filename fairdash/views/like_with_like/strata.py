@@ -9,9 +9,10 @@ import pandas as pd
 from fairdash.audit import Audit
 from fairdash.charts.spec import Axis, Dots, Series
 from fairdash.comparisons import comparison_of
+from fairdash.comparisons.like_with_like import strata_words
 from fairdash.comparisons.reading import ratio_from
 from fairdash.data.summary import Grouping
-from fairdash.formatting import SIGNIFICANCE_LEVEL, format_value, join_words, people
+from fairdash.formatting import SIGNIFICANCE_LEVEL, format_value, people
 from fairdash.metrics.base import Result
 from fairdash.metrics.like_with_like.regressions import MOST_STRATA_KEPT
 from fairdash.metrics.like_with_like.strata import FEWEST_COMPARED
@@ -36,10 +37,6 @@ from fairdash.views.section import Section
 
 _MOST_ANSWERS = 6
 _MOST_STRATA = 10
-
-
-def _strata(audit: Audit) -> str:
-    return join_words(map(audit.words.column, audit.plan.strata))
 
 
 def _compared(row: Result) -> str:
@@ -75,7 +72,7 @@ def _answer(audit: Audit, grouping: Grouping, row: Result) -> str:
 
 def _extreme_strata(audit: Audit, row: Result) -> list[str]:
     rows = [audit.find("stratum_difference", form, row.attribute, row.group) for form in ("behind", "ahead")]
-    compared = (comparison_of(audit, one) for one in rows if one)
+    compared = (comparison_of(audit, one) for one in rows)
     return [
         f"In “{one.row.extra['stratum']}” it is {gap_words(one.gap)}."
         for one in compared
@@ -84,7 +81,7 @@ def _extreme_strata(audit: Audit, row: Result) -> list[str]:
 
 
 def _gap_cell(audit: Audit, row: Result | None) -> Cell:
-    found = comparison_of(audit, row) if row else None
+    found = comparison_of(audit, row)
     if found and found.gap:
         return Estimate(*found.gap, _compared(found.row) + ", small group" * found.is_of_few)
     return cell(row) if row is None or row.value is None else "no interval"
@@ -101,7 +98,7 @@ def _odds_cell(audit: Audit, row: Result | None) -> Cell:
 
 
 def _warning(audit: Audit, grouping: Grouping, row: Result) -> Notice:
-    pooled, strata = number(row, "pooled") or 0, _strata(audit)
+    pooled, strata = number(row, "pooled") or 0, strata_words(audit)
     overall = (
         f"Overall, “{row.group}” fares {format_value(abs(pooled), 'points')} {'worse' if pooled < 0 else 'better'} "
         f"than “{grouping.reference}”"
@@ -157,13 +154,13 @@ def _chart(audit: Audit, grouping: Grouping, cells: pd.DataFrame) -> Dots:
         caption += f" Only the {len(strata)} largest strata are drawn."
     label = f"Share {audit.words.positive}"
     return Dots(
-        title=f"{label}, by {audit.words.column(grouping.name)} within {_strata(audit)}",
+        title=f"{label}, by {audit.words.column(grouping.name)} within {strata_words(audit)}",
         caption=caption,
         sample=people(int(cells.loc[cells["group"].isin(groups) & cells["stratum"].isin(strata), "n"].sum())),
         categories=strata,
         series=series,
         x=Axis(label, "share", low=0),
-        category_label=_strata(audit),
+        category_label=strata_words(audit),
     )
 
 
@@ -190,7 +187,7 @@ def _table(audit: Audit, grouping: Grouping, differences: Rows, odds: Rows) -> G
         f"The differences and the odds ratio (Mantel-Haenszel) are of being {audit.words.positive}. A last "
         f"column under 0.05 (Breslow-Day) means that the gap differs between strata. {unknown_words(grouping, name)}"
     )
-    title = f"Each group of {name} against “{grouping.reference}”, within {_strata(audit)}"
+    title = f"Each group of {name} against “{grouping.reference}”, within {strata_words(audit)}"
     return Grid(title, columns, table, caption.strip())
 
 
@@ -209,9 +206,9 @@ def _counts(audit: Audit, grouping: Grouping, cells: pd.DataFrame) -> Grid:
         [line.stratum, line.group, line.n, hits, Estimate(line.rate, line.low, line.high)]
         for line, hits in zip(cells.itertuples(), cells["count"], strict=True)
     ]
-    columns = [Column(_strata(audit)), Column("Group"), Column("People", "people")]
+    columns = [Column(strata_words(audit)), Column("Group"), Column("People", "people")]
     columns += [Column(f"Number {audit.words.positive}", "people"), Column("Share", "share")]
-    title = f"Counts by {audit.words.column(grouping.name)} within {_strata(audit)}"
+    title = f"Counts by {audit.words.column(grouping.name)} within {strata_words(audit)}"
     return Grid(title, columns, table, f"At most the {MOST_STRATA_KEPT} largest strata.")
 
 
@@ -225,7 +222,7 @@ def strata_blocks(audit: Audit, name: str, *, with_counts: bool = False) -> list
     blocks: list[Block] = [_chart(audit, grouping, cells)] if told and not cells.empty else []
     blocks += [_warning(audit, grouping, row) for row in told if _pooling_matters(row)]
     if told:
-        opening = f"Comparing only people with the same {_strata(audit)}:"
+        opening = f"Comparing only people with the same {strata_words(audit)}:"
         blocks += [Paragraph(opening), Bullets([_answer(audit, grouping, row) for row in told])]
     if differences or odds:
         blocks.append(_table(audit, grouping, differences, odds))

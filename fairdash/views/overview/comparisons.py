@@ -10,7 +10,7 @@ from fairdash.audit import Audit
 from fairdash.charts.spec import NEUTRAL, Axis, Chart, Dots, Mark, Series
 from fairdash.comparisons import Comparison, Measured
 from fairdash.findings import Finding
-from fairdash.findings.breakdown.parts import taken_in
+from fairdash.findings.breakdown.parts import same_comparison_in
 from fairdash.findings.finding import heads
 from fairdash.findings.judging import judge
 from fairdash.findings.sentences import both_named, held_equal_words, setting
@@ -119,9 +119,9 @@ def _across_parts(audit: Audit, comparison: Comparison) -> Dots:
     figures, row = audit.with_supporting(), comparison.row
     scopes = [one.scope for one in figures.select(row.metric, row.form, row.attribute, ...) if one.group == row.group]
     alike = [scope for scope in scopes if scope and scope.keys() == comparison.scope.part.keys()]
-    parts = [found for scope in alike if (found := taken_in(figures, comparison, scope))]
+    parts = [found for scope in alike if (found := same_comparison_in(figures, comparison, scope))]
     kept = sorted(parts, key=lambda one: (one.scope != comparison.scope, -(one.row.n or 0)))[: _MOST_DRAWN - 1]
-    drawn = filter(None, [taken_in(figures, comparison, None), *(one for one in parts if one in kept)])
+    drawn = filter(None, [same_comparison_in(figures, comparison, None), *(one for one in parts if one in kept)])
     lines = {", ".join(one.scope.part.values()) or "Overall": one for one in drawn}
     omitted = f" {len(kept)} of {len(parts):,} parts are drawn." if len(kept) < len(parts) else ""
     chart = _gaps(audit, lines, omitted, as_ratios=STAGE in comparison.scope.part)
