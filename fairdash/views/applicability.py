@@ -28,10 +28,10 @@ def pages_that_cannot_apply(context: Context) -> dict[str, str]:
             lacking = (_WANTS[need] for need in unmet if need in registry.metric(key).needs)
             wants.setdefault(section.page, []).append(next(lacking, None))
     marked = {page: str(each[0]) for page, each in wants.items() if all(each)}
-    estimated = [context.plan.is_estimated(name) for name in context.plan.protected]
-    if not any(estimated):
+    plan = context.plan
+    if not ESTIMATED.suits(plan):
         marked[ESTIMATED.page] = "none in this audit"
-    if all(estimated):
+    if all(map(plan.is_estimated, plan.protected)):
         marked |= {page: "needs recorded groups" for page in wants if not takes_estimated_groups(page)}
     return marked
 

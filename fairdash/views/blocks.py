@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -162,3 +162,14 @@ def walk(blocks: Sequence[Block]) -> Iterator[Block]:
         yield block
         if isinstance(block, Aside):
             yield from walk(block.blocks)
+
+
+def map_charts_and_tables(blocks: Iterable[Block], change: Callable[[Chart | Grid], Block]) -> list[Block]:
+    """The same blocks with each chart and table changed, including those inside asides."""
+
+    def changed(block: Block) -> Block:
+        if isinstance(block, Aside):
+            return replace(block, blocks=map_charts_and_tables(block.blocks, change))
+        return change(block) if isinstance(block, Chart | Grid) else block
+
+    return [changed(block) for block in blocks]

@@ -31,8 +31,10 @@ class Who:
 
 def _group(grouping: Grouping, name: str, style: int | None) -> str | None:
     """A mark is a group's when it has both that group's style and its name."""
-    is_theirs = style is not None and 0 <= style < len(grouping.groups) and grouping.groups[style] in name
-    return grouping.groups[style] if is_theirs and style is not None else None
+    if style is None or not 0 <= style < len(grouping.groups):
+        return None
+    group = grouping.groups[style]
+    return group if group in name else None
 
 
 def _categories(chart: Chart) -> list[_Styled]:
@@ -49,6 +51,15 @@ def _series(chart: Chart) -> list[_Styled]:
 def _named(grouping: Grouping, names: Sequence[str]) -> list[str]:
     """The groups that some headings stand for."""
     return [group for group in grouping.groups if group in names or with_reference(grouping, group) in names]
+
+
+def _group_named(grouping: Grouping, name: str) -> str | None:
+    return next(iter(_named(grouping, [name])), None)
+
+
+def _group_of_category(grouping: Grouping, name: str, style: int | None) -> str | None:
+    """A category with no style of its own goes by its name alone."""
+    return _group(grouping, name, style) or _group_named(grouping, name)
 
 
 def _crossing(grouping: Grouping, chart: HeatMap, row: int, column: int) -> str | None:
@@ -89,7 +100,7 @@ def with_groups_drawn(audit: Audit, chart: Chart, drawn: GroupsDrawn, likeliest:
     if isinstance(chart, Lines):
         fewer = replace(chart, curves=[curve for curve, stays in zip(chart.curves, wanted, strict=True) if stays])
     elif isinstance(chart, Dots | Bars):
-        by_row = [_group(grouping, *mark) or [*_named(grouping, mark[:1]), None][0] for mark in _categories(chart)]
+        by_row = [_group_of_category(grouping, *mark) for mark in _categories(chart)]
         series = [one for one, stays in zip(chart.series, wanted, strict=True) if stays]
         fewer = some_rows(replace(chart, series=series), [row for row, group in enumerate(by_row) if group in kept])
     left = groups_in(grouping, fewer)
@@ -102,9 +113,7 @@ def who_is_at(audit: Audit, grouping: Grouping, chart: Chart, place: Place) -> W
     """The group of a mark, and its segment, period or stage if it has one."""
     first, second = place
     if isinstance(chart, HeatMap):
-        by_row = [*_named(grouping, [chart.rows[first]]), None][0]
-        return Who(_crossing(grouping, chart, first, second) or by_row)
-    along: _Styled = ("", None)
+        return Who(_crossing(grouping, chart, first, second) or _group_named(grouping, chart.rows[first]))
     if isinstance(chart, Dots | Bars):
         along = _categories(chart)[first]
     elif isinstance(chart, Lines):
@@ -114,7 +123,7 @@ def who_is_at(audit: Audit, grouping: Grouping, chart: Chart, place: Place) -> W
     if group := _group(grouping, *_series(chart)[second]):
         scopes = [scope for scope in parts_of(audit) if along[0].removesuffix("*") in scope.values()]
         return Who(group, scopes[0] if len(scopes) == 1 else {})
-    return Who(_group(grouping, *along) or [*_named(grouping, along[:1]), None][0])
+    return Who(_group_of_category(grouping, *along))
 
 
 def parts_of(audit: Audit) -> list[ScopeNames]:

@@ -20,8 +20,11 @@ def _further_measures(audit: Audit, names: Sequence[str]) -> list[Block]:
     shown = {key for section in (SET_UP, *SECTIONS) for key in section.metrics}
     for metric in registry.METRICS:
         rows = [row for row in audit.select(metric.key) if row.attribute in (None, *names)]
-        by_group = metric.key in catalogue.FURTHER.metrics and all(row.group for row in rows)
-        for name in dict.fromkeys(row.attribute for row in rows) if by_group or metric.key not in shown else ():
+        is_in_summary = metric.key in catalogue.FURTHER.metrics
+        # The summary has no room for a figure of each group.
+        if metric.key in shown and not (is_in_summary and all(row.group for row in rows)):
+            continue
+        for name in dict.fromkeys(row.attribute for row in rows):
             table = figure_table(metric, [row for row in rows if row.attribute == name], TOGETHER)
             title = f"{metric.title}, by {name}" if name else metric.title
             table = replace(table, title=title, caption=f"{metric.explanation} {table.caption}")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -36,11 +37,12 @@ def _by_name(audit: Audit, section: Section, attribute: str | None, setting: flo
     if charts and audit.plan.wording != Wording():
         unworded = replace(audit, plan=audit.plan.model_copy(update={"wording": Wording()}))
         named = _charts(unworded, section, attribute, setting)
-    titles = [chart.title for chart in (named if len(named) == len(charts) else charts)]
-    numbered = [
-        f"{title} ({before + 1})" if (before := titles[:at].count(title)) else title for at, title in enumerate(titles)
-    ]
-    return dict(zip(numbered, charts, strict=True))
+    times, by_name = Counter[str](), {}
+    for chart, unworded_chart in zip(charts, named if len(named) == len(charts) else charts, strict=True):
+        title = unworded_chart.title
+        times[title] += 1
+        by_name[title if times[title] == 1 else f"{title} ({times[title]})"] = chart
+    return by_name
 
 
 def _drawing(chart: Chart) -> str:

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 
 from fairdash.metrics.base import Metric, Result
-from fairdash.views.blocks import Cell, Column, Estimate, Grid
-from fairdash.views.group_figures import is_small
+from fairdash.views.blocks import Cell, Column, Grid
+from fairdash.views.tables import estimate, small_note
 
 
 def figure_table(metric: Metric, results: Sequence[Result], everyone: str) -> Grid:
@@ -25,9 +25,7 @@ def figure_table(metric: Metric, results: Sequence[Result], everyone: str) -> Gr
         Column("Who"): [whom(result) for result in results],
         Column("Part"): [", ".join((result.scope or {}).values()) or None for result in results],
         Column("Form"): [metric.forms.get(result.form or "", result.form) for result in results],
-        Column("Figure", metric.unit): [
-            Estimate(row.value, row.low, row.high, "small group" * is_small(row)) for row in results
-        ],
+        Column("Figure", metric.unit): [estimate(row, small_note(row)) for row in results],
         Column("Chance level", metric.unit): extra_cells("chance"),
         Column("p", "p"): [result.p for result in results],
         Column("Adjusted p", "p"): extra_cells("p_holm"),

@@ -14,7 +14,7 @@ from fairdash.metrics.context import Context
 from fairdash.metrics.recorded import why_refused
 from fairdash.plan import Plan
 from fairdash.plan.quantities import outcome_quantity
-from fairdash.views.blocks import Aside, Block, Grid, Notice
+from fairdash.views.blocks import Block, Grid, Heading, Notice, Paragraph, map_charts_and_tables
 from fairdash.views.withholding import as_published
 
 TOGETHER = "All together"
@@ -56,6 +56,17 @@ class Section:
                 yield Notice(f"{titles} {audit.words.column(name)}: {why}")
 
 
+def by_attribute(
+    audit: Audit, names: Sequence[str], build: Callable[[Audit, str], list[Block]], caveat: str = ""
+) -> list[Block]:
+    """Each attribute's blocks under a heading, leaving out those that have none. A caveat closes them all."""
+    blocks: list[Block] = []
+    for name in names:
+        if own := build(audit, name):
+            blocks += [Heading(f"By {audit.words.column(name)}"), *own]
+    return [*blocks, Paragraph(caveat, quiet=True)] if blocks and caveat else blocks
+
+
 def never_pooled(audit: Audit, keys: Sequence[str]) -> Notice | None:
     """Why these measures have figures for each segment and none overall, where that is so."""
     segments = audit.plan.segments
@@ -81,21 +92,17 @@ def source_line(audit: Audit) -> str:
 
 def sourced(audit: Audit, blocks: Iterable[Block]) -> list[Block]:
     """Give each chart its source line, and charts and tables the audit's size and scope where they state none."""
-    source = source_line(audit)
-    scope = audit.scope_of()
+    source, scope, everyone = source_line(audit), audit.scope_of(), heads(audit.plan, audit.input.people)
 
-    def fill(block: Block) -> Block:
-        if isinstance(block, Aside):
-            return replace(block, blocks=[fill(inner) for inner in block.blocks])
-        if isinstance(block, Chart):
-            sample = block.sample or heads(audit.plan, audit.input.people)
-            narrowed = "" if scope.is_whole_file else scope.statement
-            return replace(block, sample=sample, source=block.source or source, scope=block.scope or narrowed)
+    def fill(block: Chart | Grid) -> Block:
         if isinstance(block, Grid):
             return replace(block, scope=block.scope or scope.statement)
-        return block
+        narrowed = "" if scope.is_whole_file else scope.statement
+        return replace(
+            block, sample=block.sample or everyone, source=block.source or source, scope=block.scope or narrowed
+        )
 
-    return [fill(block) for block in blocks]
+    return map_charts_and_tables(blocks, fill)
 
 
 def unit_of(audit: Audit, key: str, form: str | None = None) -> Unit:
@@ -117,8 +124,14 @@ def why_absent(audit: Audit, key: str) -> str | None:
 
 def absences(audit: Audit, keys: Iterable[str]) -> list[Notice]:
     """One notice for each reason why some of these measures have no figures."""
+    reasons = ((registry.metric(key).title, why_absent(audit, key)) for key in keys)
+    return [Notice(sentence) for sentence in each_reason_once(reasons)]
+
+
+def each_reason_once(reasons: Iterable[tuple[str, str | None]]) -> list[str]:
+    """From pairs of a title and its reason, if it has one, sentences such as "A and B: the reason"."""
     titles: dict[str, list[str]] = {}
-    for key in keys:
-        if reason := why_absent(audit, key):
-            titles.setdefault(reason, []).append(registry.metric(key).title)
-    return [Notice(f"{join_words(names)}: {reason}") for reason, names in titles.items()]
+    for title, reason in reasons:
+        if reason:
+            titles.setdefault(reason, []).append(title)
+    return [f"{join_words(names)}: {reason}" for reason, names in titles.items()]

@@ -2,11 +2,10 @@
 
 from dataclasses import replace
 
-from fairdash.charts.spec import Chart
 from fairdash.figures import Figures
 from fairdash.formatting import UNDEFINED, WITHHELD, join_sentences, join_words, plural
 from fairdash.metrics.withholding import is_withheld
-from fairdash.views.blocks import Aside, Block, Grid
+from fairdash.views.blocks import Block, map_charts_and_tables
 
 _MOST_NAMED = 12
 
@@ -18,11 +17,9 @@ def withheld_groups(audit: Figures, attribute: str) -> tuple[str, ...]:
 
 def as_published(audit: Figures, block: Block) -> Block:
     """Stop a block from calling a withheld figure undefined."""
-    if audit.withheld and isinstance(block, Aside):
-        return replace(block, blocks=[as_published(audit, inner) for inner in block.blocks])
-    if audit.withheld and isinstance(block, Chart | Grid):
-        return replace(block, absent=f"{WITHHELD} or {UNDEFINED}")
-    return block
+    if audit.withheld is None:
+        return block
+    return map_charts_and_tables([block], lambda each: replace(each, absent=f"{WITHHELD} or {UNDEFINED}"))[0]
 
 
 def explain_withholding(audit: Figures) -> str:
@@ -55,15 +52,15 @@ def withheld_conclusions(audit: Figures) -> str:
     """That findings or warnings are missing, for wherever the rest of them are listed."""
     if audit.withheld is None:
         return ""
-    counts = ((audit.withheld.findings, "finding"), (audit.withheld.warnings, "warning about the data"))
-    missing = [plural(count, noun, noun.replace("ing", "ings", 1)) for count, noun in counts if count]
-    verb = "is" if sum(count for count, _ in counts) == 1 else "are"
-    had_controls = bool(audit.plan.controls) and audit.withheld.agreed is not None
-    sentences = [
-        f"{join_words(missing)} {verb} withheld, so what is shown here is not the whole result." if missing else "",
-        "Figures with the controls held equal are withheld, so the gaps here do not allow for them." * had_controls,
-    ]
-    return join_sentences(*sentences)
+    findings, warnings, sentences = audit.withheld.findings, audit.withheld.warnings, []
+    missing = [plural(findings, "finding")] if findings else []
+    missing += [f"{plural(warnings, 'warning')} about the data"] if warnings else []
+    if missing:
+        verb = "is" if findings + warnings == 1 else "are"
+        sentences.append(f"{join_words(missing)} {verb} withheld, so what is shown here is not the whole result.")
+    if audit.plan.controls and audit.withheld.agreed is not None:
+        sentences.append("Figures with the controls held equal are withheld, so the gaps here do not allow for them.")
+    return " ".join(sentences)
 
 
 def _local_law_144(audit: Figures) -> str:

@@ -9,7 +9,8 @@ from fairdash.findings.alternatives.gains import held_out_figures
 from fairdash.findings.finding import Finding
 from fairdash.formatting import format_value
 from fairdash.metrics.base import Result
-from fairdash.views.blocks import Block, Claim, Claims, Column, Estimate, Grid, Notice, Paragraph
+from fairdash.views.blocks import Block, Claim, Claims, Column, Grid, Notice, Paragraph
+from fairdash.views.tables import estimate
 
 
 def sought(rows: Sequence[Result]) -> Result | None:
@@ -49,7 +50,7 @@ def gains_table(audit: Audit, title: str, rows: Sequence[Result]) -> Grid:
                 row.n,
                 row.number("ratio_before"),
                 row.number("ratio_after"),
-                Estimate(row.value, row.low, row.high, row.note or ""),
+                estimate(row, row.note or ""),
                 row.number("people_helped"),
             ]
             for row in rows

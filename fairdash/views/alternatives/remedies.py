@@ -11,11 +11,11 @@ from fairdash.charts.spec import Axis, Bars, Curve, Lines, Series
 from fairdash.formatting import Unit, format_digits, format_value, people, plural
 from fairdash.metrics import registry
 from fairdash.metrics.alternatives.remedies import ALTER_TEST_ROWS, REMEDIES, REPAIR_METRICS, repaired_attribute
-from fairdash.metrics.base import Result
 from fairdash.repair.trade_offs import unbeaten
-from fairdash.views.alternatives.trade_offs import WIDEST_GAP, extra_number, frontier_chart
+from fairdash.views.alternatives.trade_offs import WIDEST_GAP, frontier_chart
 from fairdash.views.blocks import Aside, Block, Bullets, Cell, Column, Estimate, Grid, Heading, Notice, Paragraph
 from fairdash.views.section import Section
+from fairdash.views.tables import estimate, extra_estimate
 
 _BEHAVIOUR = {
     "accuracy": "Accuracy",
@@ -39,20 +39,19 @@ _HOW_THEY_WORK = (
 
 def _cell(audit: Audit, key: str, remedy: str) -> Cell:
     (result,) = audit.select(key, remedy)
-    deviation, unit = extra_number(result, "deviation"), registry.metric(key).unit
-    spread = "" if np.isnan(deviation) or not deviation else f"± {format_digits(deviation, unit)}"
+    deviation, unit = result.number("deviation"), registry.metric(key).unit
+    spread = f"± {format_digits(deviation, unit)}" if deviation else ""
     return Estimate(result.value, note=spread)
-
-
-def _change(result: Result) -> tuple[float, float, float]:
-    return extra_number(result, "change"), extra_number(result, "change_low"), extra_number(result, "change_high")
 
 
 def _movement(audit: Audit, key: str, unit: Unit, remedy: str = "repaired") -> str:
     """For instance "from 7.5 points to 2.3 points (a clear fall)"."""
     (before,), (after,) = audit.select(key, "baseline"), audit.select(key, remedy)
-    _, low, high = _change(after)
-    reading = "a clear fall" if high < 0 else "a clear rise" if low > 0 else "no clear change"
+    change, reading = extra_estimate(after, "change"), "no clear change"
+    if change.high is not None and change.high < 0:
+        reading = "a clear fall"
+    elif change.low is not None and change.low > 0:
+        reading = "a clear rise"
     return f"from {format_value(before.value, unit)} to {format_value(after.value, unit)} ({reading})"
 
 
@@ -90,7 +89,7 @@ def _comparison(audit: Audit, name: str) -> list[Block]:
             Paragraph(_smallest_gap(audit)),
         ]
     folds = audit.plan.repair.folds
-    splits = round(extra_number(first, "folds") / folds)
+    splits = round((first.number("folds") or 0) / folds)
     repeats = f", drawn afresh {splits} times" if splits > 1 else ""
     notes = dict.fromkeys(result.note for key in keys for result in audit.select(key) if result.note)
     blocks.append(
@@ -107,7 +106,7 @@ def _comparison(audit: Audit, name: str) -> list[Block]:
         "Change from the unchanged model",
         [Column("Remedy"), *(Column(_BEHAVIOUR[key], "points") for key in keys)],
         [
-            [title, *(Estimate(*_change(audit.select(key, remedy)[0])) for key in keys)]
+            [title, *(extra_estimate(audit.select(key, remedy)[0], "change") for key in keys)]
             for remedy, title in REMEDIES.items()
             if remedy != "baseline"
         ],
@@ -167,7 +166,7 @@ def _costs(audit: Audit, name: str) -> list[Block]:
             Grid(
                 f"With every group of {name} kept apart",
                 [Column("Remedy"), Column(WIDEST_GAP, "points")],
-                [[REMEDIES[str(gap.form)], Estimate(gap.value, gap.low, gap.high)] for gap in widest],
+                [[REMEDIES[str(gap.form)], estimate(gap)] for gap in widest],
                 caption="Pooling everyone else can hide a gap. This is the highest group's rate of positive decisions "
                 f"less the lowest's, with its 95% interval. {widest[0].note or ''}".strip(),
             )
@@ -218,8 +217,8 @@ def _edits(audit: Audit, name: str) -> list[Block]:
     return [
         Paragraph(
             f"Over {audit.scope_of().words}, at a threshold of {threshold}, FairSHAP edits "
-            f"{plural(extra_number(cells, 'count'), 'cell')} ({format_value(cells.value, 'share')} of the features' "
-            f"cells), in the rows of {people(extra_number(rows, 'count'))}, most often in "
+            f"{plural(cells.number('count') or 0, 'cell')} ({format_value(cells.value, 'share')} of the features' "
+            f"cells), in the rows of {people(rows.number('count') or 0)}, most often in "
             f"{edited.feature.iloc[0]}. Each new value is a real one, from a look-alike with the same outcome."
         ),
         Bars(

@@ -20,10 +20,8 @@ from fairdash.views.section import Section
 
 def _chart(audit: Audit, row: Result, points: pd.DataFrame) -> Scatter:
     name, benchmark = str(row.attribute), row.extra["compared_with"]
-    groups, winner = (
-        audit.grouping(name).groups,
-        "Confirmed alternative" if row.extra["confirmed"] else "Best candidate",
-    )
+    groups = audit.grouping(name).groups
+    winner = "Confirmed alternative" if row.extra["confirmed"] else "Best candidate"
     points = points.assign(label=points.system.mask(points.kind == WINNER, winner).mask(points.kind == CANDIDATE, ""))
     # A name goes beside its model's leftmost point, where the other models' points are fewest.
     points["label"] = points.label.where(

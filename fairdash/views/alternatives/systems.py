@@ -18,6 +18,7 @@ from fairdash.repair.trade_offs import unbeaten
 from fairdash.views.alternatives.trade_offs import WIDEST_GAP, frontier_chart
 from fairdash.views.blocks import Aside, Block, Cell, Column, Estimate, Grid, Heading, Notice, Paragraph
 from fairdash.views.section import Section, unit_of
+from fairdash.views.tables import continued_tables, estimate
 
 _GAPS = ("demographic_parity", "equal_opportunity", "predictive_parity")
 _SYSTEMS_PER_TABLE = 5
@@ -26,7 +27,7 @@ _PRINTED_BY_GROUP = {("impact_ratio", "vs_highest"), ("scoring_ratio", "vs_highe
 """Every figure for every group would run to many pages of a report."""
 
 
-def with_other_systems(audit: Audit) -> Audit:
+def _with_other_systems(audit: Audit) -> Audit:
     """The audit with every system's figures among its results, whatever format it was saved in."""
     earlier = tuple(figures_of_format_1(audit.details))
     return replace(audit, results=audit.results + earlier) if earlier else audit
@@ -34,12 +35,12 @@ def with_other_systems(audit: Audit) -> Audit:
 
 def _estimate(audit: Audit, metric: str, result: Result | None) -> Estimate:
     note = _UNFINISHED if metric in audit.unfinished else ""
-    return Estimate(None, note=note) if result is None else Estimate(result.value, result.low, result.high, note)
+    return Estimate(None, note=note) if result is None else estimate(result, note)
 
 
-def _shown(estimate: Estimate) -> Cell:
+def _shown(figure: Estimate) -> Cell:
     """A figure that is still to come is not undefined."""
-    return _UNFINISHED if estimate.value is None and estimate.note == _UNFINISHED else estimate
+    return _UNFINISHED if figure.value is None and figure.note == _UNFINISHED else figure
 
 
 def _estimates(
@@ -50,7 +51,7 @@ def _estimates(
 
 
 def _values(estimates: Sequence[Estimate | Result]) -> FloatArray:
-    return np.array([estimate.value for estimate in estimates], float)
+    return np.array([figure.value for figure in estimates], float)
 
 
 def _figures(audit: Audit, attribute: str | None) -> list[Result]:
@@ -58,7 +59,7 @@ def _figures(audit: Audit, attribute: str | None) -> list[Result]:
 
 
 def _every_measure(audit: Audit, figures: Sequence[Result], systems: Sequence[str], scope: str) -> list[Block]:
-    measures = {measure.key: measure for measure in registry.METRICS}
+    title, measures = f"Systems compared {scope}", {measure.key: measure for measure in registry.METRICS}
     rows: dict[str, dict[str, Cell]] = {}
     for figure in figures:
         if figure.scope and (measure := measures.get(figure.metric)):
@@ -68,14 +69,12 @@ def _every_measure(audit: Audit, figures: Sequence[Result], systems: Sequence[st
             cells[figure.scope[SYSTEM]] = replace(_estimate(audit, figure.metric, figure), unit=unit)
     return [
         Grid(
-            f"Systems compared {scope}",
+            title,
             [Column("Measure"), *(Column(system, "number") for system in some)],
             [[label, *(cells.get(system, "") for system in some)] for label, cells in rows.items()],
             caption="With 95% intervals where a measure has them. A blank means that it does not apply to that system.",
         )
-        for some in (
-            systems[start : start + _SYSTEMS_PER_TABLE] for start in range(0, len(systems), _SYSTEMS_PER_TABLE)
-        )
+        for _, some in continued_tables(title, systems, _SYSTEMS_PER_TABLE)
     ]
 
 
@@ -117,7 +116,7 @@ def _for_attribute(audit: Audit, name: str, accuracies: Sequence[Result]) -> lis
         rows: list[list[Cell]] = [
             [
                 system + (" (audited)" if result.extra.get("audited") else ""),
-                Estimate(result.value, result.low, result.high, "unbeaten" if best[index] and compared > 1 else ""),
+                estimate(result, "unbeaten" if best[index] and compared > 1 else ""),
                 *(_shown(estimates[index]) for estimates in (*by_gap, theil)),
             ]
             for index, (system, result) in enumerate(zip(systems, accuracies, strict=True))
@@ -140,15 +139,14 @@ def _for_attribute(audit: Audit, name: str, accuracies: Sequence[Result]) -> lis
 
 def group_by_group(audit: Audit, name: str) -> list[Block]:
     """Each system's figures for each group."""
-    figures = [row for row in _figures(with_other_systems(audit), name) if row.group]
+    figures = [row for row in _figures(_with_other_systems(audit), name) if row.group]
     systems = [str(result.form) for result in audit.select(KEY)]
     tables = _every_measure(audit, figures, systems, f"for each group of {name}")
     return [Aside("Each group's figures", tables)] if figures else []
 
 
-def _who_is_compared(audit: Audit, accuracies: Sequence[Result]) -> list[Block]:
-    if left_out := int(accuracies[0].extra.get("not_shared") or 0):
-        compared = people(audit.input.people - left_out)
+def _who_is_compared(accuracies: Sequence[Result], compared: str, left_out: int) -> list[Block]:
+    if left_out:
         text = (
             f"The systems are compared on the {compared} who have a result from every one. The other {left_out:,} are "
             "left out here, so the audited system's figures can differ from those elsewhere."
@@ -156,10 +154,7 @@ def _who_is_compared(audit: Audit, accuracies: Sequence[Result]) -> list[Block]:
         return [Notice(text, "warning")]
     if len({result.n for result in accuracies if result.n}) > 1:
         return [
-            Notice(
-                "The systems were measured on different people, so they cannot be compared directly.",
-                "warning",
-            )
+            Notice("The systems were measured on different people, so they cannot be compared directly.", "warning")
         ]
     return []
 
@@ -167,8 +162,10 @@ def _who_is_compared(audit: Audit, accuracies: Sequence[Result]) -> list[Block]:
 def _build(audit: Audit, attributes: Sequence[str]) -> list[Block]:
     if not (accuracies := audit.select(KEY)):
         return []
-    audit = with_other_systems(audit)
-    blocks = _who_is_compared(audit, accuracies)
+    audit = _with_other_systems(audit)
+    left_out = int(accuracies[0].number("not_shared") or 0)
+    sample = people(audit.input.people - left_out)
+    blocks = _who_is_compared(accuracies, sample, left_out)
     if waiting := [key for key in audit.unfinished if is_repeated_for_systems(registry.metric(key), audit.plan)]:
         blocks.append(Notice(f"The comparison is not finished: {plural(len(waiting), 'measure')} still to come."))
     blocks += [Notice(f"“{row.form}” has no accuracy. {row.note}") for row in accuracies if row.value is None]
@@ -178,7 +175,6 @@ def _build(audit: Audit, attributes: Sequence[str]) -> list[Block]:
     if together := _figures(audit, None):
         tables = _every_measure(audit, together, [str(row.form) for row in accuracies], "for all attributes together")
         blocks.append(Aside("All the measures, for all attributes together", tables))
-    sample = people(audit.input.people - int(accuracies[0].extra.get("not_shared") or 0))
     return [replace(block, sample=sample) if isinstance(block, Scatter) else block for block in blocks]
 
 

@@ -17,17 +17,12 @@ from fairdash.metrics.alternatives.trade_offs import CUTOFF_FORMS, RESIDUAL_FORM
 from fairdash.metrics.base import Result
 from fairdash.repair.trade_offs import unbeaten
 from fairdash.views.alternatives.gains import answer, gains_table, sought
-from fairdash.views.blocks import Aside, Block, Cell, Column, Estimate, Grid, Heading, Notice, Paragraph
+from fairdash.views.blocks import Aside, Block, Cell, Column, Grid, Heading, Notice, Paragraph
 from fairdash.views.section import Section
+from fairdash.views.tables import estimate, extra_estimate
 
 WIDEST_GAP = "Widest gap between groups"
 _LEAST_ACCURACY_SPAN = 0.05
-
-
-def extra_number(result: Result, key: str) -> float:
-    """One of a result's further figures, NaN where it has none."""
-    value = result.number(key)
-    return math.nan if value is None else float(value)
 
 
 def frontier_chart(
@@ -43,20 +38,12 @@ def frontier_chart(
     marks: Sequence[Mark] = (),
 ) -> Scatter:
     """Alternatives by accuracy and gap, with the unbeaten ones marked. `path` names a line that joins them in order."""
-    points = [
-        Point(
-            gap,
-            right,
-            label,
-            "Not beaten on both counts" if best else "Beaten by another",
-            best,
-            0 if best else NEUTRAL,
-        )
-        for label, right, gap, best in zip(
-            labels, accuracy.tolist(), gaps.tolist(), unbeaten(accuracy, gaps).tolist(), strict=True
-        )
-        if not math.isnan(right + gap)
-    ]
+    points = []
+    are_best = unbeaten(accuracy, gaps).tolist()
+    for label, gap, height, is_best in zip(labels, gaps.tolist(), accuracy.tolist(), are_best, strict=True):
+        series, style = ("Not beaten on both counts", 0) if is_best else ("Beaten by another", NEUTRAL)
+        if not math.isnan(gap + height):
+            points.append(Point(gap, height, label, series, highlight=is_best, style=style))
     # Fitted tightly, the axis would make a tenth of a point of accuracy look like a gulf.
     lowest, highest = np.nanmin(accuracy), np.nanmax(accuracy)
     margin = (_LEAST_ACCURACY_SPAN - (highest - lowest)) / 2
@@ -75,7 +62,7 @@ def frontier_chart(
 
 def _figures(result: Result) -> str:
     gap = format_estimate(result.value, result.low, result.high, "points")
-    return f"a widest gap of {gap} at {format_value(extra_number(result, 'accuracy'), 'share')} accuracy"
+    return f"a widest gap of {gap} at {format_value(result.number('accuracy'), 'share')} accuracy"
 
 
 def _cutoff(value: float) -> str:
@@ -86,22 +73,12 @@ def _grid(title: str, results: Sequence[Result], forms: dict[str, str]) -> Grid:
     columns = [Column("Choice"), Column("Positive decisions", "share"), Column("Accuracy", "share")]
     rows: list[list[Cell]] = []
     for result in results:
-        setting, label = extra_number(result, "setting"), forms[str(result.form)]
-        if forms is CUTOFF_FORMS and not math.isnan(setting):
+        setting, label = result.number("setting"), forms[str(result.form)]
+        if forms is CUTOFF_FORMS and setting is not None:
             label += f" (cutoff {_cutoff(setting)})"
-        value, low, high = (extra_number(result, key) for key in ("accuracy", "accuracy_low", "accuracy_high"))
-        gap = Estimate(result.value, result.low, result.high)
-        rows.append([label, extra_number(result, "share_selected"), Estimate(value, low, high), gap])
+        rows.append([label, result.number("share_selected"), extra_estimate(result, "accuracy"), estimate(result)])
     caption = "With 95% intervals. The gap is the highest group's rate of positive decisions less the lowest's."
     return Grid(title, [*columns, Column(WIDEST_GAP, "points")], rows, f"{caption} {results[0].note or ''}".strip())
-
-
-def _held_out_test(audit: Audit, name: str) -> list[Block]:
-    if not (rows := audit.select("cutoff_gain", attribute=name)):
-        return []
-    row = sought(rows)
-    best = f", {_cutoff(extra_number(row, 'setting'))}," if row else ""
-    return [answer(audit, rows, better_cutoffs(audit), kind="cutoff", best=best)]
 
 
 def _by_cutoff(audit: Audit, name: str, curve: pd.DataFrame, results: dict[str | None, Result]) -> list[Block]:
@@ -119,25 +96,27 @@ def _by_cutoff(audit: Audit, name: str, curve: pd.DataFrame, results: dict[str |
         WIDEST_GAP,
         people(results["most_accurate"].n or 0),
         path="Cutoffs in order",
-        marks=[Mark("Decisions made", in_use.value, extra_number(in_use, "accuracy"))] if in_use else [],
+        marks=[Mark("Decisions made", in_use.value, in_use.number("accuracy"))] if in_use else [],
     )
     defined = [result for result in results.values() if result.value is not None]
     tables = [_grid(f"Cutoffs picked and measured on everyone, by {name}", defined, CUTOFF_FORMS)]
-    if sought(tested):
+    if best := sought(tested):
         tables.insert(0, gains_table(audit, f"The cutoff tested on held-out people, by {name}", tested))
-    return [*_held_out_test(audit, name), chart, Aside("The cutoffs in figures", tables)]
+    which = f", {_cutoff(best.number('setting') or 0)}," if best else ""
+    answered = [answer(audit, tested, better_cutoffs(audit), kind="cutoff", best=which)] if tested else []
+    return [*answered, chart, Aside("The cutoffs in figures", tables)]
 
 
 def _by_residualisation(audit: Audit, name: str, curve: pd.DataFrame, results: dict[str | None, Result]) -> list[Block]:
     before, after = results["none"], results["full"]
-    selected = format_value(extra_number(before, "share_selected"), "share")
+    selected = format_value(before.number("share_selected"), "share")
     blocks: list[Block] = [
         Paragraph(
             f"With the same {selected} of people given a positive decision, the score as it is has {_figures(before)}. "
             f"With all that {name} and its proxies explain taken out (residualised), it would have {_figures(after)}."
         )
     ]
-    if np.diff(curve.gap.iloc[[0, -1]]) > 0:
+    if curve.gap.iloc[-1] > curve.gap.iloc[0]:
         blocks.append(Notice(f"Residualising in full widens the gap by {name} here.", "warning"))
     chart = frontier_chart(
         f"Accuracy and gap by {name} as the score is residualised",

@@ -1,32 +1,39 @@
-"""What the views of segments and of periods share: the parts, the gaps that they show, and a grid of them."""
+"""What the views of segments, periods and stages share: the parts, the gaps that they show, and a grid of them."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from fairdash.audit import Audit
+from fairdash.charts.spec import Series
 from fairdash.data.roles.amounts import score_is_the_result
 from fairdash.data.summary import Grouping
 from fairdash.findings.breakdown.segments import Segment
 from fairdash.formatting import Unit, format_value
 from fairdash.metrics.base import Result, ScopeNames
 from fairdash.plan.quantities import decision_quantity, score_quantity
-from fairdash.views.blocks import Cell, Column, Estimate, Grid
+from fairdash.views.blocks import Aside, Block, Cell, Column, Estimate, Grid
+from fairdash.views.charting import MOST_CHARTED, largest_groups, series_of
 from fairdash.views.gaps.amounts import score_name
-from fairdash.views.group_figures import MOST_CHARTED, cell, is_small, largest_groups, number
+from fairdash.views.group_figures import is_small
+from fairdash.views.section import by_attribute
+from fairdash.views.tables import cell, continued_tables
 
-PER_CENT = "percent_of_reference"
+_PER_CENT = "percent_of_reference"
 SHOWN_IN_PARTS = (
     "positive_rate",
     "rate_difference",
     "rate_ratio",
     "mean_score",
     "score_difference",
-    PER_CENT,
+    _PER_CENT,
     "adjusted_difference",
 )
 _GROUPS_ACROSS = 4
+
+Parts = list[tuple[str, ScopeNames | None]]
+"""The lines of a chart or table, each with its title and its scope. That of the overall figure is None."""
 
 
 @dataclass(frozen=True)
@@ -66,9 +73,9 @@ def gaps_shown(audit: Audit) -> list[FollowedGap]:
 def per_cent_gaps(audit: Audit) -> list[FollowedGap]:
     """Those of means and of medians, which pay regulators ask for in each category of worker."""
     return [
-        FollowedGap(PER_CENT, form, f"{form} {score_name(audit.plan)}, in per cent", "share", "mean_score")
+        FollowedGap(_PER_CENT, form, f"{form} {score_name(audit.plan)}, in per cent", "share", "mean_score")
         for form in ("mean", "median")
-        if audit.select(PER_CENT, form)
+        if audit.select(_PER_CENT, form)
     ]
 
 
@@ -82,6 +89,19 @@ def charted_groups(grouping: Grouping) -> tuple[list[str], str]:
     compared = compared_groups(grouping)
     drawn = [group for group in largest_groups(grouping, MOST_CHARTED) if group in compared]
     return drawn, " Only the largest groups are drawn." if len(drawn) < len(compared) else ""
+
+
+def series_across_parts(
+    grouping: Grouping, groups: Sequence[str], parts: Parts, find: Callable[[str, ScopeNames | None], Result | None]
+) -> list[Series]:
+    """For each group, the figure that `find` gives it in each part."""
+    return [
+        series_of(group, [find(group, scope) for _, scope in parts], grouping.groups.index(group)) for group in groups
+    ]
+
+
+def gap_caption(grouping: Grouping) -> str:
+    return f"Each group's figure less that of “{grouping.reference}”, with its 95% interval."
 
 
 def gap_row(audit: Audit, gap: FollowedGap, grouping: Grouping, group: str, scope: ScopeNames | None) -> Result | None:
@@ -102,7 +122,7 @@ def _gap_cell(audit: Audit, gap: FollowedGap, grouping: Grouping, group: str, sc
     if row.value is None:
         return cell(row)
     notes = [f"of {row.n:,}"]
-    if (count := number(row, "count")) is not None and gap.metric == "rate_difference":
+    if (count := row.number("count")) is not None and gap.metric == "rate_difference":
         ratio = audit.find("rate_ratio", "positive_rate", grouping.name, group, scope)
         # A weighted or estimated share is not the one count over the other.
         notes = notes if audit.plan.weight or row.extra.get("estimated") else [f"{count:,} of {row.n:,}"]
@@ -123,27 +143,30 @@ def gap_grids(
     audit: Audit, gap: FollowedGap, grouping: Grouping, segments: Sequence[Segment], order: str
 ) -> list[Grid]:
     """Segment by group, in as many tables as it takes to fit a page. The overall figure closes each."""
-    names, groups = audit.words, compared_groups(grouping)
-    by = names.column(segments[0].column)
-    lines: list[tuple[str, ScopeNames | None]] = [
-        *((part.title, part.scope) for part in segments),
-        ("Overall", None),
-    ]
+    by = audit.words.column(segments[0].column)
+    lines: Parts = [*((part.title, part.scope) for part in segments), ("Overall", None)]
     level_unit = "share" if gap.level == "positive_rate" else score_quantity(audit.plan).unit
     level = Column(f"{grouping.reference} (reference)", level_unit)
     caption = (
         f"The reference's own figure, then each group's gap from it. {order} Among many 95% intervals, some miss 0 by "
         "chance."
     )
-    grids = []
-    for first in range(0, len(groups), _GROUPS_ACROSS):
-        shown = groups[first : first + _GROUPS_ACROSS]
+    grids: list[Grid] = []
+    title = f"Gap in {gap.of}, by {by} and {audit.words.column(grouping.name)}"
+    for own_title, shown in continued_tables(title, compared_groups(grouping), _GROUPS_ACROSS):
         rows: list[list[Cell]] = [
-            [title, _level_cell(audit, gap, grouping, scope)]
+            [label, _level_cell(audit, gap, grouping, scope)]
             + [_gap_cell(audit, gap, grouping, group, scope) for group in shown]
-            for title, scope in lines
+            for label, scope in lines
         ]
         columns = [Column(by), level, *(Column(group, gap.unit) for group in shown)]
-        title = f"Gap in {gap.of}, by {by} and {names.column(grouping.name)}" + (", continued" if first else "")
-        grids.append(Grid(title, columns, rows, "" if first else caption))
+        grids.append(Grid(own_title, columns, rows, "" if grids else caption))
     return grids
+
+
+def for_each_attribute(audit: Audit, names: Sequence[str], build: Callable[[Audit, str], list[Block]]) -> list[Block]:
+    """Under a heading each. Intersections are too finely divided to print within parts as well."""
+    plain = [name for name in names if not audit.grouping(name).parts]
+    crossed = [(name, build(audit, name)) for name in names if name not in plain]
+    asides = [Aside(f"By {audit.words.column(name)}", blocks) for name, blocks in crossed if blocks]
+    return [*by_attribute(audit, plain, build), *asides]

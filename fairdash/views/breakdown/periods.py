@@ -17,13 +17,20 @@ from fairdash.views.breakdown.part_figures import (
     FollowedGap,
     charted_groups,
     compared_groups,
+    for_each_attribute,
+    gap_caption,
     gap_grids,
     gap_row,
     gaps_shown,
 )
-from fairdash.views.breakdown.segments import for_each_attribute
-from fairdash.views.group_figures import cell, noting_unknown, number
+from fairdash.views.charting import values_and_ends
+from fairdash.views.group_figures import extra_number, noting_unknown
 from fairdash.views.section import Section, absences
+from fairdash.views.tables import cell
+
+
+def _starred(period: Segment) -> str:
+    return f"{period.label}*" if period.is_incomplete else period.label
 
 
 def _chart(audit: Audit, gap: FollowedGap, grouping: Grouping, periods: Sequence[Segment]) -> Lines:
@@ -33,21 +40,21 @@ def _chart(audit: Audit, gap: FollowedGap, grouping: Grouping, periods: Sequence
     by_number = {period_number(period.label, settings.period): period for period in periods}
     # A point with no figure breaks the line where a period has no rows.
     numbers = sorted({*by_number, *(at + 1 for at in list(by_number)[:-1])})
-    (groups, left_out), curves = charted_groups(grouping), []
     times = [(at + 0.5) / in_a_year for at in numbers]
+    groups, left_out = charted_groups(grouping)
+    curves = []
     for group in groups:
         rows = [
             gap_row(audit, gap, grouping, group, by_number[at].scope) if at in by_number else None for at in numbers
         ]
-        values, low, high = ([getattr(row, part, None) for row in rows] for part in ("value", "low", "high"))
-        curves.append(Curve(group, times, values, low, high, points=True, style=grouping.groups.index(group)))
+        curves.append(Curve(group, times, *values_and_ends(rows), points=True, style=grouping.groups.index(group)))
     marks = [Mark(f"Same as {grouping.reference}", y=0)]
     if change := settings.change_on:
         marks.append(Mark(str(change), x=change.year + (change.timetuple().tm_yday - 1) / 365.25))
-    caption = f"Each group's figure less that of “{grouping.reference}”, with its 95% interval.{left_out}"
+    caption = gap_caption(grouping) + left_out
     if incomplete := [period.label for period in periods if period.is_incomplete]:
         caption += f" Starred: the file covers only part of {join_words(incomplete)}."
-    labels = {(at + 0.5) / in_a_year: period.label + "*" * period.is_incomplete for at, period in by_number.items()}
+    labels = {(at + 0.5) / in_a_year: _starred(period) for at, period in by_number.items()}
     return Lines(
         title=f"Gap in {gap.of}, by {settings.period} and {names.column(grouping.name)}",
         caption=caption,
@@ -59,7 +66,7 @@ def _chart(audit: Audit, gap: FollowedGap, grouping: Grouping, periods: Sequence
 
 
 def _tested(row: Result | None) -> Cell:
-    p = number(row, "p_holm")
+    p = extra_number(row, "p_holm")
     return cell(row, "" if p is None else p_words(p))
 
 

@@ -9,18 +9,10 @@ from fairdash.charts.spec import NEUTRAL, Axis, Bars, Series
 from fairdash.formatting import format_value
 from fairdash.metrics.base import Result
 from fairdash.views.blocks import Block, Cell, Column, Grid, Paragraph
-from fairdash.views.gaps.amounts import without_empty_columns
-from fairdash.views.group_figures import (
-    MOST_CHARTED,
-    by_attribute,
-    cell,
-    noting_unknown,
-    number,
-    rows_by_group,
-    series_of,
-    with_reference,
-)
-from fairdash.views.section import Section
+from fairdash.views.charting import MOST_CHARTED, series_of
+from fairdash.views.group_figures import noting_unknown, rows_by_group, with_reference
+from fairdash.views.section import Section, by_attribute
+from fairdash.views.tables import cell, or_blank, without_empty_columns
 
 _CAVEAT = (
     "The answer is only as apt as the benchmark, which should hold the people who could have been in the file. The "
@@ -35,7 +27,7 @@ def population_blocks(audit: Audit, name: str) -> list[Block]:
     if not shares:
         return []
     grouping, by = audit.grouping(name), audit.words.column(name)
-    in_population = {group: number(row, "population_share") for group, row in shares.items()}
+    in_population = {group: row.number("population_share") for group, row in shares.items()}
     charted = list(shares)[:MOST_CHARTED]
     is_everyone = not grouping.unknown and all(row.value is not None for row in shares.values())
     whom = ("the selected" if audit.plan.sample else "the file") if is_everyone else "those compared"
@@ -53,7 +45,7 @@ def population_blocks(audit: Audit, name: str) -> list[Block]:
         [
             with_reference(grouping, group),
             cell(share, _head_count(share, is_everyone)),
-            "" if in_population[group] is None else in_population[group],
+            or_blank(in_population[group]),
             cell(ratios.get(group)),
             cell(excesses.get(group)),
             cell(decided.get(group)),

@@ -2,28 +2,32 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 from fairdash.audit import Audit
 from fairdash.charts.spec import Axis, Dots, Mark
 from fairdash.data.summary import Grouping
 from fairdash.findings.breakdown.segments import Segment, segments_by_column
-from fairdash.findings.judging import ALLOWANCE
 from fairdash.formatting import join_words, p_words
-from fairdash.metrics.base import ScopeNames
+from fairdash.metrics.base import Result
 from fairdash.views.blocks import Aside, Block, Paragraph
 from fairdash.views.breakdown.part_figures import (
     FollowedGap,
+    Parts,
     charted_groups,
     compared_groups,
+    for_each_attribute,
+    gap_caption,
     gap_grids,
     gap_row,
     gaps_shown,
     per_cent_gaps,
     rests_on_few,
+    series_across_parts,
 )
-from fairdash.views.group_figures import MOST_CHARTED, by_attribute, noting_unknown, number, series_of
+from fairdash.views.charting import MOST_CHARTED
+from fairdash.views.group_figures import is_significant, noting_unknown
 from fairdash.views.section import Section
 
 _MOST_DOTS = 120
@@ -44,19 +48,22 @@ def _worst_first(audit: Audit, gap: FollowedGap, grouping: Grouping, segments: S
     return sorted(segments, key=widest, reverse=True)
 
 
+def _with_p(rows: Sequence[Result]) -> str:
+    return join_words(f"“{row.group}” ({p_words(row.number('p_holm'))})" for row in rows)
+
+
 def _whether_it_differs(audit: Audit, gap: FollowedGap, grouping: Grouping, column: str, segments: int) -> list[Block]:
     rows = [row for row in gap.test(audit, "spread", column, grouping.name) if row.n != 0]
     tested = [row for row in rows if row.number("p_holm") is not None]
-    differing = [row for row in tested if (p := row.number("p_holm")) is not None and p <= ALLOWANCE]
+    differing = [row for row in tested if is_significant(row.number("p_holm"))]
     alike, by = [row for row in tested if row not in differing], audit.words.column(column)
     sentences = []
     if differing:
-        named = join_words(f"“{row.group}” ({p_words(row.number('p_holm'))})" for row in differing)
-        sentences.append(f"The gap differs by {by} for {named}, so the overall figure can mislead.")
+        sentences.append(f"The gap differs by {by} for {_with_p(differing)}, so the overall figure can mislead.")
     if alike:
-        named = join_words(f"“{row.group}” ({p_words(row.number('p_holm'))})" for row in alike)
+        named = _with_p(alike)
         sentences.append(f"The gap does not clearly differ by {by} for {named}; that is no proof that it is the same.")
-    if any((number(row, "segments") or 0) < segments for row in tested):
+    if any((row.number("segments") or 0) < segments for row in tested):
         sentences.append("Segments with too few people are left out of the test.")
     if untested := [f"“{row.group}”" for row in rows if row not in tested]:
         sentences.append(f"No test of whether the gap differs by {by} can be given for {join_words(untested)}.")
@@ -64,24 +71,20 @@ def _whether_it_differs(audit: Audit, gap: FollowedGap, grouping: Grouping, colu
 
 
 def _chart(audit: Audit, gap: FollowedGap, grouping: Grouping, segments: Sequence[Segment]) -> Dots:
-    (groups, left_out), names = charted_groups(grouping), audit.words
-    drawn, by = segments[: min(_MOST_DOTS // max(len(groups), 1), MOST_CHARTED)], names.column(segments[0].column)
+    groups, left_out = charted_groups(grouping)
+    by = audit.words.column(segments[0].column)
+    drawn = segments[: min(_MOST_DOTS // max(len(groups), 1), MOST_CHARTED)]
     if len(drawn) < len(segments):
         left_out += f" The {len(drawn)} segments with the widest gaps are drawn, of {len(segments):,}."
-    rows: dict[str, ScopeNames | None] = {segment.title: segment.scope for segment in drawn}
-    is_pooled = not (audit.plan.segments and audit.plan.segments.same_people)
-    scopes = [*rows.values(), *[None] * is_pooled]
+    lines: Parts = [(segment.title, segment.scope) for segment in drawn]
+    if not (audit.plan.segments and audit.plan.segments.same_people):
+        lines.append(("Overall", None))
     return Dots(
-        title=f"Gap in {gap.of} in each {by}, by {names.column(grouping.name)}",
-        caption=f"Each group's figure less that of “{grouping.reference}”, with its 95% interval.{left_out}",
-        categories=[*rows, *["Overall"] * is_pooled],
+        title=f"Gap in {gap.of} in each {by}, by {audit.words.column(grouping.name)}",
+        caption=gap_caption(grouping) + left_out,
+        categories=[title for title, _ in lines],
         category_label=by,
-        series=[
-            series_of(
-                group, [gap_row(audit, gap, grouping, group, scope) for scope in scopes], grouping.groups.index(group)
-            )
-            for group in groups
-        ],
+        series=series_across_parts(grouping, groups, lines, partial(gap_row, audit, gap, grouping)),
         x=Axis("Gap", gap.unit),
         marks=[Mark(f"Same as {grouping.reference}", x=0)],
         absent="no figure",
@@ -100,14 +103,6 @@ def segment_blocks(audit: Audit, name: str) -> list[Block]:
             else:
                 blocks.append(Aside(f"The gap in {gap.of}", grids, essential=True))
     return noting_unknown(blocks, grouping)
-
-
-def for_each_attribute(audit: Audit, names: Sequence[str], build: Callable[[Audit, str], list[Block]]) -> list[Block]:
-    """Under a heading each. Intersections are too finely divided to print within parts as well."""
-    plain = [name for name in names if not audit.grouping(name).parts]
-    crossed = [(name, build(audit, name)) for name in names if name not in plain]
-    asides = [Aside(f"By {audit.words.column(name)}", blocks) for name, blocks in crossed if blocks]
-    return [*by_attribute(audit, plain, build), *asides]
 
 
 SEGMENTS = Section(

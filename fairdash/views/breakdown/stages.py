@@ -11,10 +11,16 @@ from fairdash.metrics.base import Result, ScopeNames
 from fairdash.metrics.breakdown.stages import irregularities
 from fairdash.plan.breakdown import STAGE
 from fairdash.views.blocks import Block, Cell, Column, Grid, Paragraph
-from fairdash.views.breakdown.part_figures import charted_groups, compared_groups
-from fairdash.views.breakdown.segments import for_each_attribute
-from fairdash.views.group_figures import cell, noting_unknown, number, rate_cell, series_of
+from fairdash.views.breakdown.part_figures import (
+    Parts,
+    charted_groups,
+    compared_groups,
+    for_each_attribute,
+    series_across_parts,
+)
+from fairdash.views.group_figures import extra_number, noting_unknown, with_reference
 from fairdash.views.section import Section
+from fairdash.views.tables import cell, rate_cell
 
 _ALL = "All stages"
 
@@ -25,7 +31,7 @@ def _ratio(audit: Audit, grouping: Grouping, group: str, scope: ScopeNames | Non
     return audit.find("rate_ratio", "positive_rate", grouping.name, group, scope)
 
 
-def _scopes(audit: Audit) -> list[tuple[str, ScopeNames | None]]:
+def _scopes(audit: Audit) -> Parts:
     return [*((stage.name, {STAGE: stage.name}) for stage in audit.plan.stages), (_ALL, None)]
 
 
@@ -37,14 +43,7 @@ def _chart(audit: Audit, grouping: Grouping) -> Dots:
         title=f"Chance of passing each stage, by {audit.words.column(grouping.name)}",
         caption=caption,
         categories=[name for name, _ in _scopes(audit)],
-        series=[
-            series_of(
-                group,
-                [_ratio(audit, grouping, group, scope) for _, scope in _scopes(audit)],
-                grouping.groups.index(group),
-            )
-            for group in groups
-        ],
+        series=series_across_parts(grouping, groups, _scopes(audit), partial(_ratio, audit, grouping)),
         x=Axis(f"Ratio to {grouping.reference}", "ratio", log=True),
         marks=[Mark("Equal", x=1)],
     )
@@ -58,15 +57,14 @@ def _part_cell(part: Result | None) -> Cell:
 def _grid(audit: Audit, grouping: Grouping) -> Grid:
     rows: list[list[Cell]] = []
     for group in (grouping.reference, *compared_groups(grouping)):
-        is_reference = group == grouping.reference
         for stage, scope in _scopes(audit):
             ratio = _ratio(audit, grouping, group, scope)
             if scope:
                 passed = rate_cell(audit.find("positive_rate", None, grouping.name, group, scope))
                 part = _part_cell(audit.find("stage_part", None, grouping.name, group, scope))
-                rows.append([f"{group} (reference)" if is_reference else group, stage, passed, cell(ratio), part])
+                rows.append([with_reference(grouping, group), stage, passed, cell(ratio), part])
             elif ratio:
-                count = number(ratio, "count")
+                count = ratio.number("count")
                 rows.append([group, stage, "" if count is None else f"{count:,} of {ratio.n:,}", cell(ratio), ""])
     name = audit.words.column(grouping.name)
     columns = [Column(name), Column("Stage"), Column("Passed, of those who reached it", "share")]
@@ -82,7 +80,7 @@ def _out_of_order(audit: Audit) -> list[Block]:
     sentences: list[str] = []
     for stage in audit.plan.stages:
         size = audit.find("stage_size", scope={STAGE: stage.name})
-        skipped, undecided = (int(number(size, key) or 0) for key in ("skipped", "undecided"))
+        skipped, undecided = (int(extra_number(size, key) or 0) for key in ("skipped", "undecided"))
         sentences += irregularities(stage.name, skipped, undecided, bool(stage.counts))
     return [Paragraph(" ".join(sentences), quiet=True)] if sentences else []
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 
 import pandas as pd
@@ -12,9 +13,11 @@ from fairdash.formatting import format_value, mid_sentence, people, plural
 from fairdash.metrics import registry
 from fairdash.metrics.base import Metric, Result
 from fairdash.metrics.catalogue import published as catalogue
-from fairdash.views.blocks import Aside, Block, Cell, Column, Estimate, Grid, Paragraph
-from fairdash.views.group_figures import cell, group_chart, is_small, noting_unknown, rows_by_group
+from fairdash.views.blocks import Aside, Block, Cell, Column, Grid, Paragraph
+from fairdash.views.charting import group_chart
+from fairdash.views.group_figures import count_groups, noting_unknown, rows_by_group
 from fairdash.views.section import TOGETHER, Section
+from fairdash.views.tables import cell, continued_tables, estimate, grid_of_columns, small_note
 
 _ATTRIBUTES_PER_TABLE = 4
 _PICTURED = ("auc", "calibration_gap")
@@ -29,20 +32,20 @@ def _curves(audit: Audit, detail: str, name: str) -> tuple[list[tuple[str, int, 
         (str(group), grouping.groups.index(str(group)), points)
         for group, points in table.dropna().groupby("group", sort=False)
     ]
-    hidden = sum(size > 0 for size in grouping.sizes) - len(drawn)
+    hidden = count_groups(grouping) - len(drawn)
     return drawn, f" Not drawn: {plural(hidden, 'smaller group')}." if hidden else ""
 
 
 def _per_group(audit: Audit, key: str, name: str, heading: str) -> Grid:
     metric, results = registry.metric(key), audit.select(key, attribute=name)
-    tested = any(result.p is not None for result in results)
-    columns = [Column("Group"), Column(heading, metric.unit), Column("People", "people")]
-    rows: list[list[Cell]] = [
-        [result.group, cell(result, "small group" * is_small(result)), result.n, *[result.extra.get("p_holm")] * tested]
-        for result in results
-    ]
-    columns += [Column("Adjusted p", "p")] * tested
-    return Grid(f"{heading} by {name}", columns, rows, f"{metric.explanation} In brackets is the 95% interval.")
+    columns: dict[Column, list[Cell]] = {
+        Column("Group"): [result.group for result in results],
+        Column(heading, metric.unit): [cell(result, small_note(result)) for result in results],
+        Column("People", "people"): [result.n for result in results],
+    }
+    if any(result.p is not None for result in results):
+        columns[Column("Adjusted p", "p")] = [result.number("p_holm") for result in results]
+    return grid_of_columns(f"{heading} by {name}", columns, f"{metric.explanation} In brackets is the 95% interval.")
 
 
 def _pictured(audit: Audit, key: str, names: Sequence[str]) -> list[str]:
@@ -116,31 +119,31 @@ def _summary_cell(metric: Metric, result: Result | None) -> Cell:
         return ""
     chance = result.extra.get("chance")
     note = f"chance {format_value(chance, metric.unit)}" if isinstance(chance, float) else ""
-    return Estimate(result.value, result.low, result.high, note, metric.unit)
+    return estimate(result, note, metric.unit)
 
 
 def _summary(audit: Audit, names: Sequence[str]) -> list[Block]:
     metrics = [each for each in catalogue.METRICS if each.key in audit.computed and each.key not in _PICTURED]
-    scopes: list[str | None] = [*names, *[None] * any(audit.select(each.key, attribute=None) for each in metrics)]
+    attributes: list[str | None] = list(names)
+    if any(audit.select(each.key, attribute=None) for each in metrics):
+        attributes.append(None)
     blocks: list[Block] = []
-    tables = -(-len(scopes) // _ATTRIBUTES_PER_TABLE)
-    per_table = -(-len(scopes) // tables)
-    for start in range(0, len(scopes), per_table):
-        shown = scopes[start : start + per_table]
+    tables = math.ceil(len(attributes) / _ATTRIBUTES_PER_TABLE)
+    for title, shown in continued_tables("Further measures", attributes, math.ceil(len(attributes) / tables)):
         rows: list[list[Cell]] = []
         for metric in metrics:
             for form in metric.forms or [None]:
                 found = [audit.find(metric.key, form, name) for name in shown]
                 if any(result and result.value is not None for result in found):
-                    title = f"{metric.title}: {mid_sentence(metric.forms[form])}" if form else metric.title
-                    rows.append([title, *(_summary_cell(metric, result) for result in found)])
+                    label = f"{metric.title}: {mid_sentence(metric.forms[form])}" if form else metric.title
+                    rows.append([label, *(_summary_cell(metric, result) for result in found)])
         if rows:
             columns = [Column("Measure"), *(Column(name or TOGETHER, "number") for name in shown)]
             caption = (
                 "In brackets is the 95% interval. “Chance” is as far as luck alone takes the figure, 19 times in 20. "
                 "A figure with neither is exact for these rows."
             )
-            blocks.append(Grid(f"Further measures{', continued' if start else ''}", columns, rows, caption))
+            blocks.append(Grid(title, columns, rows, caption))
     if not blocks:
         return []
     # As a table, it stays out of a report, whose methods say the same.

@@ -9,8 +9,9 @@ from fairdash.formatting import format_estimate, format_value
 from fairdash.metrics.base import Result
 from fairdash.metrics.catalogue.strategic import ASSUMPTION, FORMS, KEY
 from fairdash.views.blocks import Block, Cell, Column, Grid, Notice, Paragraph
-from fairdash.views.group_figures import cell, is_small, number, rows_by_group
+from fairdash.views.group_figures import rows_by_group
 from fairdash.views.section import Section
+from fairdash.views.tables import cell, small_note
 
 _IN_ORDER = ("unmoved", "at_cutoff", "best_cutoff")
 
@@ -28,7 +29,7 @@ def _for_attribute(audit: Audit, name: str) -> list[Block]:
         return [Paragraph(f"{name}: {moved.note}", quiet=True)]
     by_form = [rows_by_group(audit, KEY, name, form) for form in _IN_ORDER]
     rows: list[list[Cell]] = [
-        [group, row.n, number(row, "reach"), *(cell(of[group], "small group" * is_small(row)) for of in by_form)]
+        [group, row.n, row.number("reach"), *(cell(of[group], small_note(row)) for of in by_form)]
         for group, row in by_form[0].items()
     ]
     columns = [Column("Group"), Column("People", "people"), Column("Can move by", "number")]

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-
-import pandas as pd
+from functools import partial
 
 from fairdash.audit import Audit
-from fairdash.charts.spec import Axis, Curve, Dots, Lines, Series
+from fairdash.charts.spec import Axis, Curve, Dots, Lines
 from fairdash.comparisons.like_with_like import strata_words
 from fairdash.data.roles.amounts import score_is_the_result
 from fairdash.data.summary import Grouping
@@ -17,18 +16,10 @@ from fairdash.plan import Plan
 from fairdash.plan.quantities import score_quantity
 from fairdash.plan.wording import words
 from fairdash.views.blocks import Aside, Block, Bullets, Cell, Column, Grid
-from fairdash.views.group_figures import (
-    by_attribute,
-    cell,
-    is_small,
-    noting_unknown,
-    number,
-    p_cell,
-    peopled,
-    rows_by_group,
-    with_reference,
-)
-from fairdash.views.section import Section
+from fairdash.views.charting import figures_of, keep_largest, series_by_group
+from fairdash.views.group_figures import count_groups, listed_groups, noting_unknown, rows_by_group, with_reference
+from fairdash.views.section import Section, by_attribute
+from fairdash.views.tables import cell, counted_cell, extra_cell, or_blank, without_empty_columns
 
 _MOST_STRATA = 10
 _MOST_NOTES = 10
@@ -52,26 +43,7 @@ def in_unit(plan: Plan) -> str:
     return f"{named}Higher is {'better' if score_quantity(plan).high_is_good else 'worse'} for the person."
 
 
-def counted_cell(row: Result | None) -> Cell:
-    return cell(row, people(row.n) + (", small group" if is_small(row) else "") if row and row.n else "")
-
-
-def further_cell(row: Result | None, key: str) -> Cell:
-    value = number(row, key)
-    return "" if value is None else value
-
-
-def without_empty_columns(grid: Grid) -> Grid:
-    kept = [place for place in range(len(grid.columns)) if any(row[place] != "" for row in grid.rows)]
-    rows = [[row[place] for place in kept] for row in grid.rows]
-    return Grid(grid.title, [grid.columns[place] for place in kept], rows, grid.caption)
-
-
-def figures_of(column: pd.Series) -> list[float | None]:
-    return [None if pd.isna(value) else float(value) for value in column]
-
-
-def notes_on(rows: Sequence[Result]) -> list[Block]:
+def _notes_on(rows: Sequence[Result]) -> list[Block]:
     notes = [f"“{row.group}”: {row.note}" for row in rows if row.note and row.value is not None]
     return [Bullets(notes[:_MOST_NOTES])] if notes else []
 
@@ -84,11 +56,11 @@ def _table(audit: Audit, grouping: Grouping) -> Grid:
         [
             with_reference(grouping, group),
             counted_cell(means.get(group)),
-            further_cell(means.get(group), "median"),
+            extra_cell(means.get(group), "median"),
             *(cell(figures.get(group)) for figures in (gaps, of_means, of_medians)),
-            p_cell(gaps[group].p) if group in gaps else "",
+            or_blank(gaps[group].p) if group in gaps else "",
         ]
-        for group in peopled(grouping, means or gaps)
+        for group in listed_groups(grouping, means or gaps)
     ]
     columns = [Column("Group"), Column("Mean", unit), Column("Median", unit), Column("Gap in means", unit)]
     columns += [Column("In per cent", "share"), Column("Medians, in per cent", "share"), Column("p-value", "p")]
@@ -107,7 +79,7 @@ def _distributions(audit: Audit, grouping: Grouping) -> list[Block]:
         if not (own := bins[bins["group"] == group]).empty
     ]
     caption = "The steps at either end take in anyone beyond them."
-    if len(curves) < sum(size > 0 for size in grouping.sizes):
+    if len(curves) < count_groups(grouping):
         caption += " Only the largest groups are drawn."
     chart = Lines(
         title=f"How {score_name(plan)} is spread, by {audit.words.column(grouping.name)}",
@@ -145,10 +117,10 @@ def _strata_table(audit: Audit, grouping: Grouping) -> Grid:
             group,
             cell(overall.get(group)),
             counted_cell(within[group]),
-            p_cell(within[group].p),
-            further_cell(within[group], "p_same_in_strata"),
+            or_blank(within[group].p),
+            extra_cell(within[group], "p_same_in_strata"),
         ]
-        for group in peopled(grouping, within)
+        for group in listed_groups(grouping, within)
     ]
     columns = [Column("Group"), Column("Overall gap", unit), Column("Like with like", unit)]
     columns += [Column("p-value", "p"), Column("Same in all strata? (p)", "p")]
@@ -164,21 +136,15 @@ def _strata_chart(audit: Audit, grouping: Grouping) -> list[Block]:
     cells, plan = audit.detail("score_strata", grouping.name), audit.plan
     if cells is None or cells.empty or (cells := cells.dropna(subset=["value", "n"])).empty:
         return []
-    sizes = cells.groupby("stratum", sort=False)["n"].sum().astype(int)
-    strata = list(sizes.index[sizes.index.isin(sizes.nlargest(_MOST_STRATA).index)])
-    series = []
-    for style, group in enumerate(grouping.groups):
-        if not (own := cells[cells["group"] == group]).empty:
-            own = own.set_index("stratum").reindex(strata)
-            value, low, high = (figures_of(own[part]) for part in ("value", "low", "high"))
-            series.append(Series(group, value, low, high, small=(own["n"] < plan.min_group_size).tolist(), style=style))
+    sizes = keep_largest(cells.groupby("stratum", sort=False)["n"].sum().astype(int), _MOST_STRATA)
+    strata = list(sizes.index)
     chart = Dots(
         title=f"Average {score_name(plan)} within {strata_words(audit)}, by {audit.words.column(grouping.name)}",
         caption="Dots within one row compare like with like, and lines are 95% intervals. Only the largest groups and "
         "strata are drawn.",
-        sample=people(sizes[strata].sum()),
+        sample=people(sizes.sum()),
         categories=strata,
-        series=series,
+        series=series_by_group(grouping, cells, "stratum", strata, small_under=plan.min_group_size),
         x=Axis(f"Average {score_name(plan)}", score_quantity(plan).unit),
         category_label=strata_words(audit),
         absent="no figure",
@@ -190,7 +156,7 @@ def strata_amount_blocks(audit: Audit, name: str) -> list[Block]:
     if not (rows := audit.select("stratified_score_difference", None, name)):
         return []
     grouping = audit.grouping(name)
-    drawn, rest = _strata_chart(audit, grouping), [_strata_table(audit, grouping), *notes_on(rows)]
+    drawn, rest = _strata_chart(audit, grouping), [_strata_table(audit, grouping), *_notes_on(rows)]
     return noting_unknown(_drawn_first(audit, grouping, drawn, rest, "The averages in each stratum"), grouping)
 
 
@@ -199,13 +165,13 @@ AMOUNTS = Section(
     title="Average scores and amounts",
     page="like_with_like",
     metrics=("score_difference", "mean_score", "percent_of_reference"),
-    build=lambda audit, names: by_attribute(audit, names, amount_blocks),
+    build=partial(by_attribute, build=amount_blocks),
 )
 AMOUNTS_IN_STRATA = Section(
     key="amounts_in_strata",
     title="Scores and amounts within strata",
     page="like_with_like",
     metrics=("stratified_score_difference", "stratum_score_difference"),
-    build=lambda audit, names: by_attribute(audit, names, strata_amount_blocks),
+    build=partial(by_attribute, build=strata_amount_blocks),
 )
 SECTIONS = (AMOUNTS, AMOUNTS_IN_STRATA)

@@ -7,9 +7,11 @@ from collections.abc import Mapping, Sequence
 from fairdash.audit import Audit
 from fairdash.charts.spec import NEUTRAL, Axis, Curve, Lines
 from fairdash.formatting import WITHHELD
+from fairdash.metrics.base import Result
 from fairdash.metrics.gaps.estimated import CALIBRATION, METHODS, SWEEP
-from fairdash.views.blocks import Aside, Block, Cell, Column, Estimate, Grid
+from fairdash.views.blocks import Aside, Block, Cell, Column, Grid
 from fairdash.views.section import Section, unit_of
+from fairdash.views.tables import estimate
 
 _EACH_WAY = (
     "With 95% intervals. The regression is the estimate used everywhere else. The weighted figure and the two "
@@ -24,19 +26,21 @@ _IGNORING_PLACE = (
 def _table(audit: Audit, metric: str, forms: Mapping[str, str], name: str, title: str, caption: str) -> list[Block]:
     rows: list[list[Cell]] = []
     forms = {form: label for form, label in forms.items() if audit.select(metric, form, name)}
+    if not forms:
+        return []
     caption += _IGNORING_PLACE if "without_place" in forms else ""
-    for first in audit.select(metric, next(iter(forms), None), name) if forms else ():
+    for first in audit.select(metric, next(iter(forms)), name):
         found = [audit.find(metric, form, name, first.group) for form in forms]
-        cells = [Estimate(row.value, row.low, row.high, _why(row.value, row.note)) if row else "" for row in found]
+        cells = [estimate(row, _why_undefined(row)) if row else "" for row in found]
         rows.append([str(first.group), *cells])
     columns = [Column("Group"), *(Column(label, unit_of(audit, metric, form)) for form, label in forms.items())]
     return [Grid(f"{title}, against “{audit.grouping(name).reference}”", columns, rows, caption)] if rows else []
 
 
-def _why(value: float | None, note: str | None) -> str:
-    if value is not None:
+def _why_undefined(row: Result) -> str:
+    if row.value is not None:
         return ""
-    return WITHHELD if note == WITHHELD else "too rare or too poorly predicted"
+    return WITHHELD if row.note == WITHHELD else "too rare or too poorly predicted"
 
 
 def _curves(audit: Audit, detail: str, name: str, x: str, y: str, *, points: bool) -> list[Curve]:
@@ -97,15 +101,13 @@ def _checked(audit: Audit, name: str) -> list[Block]:
 
 def _build(audit: Audit, attributes: Sequence[str]) -> list[Block]:
     blocks: list[Block] = []
-    for name in (name for name in attributes if name in audit.plan.protected and audit.plan.is_estimated(name)):
-        said = audit.words
-        by = f"by {said.column(name)}"
-        blocks += _table(
-            audit, "estimated_gap", METHODS, name, f"Estimated gap in the share {said.positive} {by}", _EACH_WAY
-        )
-        blocks += _table(
-            audit, "estimated_score_gap", METHODS, name, f"Estimated gap in the average score {by}", _EACH_WAY
-        )
+    for name in attributes:
+        if not (name in audit.plan.protected and audit.plan.is_estimated(name)):
+            continue
+        gaps = {"estimated_gap": f"the share {audit.words.positive}", "estimated_score_gap": "the average score"}
+        for metric, what in gaps.items():
+            title = f"Estimated gap in {what} by {audit.words.column(name)}"
+            blocks += _table(audit, metric, METHODS, name, title, _EACH_WAY)
         blocks += _checked(audit, name)
         if sweep := sweep_blocks(audit, name):
             blocks.append(Aside("At every cutoff", sweep))

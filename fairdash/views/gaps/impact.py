@@ -14,27 +14,24 @@ from fairdash.metrics.base import Result
 from fairdash.metrics.withholding import is_withheld
 from fairdash.plan.wording import words
 from fairdash.views.blocks import Aside, Block, Cell, Column, Estimate, Grid, Paragraph
+from fairdash.views.charting import group_chart
 from fairdash.views.gaps.parity import P_EXPLAINED
 from fairdash.views.gaps.rate_words import rate_title
 from fairdash.views.group_figures import (
     Rows,
-    by_attribute,
-    cell,
-    gap_words,
-    group_chart,
+    estimate_words,
+    extra_number,
     is_small,
+    listed_groups,
     noting_unknown,
-    number,
-    p_cell,
-    peopled,
-    rate_cell,
     rows_by_group,
     with_reference,
 )
-from fairdash.views.overview.answer import is_found, ranked_findings
-from fairdash.views.section import Section
+from fairdash.views.overview.answer import is_found
+from fairdash.views.section import Section, by_attribute
+from fairdash.views.tables import cell, extra_cell, grid_of_columns, rate_cell
 
-FOUR_FIFTHS = 0.8
+_FOUR_FIFTHS = 0.8
 # Above this favourable rate, a group can get the other decision twice as often and still reach four-fifths.
 _NEARLY_EVERYONE = 5 / 6
 
@@ -54,11 +51,11 @@ def _lead(audit: Audit, grouping: Grouping, ratios: Rows, rate: str) -> Paragrap
         reason = next((row.note for row in ratios.values() if row.value is None), "")
         return Paragraph(f"No ratio can be given. {reason}")
     is_for_decisions = rate == "favourable_rate"
-    sentences = [f"“{_compared_with(ratios)}” has the highest {mid_sentence(rate_title(audit.plan, rate) or rate)}."]
+    sentences = [f"“{_compared_with(ratios)}” has the highest {mid_sentence(rate_title(audit.plan, rate))}."]
     if audit.words.four_fifths and (under := [row for row in read if row.extra["under_four_fifths"]]):
         sentences += _under_four_fifths(under)
     else:
-        lowest = next((row for row in read if not row.extra.get("small")), read[0])
+        lowest = next((row for row in read if not is_small(row)), read[0])
         sentences.append(f"The lowest ratio to it is that of {_listed([lowest])}.")
         if lower := read[: read.index(lowest)]:
             sentences.append(f"Lower still, among few people: {_listed(lower)}.")
@@ -66,7 +63,7 @@ def _lead(audit: Audit, grouping: Grouping, ratios: Rows, rate: str) -> Paragrap
             sentences.append(_on_the_adverse_side(audit, grouping, lowest))
         elif audit.words.four_fifths:
             sentences.append(_none_under(audit, grouping, ratios, read))
-    if (chance := number(read[0], "chance")) is not None and chance < FOUR_FIFTHS:
+    if (chance := read[0].number("chance")) is not None and chance < _FOUR_FIFTHS:
         floor = format_value(chance, "ratio")
         sentences.append(f"With groups of these sizes, chance alone can bring the lowest ratio down to {floor}.")
     if above := [row for row in read if (row.value or 0) > 1]:
@@ -75,7 +72,7 @@ def _lead(audit: Audit, grouping: Grouping, ratios: Rows, rate: str) -> Paragrap
 
 
 def _under_four_fifths(under: Sequence[Result]) -> list[str]:
-    sure = [row for row in under if row.high is not None and row.high < FOUR_FIFTHS]
+    sure = [row for row in under if row.high is not None and row.high < _FOUR_FIFTHS]
     unsure = [row for row in under if row not in sure]
     return [
         f"{opening}: {_listed(rows)}."
@@ -94,9 +91,9 @@ def _none_under(audit: Audit, grouping: Grouping, ratios: Rows, read: Sequence[R
     sizes, fewest = dict(zip(grouping.groups, grouping.sizes, strict=True)), max(audit.plan.min_group_size, 1)
     if lacking := [f"“{group}”" for group, row in ratios.items() if row.value is None and sizes[group] >= fewest]:
         return f"There is no figure for {join_words(lacking)}, which may be under four-fifths."
-    if unsure := [row for row in read if row.low is None or row.low < FOUR_FIFTHS]:
+    if unsure := [row for row in read if row.low is None or row.low < _FOUR_FIFTHS]:
         return f"That is not under four-fifths, but the interval reaches below it for {_listed(unsure)}."
-    if any(is_found(found) and found.attribute == grouping.name for found in ranked_findings(audit)):
+    if any(is_found(found) and found.attribute == grouping.name for found in audit.findings):
         return "That is not under four-fifths, but the findings report a gap that this rule does not show."
     return "No group is under four-fifths of it."
 
@@ -114,17 +111,15 @@ def _on_the_adverse_side(audit: Audit, grouping: Grouping, lowest: Result) -> st
     ratio = found and (found.other_side_ratio if found.quantity.high_is_good else found.ratio)
     if not (found and ratio):
         return f"{caution}: compare how often each group is {said.adverse}."
-    return (
-        f"{caution}. The share {said.adverse} in “{found.first.group}” is {gap_words(ratio, 'ratio')} times that in "
-        f"“{found.second.group}”."
-    )
+    own, other = (f"“{group}”" for group in found.groups)
+    return f"{caution}. The share {said.adverse} in {own} is {estimate_words(ratio, 'ratio')} times that in {other}."
 
 
 def _chart(audit: Audit, grouping: Grouping, ratios: Rows, title: str) -> Block:
     axis, title = Axis("Ratio to the highest group", "ratio", low=0), f"{title}, by {audit.words.column(grouping.name)}"
     if not audit.words.four_fifths:
         return group_chart(audit, grouping, ratios, title, axis)
-    return group_chart(audit, grouping, ratios, title, axis, [Mark("Four-fifths", x=FOUR_FIFTHS)], FOUR_FIFTHS)
+    return group_chart(audit, grouping, ratios, title, axis, [Mark("Four-fifths", x=_FOUR_FIFTHS)], _FOUR_FIFTHS)
 
 
 def _ratio_cell(audit: Audit, row: Result | None) -> Cell:
@@ -145,10 +140,8 @@ def _decision_blocks(audit: Audit, grouping: Grouping, *, with_chart: bool) -> l
     if not highest:
         return []
     rates, shortfalls = (rows_by_group(audit, metric, name) for metric in ("favourable_rate", "shortfall"))
-    groups, is_one_benchmark = peopled(grouping, highest), _compared_with(highest) == grouping.reference
-    columns: list[tuple[Column, list[Cell]]] = [
-        (Column("Group"), [with_reference(grouping, group) for group in groups])
-    ]
+    groups, is_one_benchmark = listed_groups(grouping, highest), _compared_with(highest) == grouping.reference
+    columns: dict[Column, list[Cell]] = {Column("Group"): [with_reference(grouping, group) for group in groups]}
     for column, rows, show in (
         (Column(f"Share {audit.words.favourable}", "share"), rates, rate_cell),
         (Column("Ratio to the highest", "ratio"), highest, partial(_ratio_cell, audit)),
@@ -156,7 +149,7 @@ def _decision_blocks(audit: Audit, grouping: Grouping, *, with_chart: bool) -> l
         (Column("Shortfall in people", "people"), shortfalls, _shortfall_cell),
     ):
         if rows:
-            columns.append((column, [show(rows.get(group)) for group in groups]))
+            columns[column] = [show(rows.get(group)) for group in groups]
     caption = (
         f"The shortfall is how many more would have been {audit.words.favourable} at the reference group's rate. "
         "Brackets hold the 95% interval."
@@ -166,36 +159,37 @@ def _decision_blocks(audit: Audit, grouping: Grouping, *, with_chart: bool) -> l
     return [
         *([_chart(audit, grouping, highest, "Impact ratio")] if with_chart else []),
         _lead(audit, grouping, highest, "favourable_rate"),
-        Grid(
-            f"Impact ratios, by {audit.words.column(grouping.name)}",
-            [column for column, _ in columns],
-            list(zip(*(cells for _, cells in columns), strict=True)),
-            caption,
-        ),
+        grid_of_columns(f"Impact ratios, by {audit.words.column(name)}", columns, caption),
         *([Aside("Could it be chance?", tests[:1], essential=True)] if tests else []),
         *([Aside("The same tests against the highest group", tests[1:])] if tests[1:] else []),
     ]
+
+
+def _deviations_cell(row: Result) -> Cell:
+    if (z := row.number("z")) is None:
+        return Estimate(None, note="everyone had the same decision")
+    return Estimate(z, note=f"{'beyond' if abs(z) > 2 else 'within'} two; p {format_p(row.number('p_z'))}")
+
+
+def _whether_one_changes_it(row: Result) -> str:
+    if (to_change := row.number("decisions_to_change")) is None:
+        return ""
+    return "Yes" if to_change == 1 else f"No, it takes {people(to_change)}"
 
 
 def _tests(audit: Audit, grouping: Grouping, ratios: Rows) -> Grid:
     other = _compared_with(ratios)
     has_rule = audit.words.four_fifths and any("decisions_to_change" in row.extra for row in ratios.values())
     table: list[list[Cell]] = []
-    for group in peopled(grouping, ratios):
+    for group in listed_groups(grouping, ratios):
         row = ratios[group]
         if row.p is None:
             continue
-        z, to_change = number(row, "z"), number(row, "decisions_to_change")
-        reading = "" if z is None else f"{'beyond' if abs(z) > 2 else 'within'} two; p {format_p(number(row, 'p_z'))}"
-        fragile = "" if to_change is None else "Yes" if to_change == 1 else f"No, it takes {people(to_change)}"
-        deviations = Estimate(z, note=reading or "everyone had the same decision")
-        table.append([group, deviations, row.p, p_cell(number(row, "p_holm")), *([fragile] if has_rule else [])])
-    columns = [
-        Column("Group"),
-        Column("Standard deviations", "ratio"),
-        Column("p-value", "p"),
-        Column("Adjusted p", "p"),
-    ]
+        table.append([group, _deviations_cell(row), row.p, extra_cell(row, "p_holm")])
+        if has_rule:
+            table[-1].append(_whether_one_changes_it(row))
+    columns = [Column("Group"), Column("Standard deviations", "ratio")]
+    columns += [Column("p-value", "p"), Column("Adjusted p", "p")]
     columns += [Column("Would one person change the four-fifths reading?")] if has_rule else []
     caption = (
         "United States courts often ask whether a difference is beyond two standard deviations; a minus sign means "
@@ -207,10 +201,8 @@ def _tests(audit: Audit, grouping: Grouping, ratios: Rows) -> Grid:
 
 def _score_blocks(audit: Audit, grouping: Grouping, stands_alone: bool) -> list[Block]:
     name = grouping.name
-    rates, ratios = (
-        rows_by_group(audit, "scoring_rate", name),
-        rows_by_group(audit, "scoring_ratio", name, "vs_highest"),
-    )
+    rates = rows_by_group(audit, "scoring_rate", name)
+    ratios = rows_by_group(audit, "scoring_ratio", name, "vs_highest")
     differences = rows_by_group(audit, "standardised_mean_difference", name)
     if not (rates or ratios or differences):
         return []
@@ -219,16 +211,16 @@ def _score_blocks(audit: Audit, grouping: Grouping, stands_alone: bool) -> list[
             with_reference(grouping, group),
             rate_cell(rates.get(group)),
             _ratio_cell(audit, ratios.get(group)),
-            p_cell(number(ratios.get(group), "p_holm")),
+            extra_cell(ratios.get(group), "p_holm"),
             cell(differences.get(group)),
-            p_cell(number(differences.get(group), "p_holm")),
+            extra_cell(differences.get(group), "p_holm"),
         ]
-        for group in peopled(grouping, rates or ratios or differences)
+        for group in listed_groups(grouping, rates or ratios or differences)
     ]
     columns = [Column("Group"), Column("Scoring rate", "share"), Column("Ratio to the highest", "ratio")]
     columns += [Column("Adjusted p of ratio", "p"), Column("Standardised difference", "ratio")]
     columns += [Column("Adjusted p of difference", "p")]
-    median = number(next(iter(rates.values()), None), "median")
+    median = extra_number(next(iter(rates.values()), None), "median")
     caption = (
         "The scoring rate is the share whose score is strictly better than the median"
         f"{'' if median is None else f' ({median:.6g})'}. The standardised difference is in standard deviations, "

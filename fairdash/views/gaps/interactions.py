@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from fairdash.audit import Audit
-from fairdash.charts.spec import Axis, Dots, Series
+from fairdash.charts.spec import Axis, Dots
 from fairdash.comparisons.reading import quantity_of_form
 from fairdash.formatting import SIGNIFICANCE_LEVEL, format_p, format_value, people
 from fairdash.metrics.base import Result
 from fairdash.metrics.gaps.interactions import CELLS, KEY
-from fairdash.views.blocks import Aside, Block, Cell, Column, Estimate, Grid, Paragraph
-from fairdash.views.gaps.amounts import figures_of
+from fairdash.views.blocks import Aside, Block, Cell, Column, Grid, Paragraph
+from fairdash.views.charting import series_by_group
+from fairdash.views.tables import estimate
 
 
 def _attributes(audit: Audit, row: Result) -> tuple[str, str]:
@@ -20,27 +21,19 @@ def _attributes(audit: Audit, row: Result) -> tuple[str, str]:
 
 
 def _chart(audit: Audit, row: Result) -> list[Block]:
-    cells, quantity, (first, second) = (
-        audit.detail(CELLS, row.attribute),
-        quantity_of_form(audit.plan, row.form),
-        _attributes(audit, row),
-    )
+    cells = audit.detail(CELLS, row.attribute)
     if cells is None:
         return []
     cells = cells[(cells["form"] == row.form) & (cells["second_attribute"] == row.extra["second_attribute"])]
-    categories, series = list(dict.fromkeys(cells["second_group"])), []
-    for style, group in enumerate(audit.grouping(str(row.attribute)).groups):
-        if not (own := cells[cells["group"] == group]).empty:
-            own = own.set_index("second_group").reindex(categories)
-            value, low, high = (figures_of(own[part]) for part in ("value", "low", "high"))
-            series.append(Series(group, value, low, high, style=style))
+    quantity, categories = quantity_of_form(audit.plan, row.form), list(dict.fromkeys(cells["second_group"]))
+    first, second = _attributes(audit, row)
     chart = Dots(
         title=f"How {quantity.noun} depends on {first} and {second} together",
         caption="Lines are 95% intervals. Small combinations are not drawn.",
         sample=people(cells["n"].sum()),
         categories=categories,
         category_label=second,
-        series=series,
+        series=series_by_group(audit.grouping(str(row.attribute)), cells, "second_group", categories),
         x=Axis(quantity.noun.removeprefix("the ").capitalize(), quantity.unit),
         absent="too few",
     )
@@ -48,7 +41,8 @@ def _chart(audit: Audit, row: Result) -> list[Block]:
 
 
 def _sentence(audit: Audit, row: Result) -> Paragraph:
-    quantity, (first, second) = quantity_of_form(audit.plan, row.form), _attributes(audit, row)
+    quantity = quantity_of_form(audit.plan, row.form)
+    first, second = _attributes(audit, row)
     own, other = (format_value(row.number(key), quantity.unit) for key in ("level", "other_level"))
     return Paragraph(
         f"The gap by {first} depends on {second}. Where {row.group}, {quantity.noun} is {own}, against {other} for "
@@ -57,16 +51,11 @@ def _sentence(audit: Audit, row: Result) -> Paragraph:
 
 
 def _table(audit: Audit, rows: Sequence[Result]) -> Grid:
-    lines: list[list[Cell]] = [
-        [
-            str(row.group),
-            quantity_of_form(audit.plan, row.form).noun,
-            Estimate(row.value, row.low, row.high, people(row.n or 0), quantity_of_form(audit.plan, row.form).gap_unit),
-            format_p(row.p),
-            format_p(row.number("interaction_p")),
-        ]
-        for row in rows
-    ]
+    lines: list[list[Cell]] = []
+    for row in rows:
+        quantity = quantity_of_form(audit.plan, row.form)
+        gap = estimate(row, people(row.n or 0), quantity.gap_unit)
+        lines.append([str(row.group), quantity.noun, gap, format_p(row.p), format_p(row.number("interaction_p"))])
     labels = ("Combination", "Gap in", "Against everyone else", "p-value", "Same gap in every group? (p)")
     caption = "A last column under 0.05 means that one attribute's gap depends on the other."
     return Grid("The combination that stands out in each pair", [*map(Column, labels)], lines, caption)

@@ -13,9 +13,9 @@ from fairdash.metrics.gaps.local_law_144 import CLASS_FORM
 from fairdash.metrics.withholding import is_withheld
 from fairdash.plan.local_law_144 import LocalLaw144
 from fairdash.plan.wording import words
-from fairdash.views.blocks import Block, Cell, Column, Estimate, Grid, Heading, Notice, Paragraph
-from fairdash.views.group_figures import number
+from fairdash.views.blocks import Block, Cell, Column, Grid, Heading, Notice, Paragraph
 from fairdash.views.section import Section
+from fairdash.views.tables import cell
 
 _KEY = "local_law_144"
 _CROSSED = "race/ethnicity and sex"
@@ -50,10 +50,10 @@ def _statements(law: LocalLaw144) -> list[Block]:
 
 
 def _line(row: Result) -> list[Cell]:
-    count, rate = number(row, "count"), number(row, "rate")
+    count, rate = row.number("count"), row.number("rate")
     if rate is None and count is not None and row.n:
         rate = count / row.n  # A result of format 1 holds no rate.
-    ratio: Cell = Estimate(row.value, row.low, row.high, note=(row.note or "") if row.value is None else "")
+    ratio = cell(row)
     if row.extra.get("excluded"):
         ratio = "excluded"
     elif row.n == 0:
@@ -64,7 +64,7 @@ def _line(row: Result) -> list[Cell]:
 
 def _closing_lines(rows: Sequence[Result], law: LocalLaw144, median: float | None) -> list[list[Cell]]:
     """What the rules ask for besides the categories. As lines of the table, it goes wherever the table does."""
-    unknown = next((figure for row in rows if (figure := number(row, "unknown")) is not None), WITHHELD)
+    unknown = next((figure for row in rows if (figure := row.number("unknown")) is not None), WITHHELD)
     lines: list[list[Cell]] = [["Assessed, category unknown", unknown, "", "", ""]]
     if median is not None:
         lines.append([f"Median score of everyone assessed: {median:.15g}", "", "", "", ""])
@@ -81,7 +81,7 @@ def _grid(audit: Audit, rows: Sequence[Result], category: str, within: str) -> G
     columns = [Column(category.capitalize()), Column("Applicants", "people"), Column(hit, "people")]
     columns += [Column(rate, "share"), Column("Impact ratio", "fine ratio")]
     scoring = audit.select("scoring_rate", scope=rows[0].scope) if form == "scoring" else []
-    median = next((figure for row in (*rows, *scoring) if (figure := number(row, "median")) is not None), None)
+    median = next((figure for row in (*rows, *scoring) if (figure := row.number("median")) is not None), None)
     scope = audit.scope_of(rows[0])
     lines = [*map(_line, rows), *_closing_lines(rows, law, median)]
     caption = "" if scope.is_whole_file else f"This covers {scope.words}."

@@ -13,25 +13,21 @@ from fairdash.metrics import registry
 from fairdash.metrics.base import Result
 from fairdash.metrics.gaps.parity import FORM_TITLES, RATES_OF, Measure
 from fairdash.views.blocks import Aside, Block, Bullets, Cell, Column, Estimate, Grid, Paragraph
-from fairdash.views.gaps.rate_words import hardts_measure, hardts_words, rate_title
+from fairdash.views.charting import group_chart, series_of
+from fairdash.views.gaps.rate_words import hardts_measure, hardts_words, rate_label, rate_title
 from fairdash.views.group_figures import (
     Rows,
     beyond_chance,
-    by_attribute,
-    cell,
-    gap_words,
-    group_chart,
+    estimate_words,
+    extra_number,
     groups_compared,
+    listed_groups,
     noting_unknown,
-    number,
-    p_cell,
-    peopled,
-    rate_cell,
     rows_by_group,
-    series_of,
     with_reference,
 )
-from fairdash.views.section import Section
+from fairdash.views.section import Section, by_attribute
+from fairdash.views.tables import cell, extra_cell, grid_of_columns, or_blank, rate_cell
 
 _ERROR_RATES = ("false_positive_rate", "false_negative_rate", "true_positive_rate", "precision")
 _FORMS_EXPLAINED = (
@@ -41,13 +37,9 @@ _FORMS_EXPLAINED = (
 P_EXPLAINED = "The adjusted p-value (Holm's) allows for the number of groups."
 
 
-def _title(audit: Audit, rate: str) -> str:
-    return rate_title(audit.plan, rate) or registry.metric(rate).title
-
-
 def what_it_compares(audit: Audit, measure: Measure) -> str:
     """The rates behind a parity measure, in the audit's own words."""
-    compared = join_words(f"the {mid_sentence(_title(audit, rate))}" for rate in RATES_OF[measure])
+    compared = join_words(f"the {mid_sentence(rate_title(audit.plan, rate))}" for rate in RATES_OF[measure])
     hardt = f" {hardts_words(audit.plan)}" if measure in ("equal_opportunity", hardts_measure(audit.plan)) else ""
     return f"Compares {compared}.{hardt}"
 
@@ -82,8 +74,8 @@ def _lead(audit: Audit, name: str, measure: Measure) -> list[Block]:
     rates = RATES_OF[measure]
     ends = [audit.find(rates[0], None, name, str(widest.extra.get(end))) for end in ("highest", "lowest")]
     between = join_words(f"“{end.group}” ({format_value(end.value, 'share')})" for end in ends if end)
-    subject = f"the {mid_sentence(_title(audit, rates[0]))}," if len(rates) == 1 else "either rate,"
-    gap = f"In {subject} the widest gap is {gap_words(widest)}"
+    subject = f"the {mid_sentence(rate_title(audit.plan, rates[0]))}," if len(rates) == 1 else "either rate,"
+    gap = f"In {subject} the widest gap is {estimate_words(widest)}"
     is_picked = len(audit.grouping(name).groups) > 2
     picked = "That interval allows for picking the widest pair." if is_picked else ""
     sentences = [f"{gap}, between {between}." if between else f"{gap}.", picked, beyond_chance(widest), widest.note]
@@ -91,14 +83,14 @@ def _lead(audit: Audit, name: str, measure: Measure) -> list[Block]:
 
 
 def _rate_chart(audit: Audit, grouping: Grouping, rate: str, rows: Rows) -> Block:
-    title = _title(audit, rate)
-    axis = Axis(title.partition(", among")[0], "share", low=0)
+    title = rate_title(audit.plan, rate)
+    axis = Axis(rate_label(audit.plan, rate), "share", low=0)
     return group_chart(audit, grouping, rows, f"{title}, by {audit.words.column(grouping.name)}", axis)
 
 
 def _ratio_cell(audit: Audit, rate: str, row: Result | None, reference: Result | None) -> Cell:
     """Near 100% a ratio is close to 1 whatever happens, so the rarer side's is given too."""
-    other_side = number(row, "other_side")
+    other_side = extra_number(row, "other_side")
     if other_side is None or reference is None or reference.value is None or reference.value <= 0.5:
         return cell(row)
     side = "the other outcome" if rate == "precision" else audit.words.negative
@@ -107,7 +99,7 @@ def _ratio_cell(audit: Audit, rate: str, row: Result | None, reference: Result |
 
 def _against_reference(audit: Audit, grouping: Grouping, rate: str, rows: Rows) -> Grid:
     differences, ratios = (rows_by_group(audit, key, grouping.name, rate) for key in ("rate_difference", "rate_ratio"))
-    groups, reference = peopled(grouping, rows), rows.get(grouping.reference)
+    groups, reference = listed_groups(grouping, rows), rows.get(grouping.reference)
     columns: dict[Column, list[Cell]] = {
         Column("Group"): [with_reference(grouping, group) for group in groups],
         Column("Share", "share"): [rate_cell(rows[group]) for group in groups],
@@ -117,15 +109,13 @@ def _against_reference(audit: Audit, grouping: Grouping, rate: str, rows: Rows) 
     if differences:
         compared = [differences.get(group) for group in groups]
         columns[Column("Difference", "points")] = [cell(row) for row in compared]
-        columns[Column("p-value", "p")] = [p_cell(row.p if row else None) for row in compared]
-        columns[Column("Adjusted p", "p")] = [p_cell(number(row, "p_holm")) for row in compared]
+        columns[Column("p-value", "p")] = [or_blank(row.p if row else None) for row in compared]
+        columns[Column("Adjusted p", "p")] = [extra_cell(row, "p_holm") for row in compared]
     weighted = " Shares are weighted." if audit.plan.weight else ""
-    return Grid(
-        f"{_title(audit, rate)}: each group of {audit.words.column(grouping.name)} against “{grouping.reference}”",
-        list(columns),
-        list(zip(*columns.values(), strict=True)),
-        f"Brackets hold the 95% interval.{weighted} {P_EXPLAINED if differences else ''}",
-    )
+    name = audit.words.column(grouping.name)
+    title = f"{rate_title(audit.plan, rate)}: each group of {name} against “{grouping.reference}”"
+    caption = f"Brackets hold the 95% interval.{weighted} {P_EXPLAINED if differences else ''}"
+    return grid_of_columns(title, columns, caption)
 
 
 def _can_binarise(grouping: Grouping, gaps: dict[str | None, Result]) -> bool:
@@ -159,7 +149,7 @@ def _forms_chart(audit: Audit, grouping: Grouping, measure: Measure, gaps: dict[
         caption="One gap in five forms, with 95% intervals. A dot to the right of its tick is more than chance.",
         sample=people(max(row.n or 0 for row in gaps.values())),
         categories=list(FORM_TITLES.values()),
-        series=[replace(series_of(title, rows, NEUTRAL), chance=[number(row, "chance") for row in rows])],
+        series=[replace(series_of(title, rows, NEUTRAL), chance=[extra_number(row, "chance") for row in rows])],
         x=Axis("Gap", "points", low=0),
     )
 
@@ -170,7 +160,9 @@ def tests_of_gaps(audit: Audit, name: str, measure: Measure) -> list[Block]:
         [
             FORM_TITLES[str(row.form)],
             cell(row, groups_compared(audit, row)),
-            *(p_cell(x) for x in (number(row, "chance"), row.p, number(row, "p_holm"))),
+            extra_cell(row, "chance"),
+            or_blank(row.p),
+            extra_cell(row, "p_holm"),
         ]
         for row in audit.select(measure, attribute=name)
     ]
@@ -196,11 +188,11 @@ def _error_rates(audit: Audit, grouping: Grouping) -> list[Block]:
             with_reference(grouping, group),
             *(_with_ratio(rows.get(group), ratios[rate].get(group)) for rate, rows in by_rate.items()),
         ]
-        for group in peopled(grouping, next(iter(by_rate.values())))
+        for group in listed_groups(grouping, next(iter(by_rate.values())))
     ]
     names = join_words(registry.metric(rate).title.lower() for rate in by_rate)
     caption = f"These are the {names}. Each ratio is to the reference group. {hardts_words(audit.plan)}"
-    columns = [Column("Group"), *(Column(_title(audit, rate), "share") for rate in by_rate)]
+    columns = [Column("Group"), *(Column(rate_title(audit.plan, rate), "share") for rate in by_rate)]
     return [Grid(f"Right and wrong decisions, by {audit.words.column(grouping.name)}", columns, table, caption)]
 
 
@@ -234,7 +226,7 @@ def _every_measure(audit: Audit, grouping: Grouping) -> list[Block]:
 def _gap_cell(audit: Audit, row: Result) -> Cell:
     if row.value is None:
         return None
-    chance = number(row, "chance")
+    chance = row.number("chance")
     notes = [groups_compared(audit, row), "" if chance is None else f"chance level {format_digits(chance, 'points')}"]
     return cell(row, "; ".join(filter(None, notes)))
 

@@ -4,30 +4,33 @@ from fairdash.plan import Plan
 from fairdash.plan.wording import words
 
 
-def rate_title(plan: Plan, rate: str) -> str | None:
-    """None for the key of anything but a rate.
+def rate_title(plan: Plan, rate: str) -> str:
+    """By the key of the measure that holds each group's rate.
 
     >>> plan = Plan(protected=["sex"], positive_is="adverse", outcome={"column": "fraud", "positive": ["yes"]})
     >>> rate_title(plan, "false_positive_rate")
     'Share flagged, among those whose “fraud” is not “yes”'
     """
+    among = _who_and_among(plan, rate)[1]
+    return rate_label(plan, rate) + ("" if among is None else f", among those {among}")
+
+
+def rate_label(plan: Plan, rate: str) -> str:
+    """Without whom it is among, for an axis."""
+    return f"Share {_who_and_among(plan, rate)[0]}"
+
+
+def _who_and_among(plan: Plan, rate: str) -> tuple[str, str | None]:
     said = words(plan)
-    match rate:
-        case "positive_rate":
-            return f"Share {said.positive}"
-        case "favourable_rate":
-            return f"Share {said.favourable}"
-        case "scoring_rate":
-            return "Share scoring better than the median"
-        case "true_positive_rate":
-            return f"Share {said.positive}, among those {said.with_outcome}"
-        case "false_positive_rate":
-            return f"Share {said.positive}, among those {said.without_outcome}"
-        case "false_negative_rate":
-            return f"Share {said.negative}, among those {said.with_outcome}"
-        case "precision":
-            return f"Share {said.with_outcome}, among those {said.positive}"
-    return None
+    return {
+        "positive_rate": (said.positive, None),
+        "favourable_rate": (said.favourable, None),
+        "scoring_rate": ("scoring better than the median", None),
+        "true_positive_rate": (said.positive, said.with_outcome),
+        "false_positive_rate": (said.positive, said.without_outcome),
+        "false_negative_rate": (said.negative, said.with_outcome),
+        "precision": (said.with_outcome, said.positive),
+    }[rate]
 
 
 def hardts_measure(plan: Plan) -> str:

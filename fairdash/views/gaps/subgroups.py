@@ -7,21 +7,21 @@ from collections.abc import Sequence
 from fairdash.audit import Audit
 from fairdash.comparisons import comparison_of
 from fairdash.data.roles.attributes import CROSS
-from fairdash.formatting import SIGNIFICANCE_LEVEL, format_value, people, plural
+from fairdash.formatting import format_value, people, plural
 from fairdash.metrics.base import Result
 from fairdash.views.blocks import Block, Cell, Column, Estimate, Grid, Paragraph
 from fairdash.views.gaps.interactions import interaction_blocks
-from fairdash.views.group_figures import cell, number, p_cell
+from fairdash.views.group_figures import is_significant
 from fairdash.views.section import Section
+from fairdash.views.tables import cell, extra_cell
 
 
 def _held_up(row: Result) -> bool:
-    adjusted = number(row, "p_holm")
-    return adjusted is not None and adjusted <= SIGNIFICANCE_LEVEL and row.value is not None and row.value > 0
+    return is_significant(row.number("p_holm")) and row.value is not None and row.value > 0
 
 
 def _reading(row: Result) -> str:
-    whole = number(row, "whole_group_gap")
+    whole = row.number("whole_group_gap")
     if not _held_up(row):
         return "Not confirmed"
     if not whole or row.value is None or row.low is None:
@@ -36,18 +36,18 @@ def _line(audit: Audit, row: Result) -> list[Cell]:
     found = comparison_of(audit, row)
     inside, others = (found.first.level, found.second.level) if found else (None, None)
     return [
-        f"{row.group} ({people(number(row, 'people') or 0)})",
+        f"{row.group} ({people(row.number('people') or 0)})",
         Estimate(inside, note=f"of {row.n or 0:,}"),
-        Estimate(others, note=f"of {number(row, 'others_n') or 0:,}"),
+        Estimate(others, note=f"of {row.number('others_n') or 0:,}"),
         cell(row),
-        p_cell(number(row, "p_holm")),
+        extra_cell(row, "p_holm"),
         _reading(row),
     ]
 
 
 def _each_once(rows: Sequence[Result]) -> list[Result]:
     """Searches that begin from different attributes can end at the same people, described in another order."""
-    by_people = {(row.value, row.n, number(row, "people"), number(row, "others_n")): row for row in reversed(rows)}
+    by_people = {(row.value, row.n, row.number("people"), row.number("others_n")): row for row in reversed(rows)}
     return sorted(by_people.values(), key=lambda row: -(row.low or 0))
 
 

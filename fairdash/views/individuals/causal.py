@@ -6,11 +6,13 @@ from collections.abc import Sequence
 
 from fairdash.audit import Audit
 from fairdash.charts.spec import Axis, Bars, Series
-from fairdash.formatting import SIGNIFICANCE_LEVEL, format_estimate, format_value, p_words, plural
+from fairdash.formatting import format_estimate, format_value, p_words, plural
 from fairdash.metrics.base import Result
-from fairdash.views.blocks import Aside, Block, Column, Grid, Notice, Paragraph
-from fairdash.views.individuals.risk import DR, estimate
+from fairdash.views.blocks import Aside, Block, Cell, Column, Grid, Notice, Paragraph
+from fairdash.views.group_figures import is_significant
+from fairdash.views.individuals.risk import DR
 from fairdash.views.section import Section
+from fairdash.views.tables import estimate
 
 _WHAT_MOVES = {
     DR: "The attribute alone (discriminative risk)",
@@ -39,11 +41,11 @@ def _knock_on(audit: Audit, name: str) -> list[Block]:
                 f"If {name} changed, and the features that it influences with it, {share} of decisions would change."
             )
         )
-    rows = [
-        [what, *(estimate(audit.find(metric, form, name)) for form in ("all_groups", "score_shift"))]
-        for metric, what in _WHAT_MOVES.items()
-        if audit.select(metric, attribute=name)
-    ]
+    rows: list[list[Cell]] = []
+    for metric, what in _WHAT_MOVES.items():
+        if audit.select(metric, attribute=name):
+            found = (audit.find(metric, form, name) for form in ("all_groups", "score_shift"))
+            rows.append([what, *(estimate(row) if row else None for row in found)])
     blocks += [
         Notice(f"{defined[0].note} That is the auditor's assumption, which the data cannot test.", "warning"),
         Grid(
@@ -75,14 +77,14 @@ def _explanation_blocks(audit: Audit, names: Sequence[str]) -> list[Block]:
 
 
 def _explanations(audit: Audit, result: Result) -> list[Block]:
-    name, chance = str(result.attribute), result.extra.get("chance")
+    name, chance = str(result.attribute), result.number("chance")
     shares = audit.detail("explanations", name)
-    if result.value is None or result.p is None or shares is None or not isinstance(chance, int | float):
+    if result.value is None or result.p is None or shares is None or chance is None:
         return [Paragraph(f"{name}: {result.note}", quiet=True)]
     reference = audit.grouping(name).reference
     reading = (
         "more than chance would give. Imperfect matches can cause that too, so see which inputs differ"
-        if result.p <= SIGNIFICANCE_LEVEL
+        if is_significant(result.p)
         else "no more than chance would give. With so few pairs, only a marked difference would show"
     )
     shares = shares.loc[(shares["reference"] - shares["others"]).abs().nlargest(_MOST_INPUTS_DRAWN).index]

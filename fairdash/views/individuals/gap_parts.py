@@ -15,6 +15,7 @@ from fairdash.metrics.individuals.gap_parts import ATTRIBUTE, KEY, REMAINDER
 from fairdash.plan.groups import people_in
 from fairdash.plan.quantities import score_quantity
 from fairdash.views.blocks import Aside, Block, Column, Grid, Notice, Paragraph
+from fairdash.views.group_figures import is_small
 from fairdash.views.section import Section
 
 _MOST_BARS = 10
@@ -33,7 +34,8 @@ def _rows(audit: Audit, name: str) -> dict[str, list[Result]]:
     for row in audit.select(KEY, attribute=name):
         by_group.setdefault(str(row.group), []).append(row)
     sign = 1 if audit.plan.high_score_is_favourable else -1
-    return dict(sorted(by_group.items(), key=lambda item: (bool(item[1][0].extra.get("small")), sign * _gap(item[1]))))
+    order = sorted(by_group, key=lambda group: (is_small(by_group[group][0]), sign * _gap(by_group[group])))
+    return {group: by_group[group] for group in order}
 
 
 def groups_split(audit: Audit, name: str) -> list[str]:
@@ -101,10 +103,8 @@ def group_blocks(audit: Audit, name: str, group: str) -> list[Block]:
     gap, quantity = _gap(rows), score_quantity(audit.plan)
     parts = [*(step.part for step in steps), gap - sum(step.part for step in steps)]
     whose, sample = f"{audit.words.column(name)} “{group}”", f"{heads(audit.plan, rows[0].n or 0)} in “{group}”"
-    categories, styles = (
-        [*(step.label for step in steps), "Remainder", "The whole gap"],
-        [*[style] * len(steps), NEUTRAL, NEUTRAL],
-    )
+    categories = [*(step.label for step in steps), "Remainder", "The whole gap"]
+    styles = [*[style] * len(steps), NEUTRAL, NEUTRAL]
     by_stand_in = " By a stand-in, and not by the audited system." if "stand_in_r2" in rows[0].extra else ""
     waterfall = Bars(
         title=f"Parts of the gap: {whose}",

@@ -7,25 +7,19 @@ from dataclasses import replace
 
 from fairdash.audit import Audit
 from fairdash.charts.spec import Axis, Dots, Mark, Series
-from fairdash.formatting import (
-    SIGNIFICANCE_LEVEL,
-    format_estimate,
-    format_value,
-    join_words,
-    mid_sentence,
-    people,
-    plural,
-)
+from fairdash.formatting import format_estimate, format_value, join_words, mid_sentence, people, plural
 from fairdash.metrics import registry
 from fairdash.metrics.base import Result
 from fairdash.metrics.context import Context
 from fairdash.metrics.individuals.look_alikes import Pair, Person, closest_pairs_decided_differently
 from fairdash.views.blocks import Aside, Block, Cell, Column, Grid, Notice, Paragraph
-from fairdash.views.group_figures import MOST_CHARTED, cell, is_small, series_of
+from fairdash.views.charting import MOST_CHARTED, series_of
+from fairdash.views.group_figures import is_significant, is_small
 from fairdash.views.section import TOGETHER, Section
+from fairdash.views.tables import cell
 
 _DISTANCES = ("mean_outcome", "mean_decision", "max_outcome", "max_decision")
-CLEARS_NOTHING = "HFM can raise an alarm but never clear a system: it cannot see proxies, or bias in the outcomes."
+_CLEARS_NOTHING = "HFM can raise an alarm but never clear a system: it cannot see proxies, or bias in the outcomes."
 
 
 def _build(audit: Audit, names: Sequence[str]) -> list[Block]:
@@ -50,15 +44,14 @@ def overview_blocks(audit: Audit, names: Sequence[str]) -> list[Block]:
         published.insert(0, Notice(warning, "warning"))
     if not readings:
         return published
-    charts = [chart for name in names for chart in excess_chart(audit, name)]
+    charts = [chart for name in names for chart in _excess_chart(audit, name)]
     folded = Aside("HFM as its authors define it", published, essential=True)
-    return [*readings, Paragraph(CLEARS_NOTHING, quiet=True), *charts, folded]
+    return [*readings, Paragraph(_CLEARS_NOTHING, quiet=True), *charts, folded]
 
 
 def is_beyond_chance(row: Result) -> bool:
     """Allowing for each of the attribute's groups having been tested."""
-    adjusted = row.number("p_holm")
-    return adjusted is not None and adjusted <= SIGNIFICANCE_LEVEL
+    return is_significant(row.number("p_holm"))
 
 
 def leading_excess(audit: Audit, name: str) -> Result | None:
@@ -73,7 +66,7 @@ def leading_excess(audit: Audit, name: str) -> Result | None:
 def excess_reading(audit: Audit, name: str) -> str:
     """What an attribute's excess shows, and what it cannot."""
     row, finding = leading_excess(audit, name), _excess_finding(audit, name)
-    return finding if row is None or is_beyond_chance(row) else f"{finding} {CLEARS_NOTHING}"
+    return finding if row is None or is_beyond_chance(row) else f"{finding} {_CLEARS_NOTHING}"
 
 
 def _excess_finding(audit: Audit, name: str) -> str:
@@ -92,11 +85,11 @@ def _excess_finding(audit: Audit, name: str) -> str:
             f"Decisions appear to depend on {plain}, or on something tied to it, beyond the listed features: "
             f"{figures}. {caution}"
         ).strip()
-    several = ", which among several groups could be luck" if row.p is not None and row.p <= SIGNIFICANCE_LEVEL else ""
+    several = ", which among several groups could be luck" if is_significant(row.p) else ""
     return f"By {plain}, HFM is inconclusive: {figures}{several}."
 
 
-def excess_chart(audit: Audit, name: str) -> list[Block]:
+def _excess_chart(audit: Audit, name: str) -> list[Block]:
     grouping, plain = audit.grouping(name), audit.words.column(name)
     every = audit.select("hfm_excess", attribute=name)
     if not (rows := [row for row in every if row.value is not None]):

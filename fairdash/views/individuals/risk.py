@@ -14,8 +14,10 @@ from fairdash.formatting import format_estimate, format_value, people, plural
 from fairdash.metrics.base import Result, plain
 from fairdash.metrics.context import Context
 from fairdash.metrics.individuals.risk import flipped_people
-from fairdash.views.blocks import Aside, Block, Bullets, Cell, Column, Estimate, Grid, Notice, Paragraph
+from fairdash.views.blocks import Aside, Block, Bullets, Cell, Column, Grid, Notice, Paragraph
+from fairdash.views.charting import keep_largest, values_and_ends
 from fairdash.views.section import TOGETHER, Section
+from fairdash.views.tables import estimate
 
 DR, STAND_IN = "discriminative_risk", "stand_in_risk"
 
@@ -29,10 +31,6 @@ _FLIPPED_COLUMNS = (
     Column("Score after", "number"),
 )
 _SHARE_CHANGED = Axis("Decisions that change", "share", low=0)
-
-
-def estimate(result: Result | None) -> Cell:
-    return None if result is None else Estimate(result.value, result.low, result.high)
 
 
 def _label(result: Result) -> str:
@@ -104,6 +102,10 @@ def _table(audit: Audit, results: Sequence[Result]) -> Grid:
     return Grid("Discriminative risk and accuracy", columns, rows, caption)
 
 
+def _unweighted_note(audit: Audit) -> str:
+    return " People are counted without their weights." if audit.plan.weight else ""
+
+
 def _moves(audit: Audit, metric: str, name: str) -> list[Block]:
     moves = audit.detail(f"{metric}_moves", name)
     if moves is None or not (moves := moves.dropna(subset=["n", "changed"]).query("n > 0"))["changed"].any():
@@ -123,7 +125,7 @@ def _moves(audit: Audit, metric: str, name: str) -> list[Block]:
         ],
         listed[["group", "to", "n", "share", *directed]].to_numpy(object).tolist(),
         "Each row takes everyone in one group and changes that one attribute."
-        + (" People are counted without their weights." if audit.plan.weight else "")
+        + _unweighted_note(audit)
         + ("" if listed is moves else f" The {len(listed)} of {len(moves):,} moves that change most are listed."),
     )
     largest = moves.loc[moves["changed"].idxmax()]
@@ -138,12 +140,12 @@ def _moves(audit: Audit, metric: str, name: str) -> list[Block]:
 
 def _heat_map(audit: Audit, name: str, moves: pd.DataFrame, whose: str) -> HeatMap:
     sizes = moves.groupby("group", sort=False)["n"].first()
-    drawn = sizes[sizes.index.isin(sizes.nlargest(_MOST_GROUPS_DRAWN).index)]
+    drawn = keep_largest(sizes, _MOST_GROUPS_DRAWN)
     shares = moves.pivot(index="group", columns="to", values="share").reindex(index=drawn.index, columns=drawn.index)
     return HeatMap(
         title=f"{whose} that change when {name} does",
         caption="Each cell is the share of the row's group whose decision changes when they are given the column's."
-        + (" People are counted without their weights." if audit.plan.weight else "")
+        + _unweighted_note(audit)
         + ("" if len(drawn) == len(sizes) else f" The {len(drawn)} largest of {len(sizes)} groups are shown."),
         sample=people(drawn.sum()),
         rows=list(drawn.index),
@@ -165,14 +167,13 @@ def _risk_blocks(audit: Audit, names: Sequence[str]) -> list[Block]:
         return []
     blocks: list[Block] = [Bullets([_sentence(audit, result) for result in results])]
     if any(result.value for result in results):
-        values, low, high = ([getattr(result, part) for result in results] for part in ("value", "low", "high"))
         blocks.append(
             Dots(
                 title="Decisions that change when only the attribute does",
                 caption="Each dot is the discriminative risk, with its 95% interval. At 0, no decision changes.",
                 sample=_sample(results),
                 categories=[_label(result) for result in results],
-                series=[Series("Discriminative risk", values, low, high)],
+                series=[Series("Discriminative risk", *values_and_ends(results))],
                 x=_SHARE_CHANGED,
             )
         )

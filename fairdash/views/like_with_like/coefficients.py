@@ -4,10 +4,13 @@ from __future__ import annotations
 
 from typing import Any
 
+import pandas as pd
+
 from fairdash.audit import Audit
 from fairdash.data.summary import Grouping
 from fairdash.formatting import WITHHELD
 from fairdash.views.blocks import Block, Cell, Column, Grid
+from fairdash.views.tables import or_blank
 
 Line = dict[str, Any]
 
@@ -17,7 +20,8 @@ def lines_of(audit: Audit, table: str, attribute: str, form: str | None) -> list
     frame = audit.detail(table, attribute)
     if frame is None or frame.empty:
         return []
-    return [line for line in frame.astype(object).where(frame.notna(), None).to_dict("records") if line["form"] == form]
+    lines = (line for line in frame.to_dict("records") if line["form"] == form)
+    return [{key: None if pd.isna(value) else value for key, value in line.items()} for line in lines]
 
 
 def _name(audit: Audit, grouping: Grouping, line: Line) -> str:
@@ -52,5 +56,5 @@ def coefficient_table(audit: Audit, grouping: Grouping, form: str) -> list[Block
     if sum(line["terms"] or 0 for line in lines_of(audit, "control_uses", grouping.name, form)) > len(lines):
         caption += " A control's smallest categories are not listed, nor any of one that has thousands."
     columns = [Column("Term"), *(Column(label, "number") for label in ("Coefficient", "Robust s.e.", "Classical s.e."))]
-    rows = [[_name(audit, grouping, line), *_figures(line), "" if line["n"] is None else line["n"]] for line in lines]
+    rows = [[_name(audit, grouping, line), *_figures(line), or_blank(line["n"])] for line in lines]
     return [Grid("Coefficients", [*columns, Column("People", "people")], rows, caption)]

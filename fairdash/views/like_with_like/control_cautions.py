@@ -13,7 +13,6 @@ from fairdash.findings.sentences import statement
 from fairdash.formatting import format_value, mid_sentence, name_some, people
 from fairdash.metrics.base import Result
 from fairdash.metrics.like_with_like.regressions import ESTIMATED, PENALISED
-from fairdash.views.group_figures import number
 from fairdash.views.like_with_like.coefficients import lines_of
 
 
@@ -50,7 +49,7 @@ def _of_groups(audit: Audit, rows: Sequence[Result]) -> Iterator[str]:
             yield f"Poor overlap. {overlap}. For them, the regression extrapolates."
         if row.extra.get("reading_changes"):
             yield f"The form of the model matters. {after_controls(audit, row)}"
-    if unchecked := [f"“{row.group}”" for row in rows if number(row, "curved") is None]:
+    if unchecked := [f"“{row.group}”" for row in rows if row.number("curved") is None]:
         yield f"The form of the model is untested. The data cannot bear curved controls for {name_some(unchecked)}."
     if penalised := [f"“{row.group}”" for row in rows if row.extra.get("penalised")]:
         yield f"A penalised fit. For {name_some(penalised)}: {mid_sentence(PENALISED)}"
@@ -63,7 +62,7 @@ def _of_groups(audit: Audit, rows: Sequence[Result]) -> Iterator[str]:
 
 
 def _omitted_factor(audit: Audit, row: Result) -> str:
-    needed, strongest = number(row, "robustness"), number(row, "strongest_strength")
+    needed, strongest = row.number("robustness"), row.number("strongest_strength")
     against = ""
     if strongest is not None:
         control = _named(audit, [str(row.extra["strongest_control"])])

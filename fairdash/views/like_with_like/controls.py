@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 from itertools import accumulate
 
 from fairdash.audit import Audit
@@ -14,21 +15,13 @@ from fairdash.data.summary import Grouping
 from fairdash.formatting import Unit, people
 from fairdash.metrics.base import Result
 from fairdash.plan import Plan
-from fairdash.views.blocks import Aside, Block, Bullets, Cell, Column, Estimate, Grid, Paragraph
-from fairdash.views.gaps.amounts import counted_cell, further_cell, in_unit, table_unit, without_empty_columns
-from fairdash.views.group_figures import (
-    by_attribute,
-    cell,
-    is_small,
-    noting_unknown,
-    number,
-    p_cell,
-    peopled,
-    rows_by_group,
-)
+from fairdash.views.blocks import Aside, Block, Bullets, Cell, Column, Grid, Paragraph
+from fairdash.views.gaps.amounts import in_unit, table_unit
+from fairdash.views.group_figures import is_small, listed_groups, noting_unknown, rows_by_group
 from fairdash.views.like_with_like.coefficients import coefficient_table, lines_of
 from fairdash.views.like_with_like.control_cautions import after_controls, cautions
-from fairdash.views.section import Section
+from fairdash.views.section import Section, by_attribute
+from fairdash.views.tables import cell, counted_cell, extra_cell, extra_estimate, or_blank, without_empty_columns
 
 _MOST_STEPS = 12
 _MOST_WATERFALLS = 6
@@ -45,7 +38,7 @@ def _unit(plan: Plan, form: str) -> Unit:
 def _raw_cell(audit: Audit, row: Result) -> Cell:
     metric, form = ("rate_difference", "positive_rate") if row.form == "decision" else ("score_difference", None)
     raw = audit.find(metric, form, row.attribute, row.group)
-    return cell(raw) if raw else further_cell(row, "raw")
+    return cell(raw) if raw else extra_cell(row, "raw")
 
 
 def _table(audit: Audit, grouping: Grouping, form: str, rows: Sequence[Result]) -> Grid:
@@ -67,7 +60,7 @@ def _table(audit: Audit, grouping: Grouping, form: str, rows: Sequence[Result]) 
             counted_cell(row),
             "" if row.value is None else cell(beside.get(str(row.group))),
             people_affected(row),
-            p_cell(row.p),
+            or_blank(row.p),
         ]
         for row in rows
     ]
@@ -80,14 +73,13 @@ def _table(audit: Audit, grouping: Grouping, form: str, rows: Sequence[Result]) 
         if is_decision
         else in_unit(plan)
     )
-    title = (
-        f"Gap in {quantity_of_form(plan, form).noun} before and after controls, by {audit.words.column(grouping.name)}"
-    )
+    noun, name = quantity_of_form(plan, form).noun, audit.words.column(grouping.name)
+    title = f"Gap in {noun} before and after controls, by {name}"
     return without_empty_columns(Grid(title, [*columns, Column("p-value", "p")], table, caption))
 
 
 def _waterfall(audit: Audit, grouping: Grouping, row: Result) -> list[Block]:
-    raw, quantity = number(row, "raw"), quantity_of_form(audit.plan, row.form)
+    raw, quantity = row.number("raw"), quantity_of_form(audit.plan, row.form)
     accounts = [
         line for line in lines_of(audit, "control_accounts", grouping.name, row.form) if line["group"] == row.group
     ]
@@ -98,13 +90,14 @@ def _waterfall(audit: Audit, grouping: Grouping, row: Result) -> list[Block]:
         (audit.words.column(line["control"]) + (" *" if line["predicts_group"] else ""), -line["accounts_for"])
         for line in accounts
     ]
-    if len(rest := steps[_MOST_STEPS - 1 :]) > 1:
-        steps[_MOST_STEPS - 1 :] = [(f"{len(rest)} other controls", sum(change for _, change in rest))]
+    named = len(steps) if len(steps) <= _MOST_STEPS else _MOST_STEPS - 1
+    if rest := steps[named:]:
+        steps[named:] = [(f"{len(rest)} other controls", sum(change for _, change in rest))]
     names, changes = zip(*steps, strict=True)
     starts = list(accumulate(changes[:-1], initial=raw))
     blank, style = [None] * (len(steps) + 1), grouping.groups.index(str(row.group))
     caption = "Each grey bar is what one control accounts for, whatever their order, with sampling error of its own."
-    if any(name.endswith(" *") for name in names):
+    if any(line["predicts_group"] for line in accounts[:named]):
         caption += f" A starred control predicts {audit.words.column(grouping.name)}, and may itself carry the bias."
     chart = Bars(
         title=f"What the controls account for: “{row.group}” against “{grouping.reference}”",
@@ -125,8 +118,8 @@ def _checks(audit: Audit, form: str, rows: Sequence[Result]) -> Grid:
     table: list[list[Cell]] = [
         [
             str(row.group),
-            Estimate(number(row, "curved"), number(row, "curved_low"), number(row, "curved_high")),
-            *(further_cell(row, key) for key in ("over_everyone", "unmatched", "robustness", "strongest_strength")),
+            extra_estimate(row, "curved"),
+            *(extra_cell(row, key) for key in ("over_everyone", "unmatched", "robustness", "strongest_strength")),
         ]
         for row in rows
     ]
@@ -144,7 +137,7 @@ def _checks(audit: Audit, form: str, rows: Sequence[Result]) -> Grid:
 
 def _form_blocks(audit: Audit, grouping: Grouping, form: str) -> list[Block]:
     by_group = rows_by_group(audit, "adjusted_difference", grouping.name, form)
-    if not (rows := [by_group[group] for group in peopled(grouping, by_group)]):
+    if not (rows := [by_group[group] for group in listed_groups(grouping, by_group)]):
         return []
     blocks: list[Block] = [_table(audit, grouping, form, rows)]
     if not (usable := [row for row in rows if row.p is not None and comparison_of(audit, row)]):
@@ -173,16 +166,11 @@ def control_blocks(audit: Audit, name: str) -> list[Block]:
     return noting_unknown([*decisions, *table_alone], grouping)
 
 
-def _build(audit: Audit, names: Sequence[str]) -> list[Block]:
-    blocks = by_attribute(audit, names, control_blocks)
-    return [*blocks, Paragraph(CAVEAT, quiet=True)] if blocks else []
-
-
 CONTROLS = Section(
     key="controls",
     title="After controls",
     page="like_with_like",
     metrics=("adjusted_difference", "adjusted_odds_ratio", "adjusted_percent_difference"),
-    build=_build,
+    build=partial(by_attribute, build=control_blocks, caveat=CAVEAT),
 )
 SECTIONS = (CONTROLS,)

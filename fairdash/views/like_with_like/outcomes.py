@@ -3,20 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 
 from fairdash.audit import Audit
 from fairdash.charts.spec import Axis, Curve, Lines
 from fairdash.comparisons import comparison_of
 from fairdash.data.roles.amounts import outcome_roles
 from fairdash.data.summary import Grouping
+from fairdash.findings.like_with_like.outcomes import chosen_words
 from fairdash.formatting import capitalised, people
-from fairdash.metrics.like_with_like.outcomes import SHARE_WITHOUT_A_DECISION
 from fairdash.plan import LabelRole
 from fairdash.plan.quantities import outcome_quantity
-from fairdash.views.blocks import Aside, Block, Cell, Column, Grid, Paragraph
-from fairdash.views.gaps.amounts import counted_cell, figures_of, further_cell
-from fairdash.views.group_figures import by_attribute, noting_unknown, peopled, rows_by_group, with_reference
-from fairdash.views.section import Section
+from fairdash.views.blocks import Aside, Block, Cell, Column, Grid
+from fairdash.views.charting import figures_of, groups_drawn_note
+from fairdash.views.group_figures import listed_groups, noting_unknown, rows_by_group, with_reference
+from fairdash.views.section import Section, by_attribute
+from fairdash.views.tables import counted_cell, extra_cell
 
 CAVEAT = (
     "An outcome can itself be biased, as cost is where a group gets less care for the same need, and one group can "
@@ -29,7 +31,7 @@ def _gaps(audit: Audit, grouping: Grouping, roles: Sequence[LabelRole]) -> list[
     gaps = [rows_by_group(audit, "outcome_at_equal_score", grouping.name, role.column) for role in roles]
     if not any(gaps):
         return []
-    groups = dict.fromkeys(group for rows in gaps for group in peopled(grouping, rows))
+    groups = dict.fromkeys(group for rows in gaps for group in listed_groups(grouping, rows))
     table: list[list[Cell]] = [[group, *(counted_cell(rows.get(group)) for rows in gaps)] for group in groups]
     columns = [Column("Group")]
     caption = f"Each group's outcome less that of “{grouping.reference}” at the same score, with 95% intervals."
@@ -56,12 +58,10 @@ def _curves(audit: Audit, grouping: Grouping, role: LabelRole) -> list[Block]:
     if len(curves) < 2:
         return []
     label = capitalised(outcome_quantity(plan, role).noun.removeprefix("the "))
-    in_all = sum(size > 0 for size in grouping.sizes)
-    some = f" {len(curves)} of {in_all:,} groups are drawn, the largest." if len(curves) < in_all else ""
     chart = Lines(
         title=f"{label} along the score, by {audit.words.column(grouping.name)}",
         caption="If the score meant the same for every group, the lines would lie together. Shading is the 95% "
-        f"interval.{some}",
+        f"interval.{groups_drawn_note(grouping, len(curves))}",
         sample=people(points["n"].sum()),
         curves=curves,
         x=Axis("Share of people with a lower score", "share", low=0, high=1),
@@ -71,7 +71,7 @@ def _curves(audit: Audit, grouping: Grouping, role: LabelRole) -> list[Block]:
 
 
 def _selected(audit: Audit, grouping: Grouping, roles: Sequence[LabelRole]) -> list[Block]:
-    plan, said = audit.plan, audit.words
+    said = audit.words
     by_outcome = {
         role.column: rows_by_group(audit, "selected_by_outcome", grouping.name, role.column) for role in roles
     }
@@ -80,7 +80,7 @@ def _selected(audit: Audit, grouping: Grouping, roles: Sequence[LabelRole]) -> l
         return []
     # An outcome that some people lack ranks only the others, and so has a starting point of its own.
     baselines = {
-        column: [further_cell(row, "make_up_as_it_is") for row in rows.values()] for column, rows in ranked.items()
+        column: [extra_cell(row, "make_up_as_it_is") for row in rows.values()] for column, rows in ranked.items()
     }
     is_shared = len({tuple(baseline) for baseline in baselines.values()}) == 1
     shown: list[tuple[str, str, str]] = []
@@ -90,14 +90,11 @@ def _selected(audit: Audit, grouping: Grouping, roles: Sequence[LabelRole]) -> l
             shown.append((f"As it is{among}", column, "make_up_as_it_is"))
         shown.append((f"Ranked by {said.column(column)}", column, "make_up"))
     table: list[list[Cell]] = [
-        [with_reference(grouping, group), *(further_cell(ranked[column].get(group), key) for _, column, key in shown)]
-        for group in peopled(grouping, next(iter(ranked.values())))
+        [with_reference(grouping, group), *(extra_cell(ranked[column].get(group), key) for _, column, key in shown)]
+        for group in listed_groups(grouping, next(iter(ranked.values())))
     ]
     columns = [Column("Group"), *(Column(label, "share") for label, _, _ in shown)]
-    chosen = f"those {said.positive}"
-    if plan.score and plan.score.cutoff is None and not plan.decision:
-        chosen = f"the {SHARE_WITHOUT_A_DECISION:.0%} with the most {plan.positive_is} scores"
-    caption = f"Each group's share of {chosen}, and of as many people taken by what really happened."
+    caption = f"Each group's share of {chosen_words(audit.plan)}, and of as many people taken by what really happened."
     return [
         Grid(f"Who would be {said.positive} by each outcome, by {said.column(grouping.name)}", columns, table, caption)
     ]
@@ -117,16 +114,11 @@ def outcome_blocks(audit: Audit, name: str) -> list[Block]:
     return noting_unknown([*shown, *tables, *more], grouping)
 
 
-def _build(audit: Audit, names: Sequence[str]) -> list[Block]:
-    blocks = by_attribute(audit, names, outcome_blocks)
-    return [*blocks, Paragraph(CAVEAT, quiet=True)] if blocks else []
-
-
 OUTCOMES = Section(
     key="outcomes",
     title="Outcome at equal score",
     page="like_with_like",
     metrics=("outcome_at_equal_score", "selected_by_outcome"),
-    build=_build,
+    build=partial(by_attribute, build=outcome_blocks, caveat=CAVEAT),
 )
 SECTIONS = (OUTCOMES,)

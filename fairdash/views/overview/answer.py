@@ -6,7 +6,7 @@ from fairdash.audit import Audit
 from fairdash.findings import Finding
 from fairdash.views.blocks import Claim
 
-MOST_FINDINGS_SHOWN = 5
+_MOST_FINDINGS_SHOWN = 5
 CAVEAT = (
     "A gap is called clear only when luck is an unlikely cause, allowing for every comparison made here. "
     "A gap is evidence: it does not show why it arose, or whether it is lawful."
@@ -32,7 +32,7 @@ def is_found(finding: Finding) -> bool:
 
 def leading(ranked: Sequence[Finding]) -> list[Finding]:
     """The few findings that answer the question: what was found or, if nothing was, what was not."""
-    return ([finding for finding in ranked if is_found(finding)] or list(ranked))[:MOST_FINDINGS_SHOWN]
+    return ([finding for finding in ranked if is_found(finding)] or list(ranked))[:_MOST_FINDINGS_SHOWN]
 
 
 def claim_of(finding: Finding) -> Claim:

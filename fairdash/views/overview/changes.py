@@ -15,7 +15,10 @@ from fairdash.metrics.registry import METRICS
 from fairdash.metrics.sizes import LARGE_GAP
 from fairdash.plan.messages import setting_in_words
 from fairdash.views.blocks import Aside, Block, Bullets, Column, Estimate, Grid, Heading, Notice, Paragraph
+from fairdash.views.charting import values_and_ends
+from fairdash.views.group_figures import is_small
 from fairdash.views.section import unit_of
+from fairdash.views.tables import cell
 
 _WIDEST_GAP = "max_pairwise"
 _RATE = "favourable_rate"
@@ -132,9 +135,8 @@ def change_blocks(first: Audit, second: Audit, attributes: Sequence[str] | None 
         if gaps:
             titles = [", ".join(filter(None, [change.title, change.first.group])) for change in gaps]
             blocks.append(_grid(f"Main measures for {name} in both audits", "Measure", titles, gaps))
-    blocks += [
-        Aside("How the set-ups differ", [grid], essential=True) for grid in [_set_up_grid(first, second)] if grid.rows
-    ]
+    if (settings := _set_up_grid(first, second)).rows:
+        blocks.append(Aside("How the set-ups differ", [settings], essential=True))
     return [*blocks, Paragraph(_METHOD, quiet=True)]
 
 
@@ -222,9 +224,7 @@ def _cautions(first: Audit, second: Audit, names: list[str]) -> list[str]:
 def _rates_chart(name: str, rates: list[Change], sample: str, source: str) -> Dots:
     largest = sorted(rates, key=lambda change: -(change.second.n or 0))[:_MOST_GROUPS_DRAWN]
     drawn = [change for change in rates if change in largest]
-    differences = [change.difference for change in drawn]
-    small = [bool(change.first.extra.get("small") or change.second.extra.get("small")) for change in drawn]
-    values, lows, highs = ([getattr(one, part) for one in differences] for part in ("value", "low", "high"))
+    small = [is_small(change.first) or is_small(change.second) for change in drawn]
     return Dots(
         title=f"Change in the share with a favourable decision, by {name}",
         caption="A dot right of the dashed line is a group that fared better in the second audit. Where its 95% "
@@ -232,7 +232,7 @@ def _rates_chart(name: str, rates: list[Change], sample: str, source: str) -> Do
         + (f" The {len(drawn)} largest of {len(rates)} groups are drawn." if len(drawn) < len(rates) else ""),
         categories=[change.first.group or "" for change in drawn],
         category_label=name,
-        series=[Series("Change", values, lows, highs, small=small)],
+        series=[Series("Change", *values_and_ends([change.difference for change in drawn]), small=small)],
         x=Axis("Second audit minus first", "points"),
         marks=[Mark("No change", x=0)],
         sample=sample,
@@ -241,17 +241,12 @@ def _rates_chart(name: str, rates: list[Change], sample: str, source: str) -> Do
 
 
 def _grid(title: str, heading: str, labels: list[str], rows: list[Change]) -> Grid:
-    def cell(result: Result, unit: Unit) -> Estimate:
-        return Estimate(
-            result.value, result.low, result.high, (result.note or "") if result.value is None else "", unit
-        )
-
     figures = [Column(label, "number") for label in ("First audit", "Second audit", "Change")]
     return Grid(
         title,
         [Column(heading), *figures, Column("Reading")],
         [
-            [label, cell(row.first, row.unit), cell(row.second, row.unit), row.difference, row.reading]
+            [label, cell(row.first, unit=row.unit), cell(row.second, unit=row.unit), row.difference, row.reading]
             for label, row in zip(labels, rows, strict=True)
         ],
         "Brackets hold 95% intervals.",

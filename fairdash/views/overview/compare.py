@@ -25,7 +25,8 @@ from fairdash.views.group_figures import unknown_words
 from fairdash.views.individuals.hfm import excess_reading, is_beyond_chance
 from fairdash.views.overview.comparisons import picture
 from fairdash.views.overview.headlines import EXCESS, HEADLINES, HeadlineRow, figure_of, qualifications
-from fairdash.views.section import TOGETHER, Section, needs_recorded_groups, unit_of, why_absent
+from fairdash.views.section import TOGETHER, Section, each_reason_once, needs_recorded_groups, unit_of, why_absent
+from fairdash.views.tables import continued_tables, estimate
 
 _ATTRIBUTES_PER_TABLE = 5
 _NEEDS_RECORDED = "needs recorded groups"
@@ -36,6 +37,14 @@ def columns_of(audit: Audit, attributes: Sequence[str]) -> list[str | None]:
     """The attributes, then None for all of them together where any measure has such a figure."""
     has_joint = len(audit.plan.protected) > 1 and any(figure_of(audit, headline, None) for headline in HEADLINES)
     return [*attributes, *([None] if has_joint else [])]
+
+
+def _column_title(audit: Audit, attribute: str | None) -> str:
+    return audit.words.column(attribute) if attribute else TOGETHER
+
+
+def _computed_rows(audit: Audit) -> list[HeadlineRow]:
+    return [headline for headline in HEADLINES if headline.metric in audit.computed]
 
 
 def rows_of(audit: Audit) -> list[HeadlineRow]:
@@ -81,7 +90,7 @@ def matrix(audit: Audit, columns: Sequence[str | None]) -> Matrix:
         title="Protected attributes side by side",
         caption=join_sentences(*caption),
         rows=[headline.title for headline in rows],
-        columns=[plain(name) if name else TOGETHER for name in columns],
+        columns=[_column_title(audit, name) for name in columns],
         cells=[[_gauge(audit, headline, name) for name in columns] for headline in rows],
     )
 
@@ -114,69 +123,62 @@ def _cell(audit: Audit, headline: HeadlineRow, attribute: str | None) -> Cell:
     if result.value is None:
         return Estimate(None, note=result.note or "")
     notes = "; ".join(qualifications(audit, headline, result))
-    return Estimate(result.value, result.low, result.high, notes, unit_of(audit, headline.metric, headline.form))
+    return estimate(result, notes, unit_of(audit, headline.metric, headline.form))
 
 
 def _table(audit: Audit, columns: Sequence[str | None], title: str) -> Grid:
     rows: list[list[Cell]] = [
         [headline.title, *(_cell(audit, headline, attribute) for attribute in columns)]
-        for headline in HEADLINES
-        if headline.metric in audit.computed
+        for headline in _computed_rows(audit)
     ]
     unknown = [audit.grouping(name).unknown if name else 0 for name in columns]
     if any(unknown):
-        counts = [people(count) if name else "–" for name, count in zip(columns, unknown, strict=True)]
+        counts = [people(count) if name else _NONE for name, count in zip(columns, unknown, strict=True)]
         rows.append(["Left out, as their group is unknown", *counts])
     caption = [
         "Brackets hold the 95% interval, unless the cell names another range.",
         "The chance level is the gap that luck alone exceeds one time in twenty.",
-        "A dash marks a measure that does not apply." if any("–" in row for row in rows) else "",
+        "A dash marks a measure that does not apply." if any(_NONE in row for row in rows) else "",
         _design_caution(audit),
     ]
-    plain = audit.words.column
-    headings = [Column(plain(name) if name else TOGETHER, "number") for name in columns]
+    headings = [Column(_column_title(audit, name), "number") for name in columns]
     return Grid(title, [Column("Measure"), *headings], rows, join_sentences(*caption))
 
 
 def _design_caution(audit: Audit) -> str:
-    titles: dict[str, list[str]] = {}
-    for headline in HEADLINES:
-        if headline.metric in audit.computed and (
-            caution := registry.metric(headline.metric).design_caution(audit.plan)
-        ):
-            titles.setdefault(caution, []).append(f"“{headline.title}”")
-    return " ".join(f"{join_words(names)}: {caution}" for caution, names in titles.items())
+    cautions = [
+        (f"“{row.title}”", registry.metric(row.metric).design_caution(audit.plan)) for row in _computed_rows(audit)
+    ]
+    return " ".join(each_reason_once(cautions))
+
+
+def _tables(audit: Audit, columns: Sequence[str | None]) -> list[Grid]:
+    parts = continued_tables("Side by side", columns, _ATTRIBUTES_PER_TABLE)
+    return [_table(audit, shown, title) for title, shown in parts]
 
 
 def figures(audit: Audit, attributes: Sequence[str]) -> list[Block]:
-    if not any(headline.metric in audit.computed for headline in HEADLINES):
+    if not _computed_rows(audit):
         return absent_rows(audit, "No table, since this audit has none of its {}")
-    columns = columns_of(audit, attributes)
-    tables = [
-        _table(audit, columns[start : start + _ATTRIBUTES_PER_TABLE], "Side by side" + (", continued" if start else ""))
-        for start in range(0, len(columns), _ATTRIBUTES_PER_TABLE)
-    ]
-    return [*tables, *absent_rows(audit, "Not in the table: {}")]
+    return [*_tables(audit, columns_of(audit, attributes)), *absent_rows(audit, "Not in the table: {}")]
 
 
 def absent_rows(audit: Audit, heading: str) -> list[Block]:
     """The measures that are missing from the table, and what to add."""
-    titles: dict[str, list[str]] = {}
-    for headline in HEADLINES:
-        if headline not in rows_of(audit) and (reason := why_absent(audit, headline.metric)):
-            titles.setdefault(reason, []).append(headline.title)
-    sentences = [f"{join_words(names)}: {reason}" for reason, names in titles.items()]
-    missing = plural(sum(map(len, titles.values())), "measure")
-    return [Aside(heading.format(missing), [Paragraph(text, quiet=True) for text in sentences])] if sentences else []
+    shown = rows_of(audit)
+    reasons = [(headline.title, why_absent(audit, headline.metric)) for headline in HEADLINES if headline not in shown]
+    paragraphs = [Paragraph(sentence, quiet=True) for sentence in each_reason_once(reasons)]
+    return [Aside(heading.format(plural(len(reasons), "measure")), paragraphs)] if reasons else []
 
 
 def _build(audit: Audit, attributes: Sequence[str]) -> list[Block]:
-    meanings = [f"{headline.title}. {headline.meaning}" for headline in HEADLINES if headline.metric in audit.computed]
-    explained = [Aside("What each row means", [Bullets(meanings, headed=True)])] if meanings else []
-    # A report lists what was not computed once, with its methods.
-    tables = [block for block in figures(audit, attributes) if isinstance(block, Grid)]
-    drawn = [matrix(audit, columns_of(audit, attributes))] if tables else []
-    return [*drawn, *tables, *explained]
+    """Without what was not computed, which a report lists once, with its methods."""
+    if not (rows := _computed_rows(audit)):
+        return []
+    columns = columns_of(audit, attributes)
+    drawn = [matrix(audit, columns)] if columns else []
+    meanings = Bullets([f"{headline.title}. {headline.meaning}" for headline in rows], headed=True)
+    return [*drawn, *_tables(audit, columns), Aside("What each row means", [meanings])]
 
 
 def _pictures(audit: Audit, name: str, setting: float | None) -> list[Block]:

@@ -18,8 +18,9 @@ from fairdash.formatting import capitalised, join_words
 from fairdash.metrics import registry
 from fairdash.plan.breakdown import STAGE
 from fairdash.views.blocks import Block
+from fairdash.views.charting import largest_groups, series_of
 from fairdash.views.contents import SECTIONS
-from fairdash.views.group_figures import largest_groups, noting_unknown, series_of, with_reference
+from fairdash.views.group_figures import is_small, noting_unknown, with_reference
 from fairdash.views.section import sourced
 
 _MOST_DRAWN = 12
@@ -99,7 +100,7 @@ def _levels(audit: Audit, comparison: Comparison) -> Dots:
     drawn = {*largest_groups(grouping, _MOST_DRAWN - 1), *comparison.groups}
     groups = [group for group in grouping.groups if group in drawn and group in rows]
     caption = _INTERVALS
-    if any(rows[group].extra.get("small") for group in groups):
+    if any(is_small(rows[group]) for group in groups):
         caption += f" Hollow dots rest on fewer than {heads(audit.plan, audit.plan.min_group_size)}."
     if len(groups) < len(rows):
         caption += f" {len(groups)} of {len(rows):,} groups are drawn: the largest, and those in the finding."

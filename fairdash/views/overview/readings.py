@@ -13,8 +13,10 @@ from fairdash.plan import Limit
 from fairdash.plan.groups import people_in
 from fairdash.views.blocks import Aside, Block, Cell, Claim, Column, Estimate, Grid, Paragraph
 from fairdash.views.section import Section, unit_of, why_absent
+from fairdash.views.tables import cell
 
 _ORDER: tuple[Reading, ...] = ("beyond", "inconclusive", "within")
+_MOST_IN_ONE_TABLE = 12
 _COLUMNS = (Column("Measure"), Column("Of"), Column("Figure", "number"), Column("Limit"), Column("Reading"))
 
 
@@ -22,7 +24,7 @@ def scope_words(scope: ScopeNames | None) -> str:
     return ", ".join(f"{kind}: {name}" for kind, name in (scope or {}).items())
 
 
-def describe_limit(limit: Limit, unit: Unit | None = None) -> str:
+def _bounds_words(limit: Limit, unit: Unit | None = None) -> str:
     unit = unit or registry.metric(limit.metric).unit_of(limit.form)
     bounds = (("at least", limit.min), ("at most", limit.max))
     return " and ".join(f"{side} {format_value(bound, unit)}" for side, bound in bounds if bound is not None)
@@ -32,7 +34,7 @@ def name_limit(limit: Limit) -> str:
     """The whole limit in words, even one whose measure is misspelt, so that it can be found and removed."""
     if limit.metric not in [metric.key for metric in registry.METRICS]:
         return f"Unknown measure “{limit.metric}”"
-    return f"{_measure(limit)}, for {_whom(limit) or 'every attribute'}: {describe_limit(limit)}"
+    return f"{_measure(limit)}, for {_whom(limit) or 'every attribute'}: {_bounds_words(limit)}"
 
 
 def _measure(named: Limit | Result) -> str:
@@ -51,12 +53,11 @@ def _row(audit: Audit, assessment: Assessment) -> list[Cell]:
     unit = unit_of(audit, limit.metric, named.form)
     if result is None:
         waiting = "Its interval is not computed yet." if limit.metric in audit.unfinished else "It has no such figure."
-        figure = Estimate(None, note=why_absent(audit, limit.metric) or waiting)
+        figure: Cell = Estimate(None, note=why_absent(audit, limit.metric) or waiting)
     else:
-        reason = result.note if result.value is None else None
-        figure = Estimate(result.value, result.low, result.high, reason or "", unit)
+        figure = cell(result, unit=unit)
     reading = f"{assessment.reading}: {assessment.why}" if assessment.why else assessment.reading
-    return [_measure(named), _whom(named) or "all attributes", figure, describe_limit(limit, unit), reading]
+    return [_measure(named), _whom(named) or "all attributes", figure, _bounds_words(limit, unit), reading]
 
 
 def _assessed(audit: Audit, attributes: Sequence[str]) -> list[Assessment]:
@@ -65,7 +66,11 @@ def _assessed(audit: Audit, attributes: Sequence[str]) -> list[Assessment]:
 
 
 def tally_of_limits(audit: Audit, attributes: Sequence[str]) -> str:
-    tally = Counter(assessment.reading for assessment in _assessed(audit, attributes))
+    return _tally(audit, _assessed(audit, attributes))
+
+
+def _tally(audit: Audit, assessed: Sequence[Assessment]) -> str:
+    tally = Counter(assessment.reading for assessment in assessed)
     readings = ", ".join(f"{tally[reading]:,} {reading}" for reading in _ORDER)
     unseen = " What is withheld may be beyond them." if audit.withheld else ""
     return f"The auditor's limits cover {plural(tally.total(), 'figure')}: {readings}.{unseen}"
@@ -99,7 +104,7 @@ def _breach(audit: Audit, limit: Limit, row: Result) -> Claim:
     return Claim(
         "Beyond the auditor's limit",
         f"The {mid_sentence(metric.title)} {whom}{where} is {format_value(row.value, unit)}, where the limit is "
-        f"{describe_limit(limit, unit)}.",
+        f"{_bounds_words(limit, unit)}.",
         f"{form}{format_estimate(row.value, row.low, row.high, unit)}."
         + (" Its whole 95% interval is beyond the limit." if row.low != row.high else ""),
     )
@@ -113,8 +118,8 @@ def _build(audit: Audit, attributes: Sequence[str]) -> list[Block]:
         "whose measure has no intervals is read as it stands. One that is undefined, has lost its interval, rests on "
         "too few people or is no more than chance gives is inconclusive."
     )
-    blocks: list[Block] = [Paragraph(tally_of_limits(audit, attributes))]
-    split = len(assessed) if len(assessed) <= 12 else sum(one.reading != "within" for one in assessed)
+    blocks: list[Block] = [Paragraph(_tally(audit, assessed))]
+    split = len(assessed) if len(assessed) <= _MOST_IN_ONE_TABLE else sum(one.reading != "within" for one in assessed)
     if split:
         blocks.append(Grid("Figures against the limits", _COLUMNS, [_row(audit, a) for a in assessed[:split]], caption))
     if rest := [_row(audit, assessment) for assessment in assessed[split:]]:

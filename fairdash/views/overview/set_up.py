@@ -8,10 +8,9 @@ from fairdash.data.dataset import LeftOut
 from fairdash.data.summary import Grouping, InputSummary
 from fairdash.formatting import people, plural
 from fairdash.views.blocks import Aside, Block, Bullets, Cell, Column, Estimate, Grid, Notice, Paragraph
-from fairdash.views.group_figures import number
 from fairdash.views.section import Section
 
-MOST_GROUPS_LISTED = 30
+_MOST_GROUPS_LISTED = 30
 
 
 def headline(summary: InputSummary) -> Paragraph:
@@ -40,7 +39,7 @@ def unmatched(audit: Audit, attributes: Sequence[str] | None = None) -> list[Lef
     """People whom a like-with-like comparison passes over, as their stratum has nobody of the reference group."""
     alone: Counter[str] = Counter()
     for row in audit.select("stratified_difference"):
-        decided = number(row, "decided")
+        decided = row.number("decided")
         if row.attribute and row.n is not None and decided and (attributes is None or row.attribute in attributes):
             alone[row.attribute] += int(decided) - row.n
     plain = audit.words.column
@@ -62,18 +61,16 @@ def left_out_sentences(audit: Audit, attributes: Sequence[str]) -> list[str]:
     ]
 
 
-def group_sizes(
-    groupings: Sequence[Grouping], min_group_size: int, withheld: Mapping[str, Sequence[str]] | None = None
-) -> Grid:
+def _group_sizes(groupings: Sequence[Grouping], min_group_size: int, withheld: Mapping[str, Sequence[str]]) -> Grid:
     rows: list[list[Cell]] = []
     for grouping in groupings:
         everyone = sum(grouping.sizes) + grouping.unknown
-        hidden = (withheld or {}).get(grouping.name, ())
+        hidden = withheld.get(grouping.name, ())
         listed = [pair for pair in zip(grouping.groups, grouping.sizes, strict=True) if pair[0] not in hidden]
         shown = [
             (group, size, "reference" if group == grouping.reference else _size_note(size, min_group_size))
             for index, (group, size) in enumerate(listed)
-            if index < MOST_GROUPS_LISTED or group == grouping.reference
+            if index < _MOST_GROUPS_LISTED or group == grouping.reference
         ]
         if rest := len(listed) - len(shown):
             shown.append(
@@ -98,10 +95,6 @@ def _size_note(size: int, min_group_size: int) -> str:
     return "empty" if size == 0 else "small" if size < min_group_size else ""
 
 
-def reading_notes(summary: InputSummary) -> list[Block]:
-    return [Aside("How the file was read", [Bullets(summary.notes)])] if summary.notes else []
-
-
 def describe(
     summary: InputSummary,
     min_group_size: int,
@@ -111,14 +104,9 @@ def describe(
 ) -> list[Block]:
     chosen = [g for g in summary.groupings if not g.parts and (attributes is None or g.name in attributes)]
     system = [Paragraph(f"The audited system was reached through: {summary.system}.")] if summary.system else []
-    return [
-        headline(summary),
-        *system,
-        *warnings(summary),
-        *left_out(summary, further),
-        group_sizes(chosen, min_group_size, withheld),
-        *reading_notes(summary),
-    ]
+    notes = [Aside("How the file was read", [Bullets(summary.notes)])] if summary.notes else []
+    sizes = _group_sizes(chosen, min_group_size, withheld or {})
+    return [headline(summary), *system, *warnings(summary), *left_out(summary, further), sizes, *notes]
 
 
 def _build(audit: Audit, attributes: Sequence[str]) -> list[Block]:

@@ -6,11 +6,13 @@ from fairdash.audit import Audit
 from fairdash.formatting import plural
 from fairdash.metrics import registry
 from fairdash.metrics.base import Metric, Result
-from fairdash.views.blocks import Block, Bullets, Cell, Claims, Column, Estimate, Grid, Heading, Paragraph
+from fairdash.views.blocks import Block, Bullets, Cell, Claims, Column, Grid, Heading, Paragraph
+from fairdash.views.group_figures import is_small
 from fairdash.views.overview import compare, set_up
 from fairdash.views.overview.answer import CAVEAT, claim_of, ranked_findings, why_no_findings
 from fairdash.views.overview.readings import LIMITS
 from fairdash.views.section import Section, absences, unit_of
+from fairdash.views.tables import cell
 
 SUMMARY_METRICS = (*(headline.metric for headline in compare.HEADLINES), "hidden_subgroup")
 """The measures that the findings and the side-by-side table may have to wait for."""
@@ -27,19 +29,18 @@ FINDINGS = Section(key="findings", title="Findings", page="compare", metrics=(),
 
 
 def _figure_cells(audit: Audit, metric: Metric, result: Result) -> list[Cell]:
-    reason = result.note or "" if result.value is None else ""
     ranged = f"{result.extra['range']} range" if result.extra.get("range") else ""
     return [
         metric.forms.get(result.form or "", result.form or ""),
         ": ".join(filter(None, (result.attribute or "all attributes", result.group))),
-        Estimate(result.value, result.low, result.high, reason or ranged, unit_of(audit, metric.key, result.form)),
+        cell(result, ranged, unit_of(audit, metric.key, result.form)),
     ]
 
 
 def _most_marked(metric: Metric, results: Sequence[Result]) -> Result:
     """The figure furthest from the better end among the measure's first form, passing over small groups."""
     defined = [result for result in results if result.value is not None and result.form == results[0].form]
-    large = [result for result in defined if not result.extra.get("small")]
+    large = [result for result in defined if not is_small(result)]
 
     def distance(result: Result) -> float:
         value = result.value or 0.0
@@ -51,7 +52,7 @@ def _most_marked(metric: Metric, results: Sequence[Result]) -> Result:
 def summary(audit: Audit, *, in_full: bool = False) -> list[Block]:
     """Findings first; then either every figure, or one figure for each measure."""
     names = [grouping.name for grouping in audit.input.groupings]
-    claims = [claim_of(finding) for finding in ranked_findings(audit)]
+    claims = [claim_of(finding) for finding in audit.findings]
     sentences = [f"{claim.label}. {claim.text} {claim.figures}".strip() for claim in claims]
     answer = (
         [Bullets(sentences, numbered=True), Paragraph(CAVEAT)] if sentences else [Paragraph(why_no_findings(audit))]

@@ -11,7 +11,7 @@ from fairdash.formatting import format_value
 from fairdash.metrics.context import Context
 from fairdash.metrics.scores.cutoffs import RatesByCutoff, cutoffs_to_slide, rates_by_cutoff
 from fairdash.metrics.scores.thresholds import ANY_PAIR
-from fairdash.views.group_figures import unknown_words, with_reference
+from fairdash.views.group_figures import count_groups, unknown_words, with_reference
 from fairdash.views.scores.explorer import Explorer, Stop, Track, signed
 from fairdash.views.scores.sweep import audited_cutoff, decided_share, rates_lines, saved_rates, share_words
 
@@ -84,14 +84,14 @@ def _cells(audit: Audit, table: RatesByCutoff, group: int, reference: int, at: i
     rate, base, size = table.rates[group, at], table.rates[reference, at], table.sizes[group]
     counted = f"from {size:,}" if audit.plan.weight else f"{table.selected[group, at]:,.0f} of {size:,}"
     cells = [(format_value(rate, "share"), counted + (", small" if size < audit.plan.min_group_size else ""))]
-    ratio, people = format_value(rate / base if base else None, "ratio"), round((rate - base) * size)
-    cells += [("", "")] * 2 if group == reference else [(ratio, ""), (signed(people), "")]
+    ratio, gap = format_value(rate / base if base else None, "ratio"), round((rate - base) * size)
+    cells += [("", "")] * 2 if group == reference else [(ratio, ""), (signed(gap), "")]
     errors = (table.false_positive_rates, table.false_negative_rates)
     return cells + [(format_value(rates[group, at], "share"), "") for rates in errors if rates is not None]
 
 
 def _caption(audit: Audit, name: str, table: RatesByCutoff) -> str:
-    said, in_all = audit.words, sum(size > 0 for size in audit.grouping(name).sizes)
+    said, in_all = audit.words, count_groups(audit.grouping(name))
     parts = [f"Ratio and gap are against “{audit.grouping(name).reference}”."]
     if table.false_positive_rates is not None:
         parts.append(f"Errors are shares of those {said.without_outcome}, and of those {said.with_outcome}.")

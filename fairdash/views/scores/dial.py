@@ -11,6 +11,7 @@ import pandas as pd
 
 from fairdash.audit import Audit
 from fairdash.charts.spec import NEUTRAL, Axis, Curve, Lines, Mark
+from fairdash.findings.gaps.rates import has_decision
 from fairdash.formatting import format_digits, format_value, people
 from fairdash.metrics import registry
 from fairdash.metrics.scores.dial import (
@@ -22,11 +23,12 @@ from fairdash.metrics.scores.dial import (
     TARGETS,
     position,
 )
+from fairdash.views.charting import groups_drawn_note
 from fairdash.views.group_figures import unknown_words, with_reference
 from fairdash.views.scores.explorer import Explorer, Stop, Track, signed
 from fairdash.views.scores.sweep import by_group
 
-TARGET_TITLES: dict[str, str] = dict(zip(TARGETS, ("The paper's residual", "Matched quantiles"), strict=True))
+_TARGET_TITLES: dict[str, str] = dict(zip(TARGETS, ("The paper's residual", "Matched quantiles"), strict=True))
 SHAPES = ("Density", "Cumulative")
 _MOST_LEGIBLE_DENSITIES = 5
 
@@ -56,13 +58,8 @@ class Dial:
         return self.audit.words.column(self.name)
 
     @property
-    def _has_decisions(self) -> bool:
-        plan = self.audit.plan
-        return bool(plan.decision or (plan.score and plan.score.cutoff is not None))
-
-    @property
     def _selected_word(self) -> str:
-        return self.audit.words.positive if self._has_decisions else "in the better half"
+        return self.audit.words.positive if has_decision(self.audit.plan) else "in the better half"
 
     @cached_property
     def _shares(self) -> dict[str, np.ndarray]:
@@ -94,12 +91,11 @@ class Dial:
             y = Axis("Share at or below", "share", 0, 1)
         else:
             x, y = edges[:-1] / 2 + edges[1:] / 2, Axis("Share of the group", "share", 0, self._tallest)
-        moved = f"After, by {self._plain}: {TARGET_TITLES[target].lower()}, {step}%" if step else ""
-        in_all, drawn = sum(map(bool, grouping.sizes)), len(self.selected)
+        moved = f"After, by {self._plain}: {_TARGET_TITLES[target].lower()}, {step}%" if step else ""
         return Lines(
             title=(moved or f"Before, by {self._plain}") + (", cumulative" if is_cumulative else ""),
             caption=f"In bands of {format_value(edges[1] - edges[0])}; the end bands take in outliers."
-            + (f" {drawn} of {in_all:,} groups are drawn, the largest." if drawn < in_all else ""),
+            + groups_drawn_note(grouping, len(self.selected)),
             sample=people(sum(rows["n"].iloc[0] for rows in self.histograms.values())),
             curves=[
                 Curve(with_reference(grouping, group), x.tolist(), own.tolist(), style=grouping.groups.index(group))
@@ -111,28 +107,37 @@ class Dial:
         )
 
     @cached_property
+    def _has_accuracy(self) -> bool:
+        return bool(self.figures["accuracy"].notna().all())
+
+    @property
+    def _trade_off_title(self) -> str:
+        return f"Gap against {'accuracy' if self._has_accuracy else 'the share taken out'}"
+
+    @cached_property
     def _trade_off(self) -> Lines:
         """Against accuracy or, without outcomes, against the dial itself."""
-        has_accuracy, curves = self.figures["accuracy"].notna().all(), list[Curve]()
-        for target, title in TARGET_TITLES.items():
+        has_accuracy, curves = self._has_accuracy, list[Curve]()
+        for target, title in _TARGET_TITLES.items():
             rows = self.figures.loc[[position(target, step) for step in STEPS]]
             x = rows["accuracy"].tolist() if has_accuracy else [step / 100 for step in STEPS]
             curves.append(Curve(title, x, rows["gap"].tolist(), dashed=bool(curves), points=True, style=NEUTRAL))
         audited = self.figures.loc[AS_AUDITED]
+        mark = Mark("Audited", audited["accuracy"] if has_accuracy else 0, audited["gap"])
         return Lines(
-            title=f"Gap against {'accuracy' if has_accuracy else 'the share taken out'}, by {self._plain}",
+            title=f"{self._trade_off_title}, by {self._plain}",
             caption=f"The widest gap between two groups in the share {self._selected_word}, at each 10% of the dial. "
             "It is measured on the people that the adjustment was fitted to, so it would be wider on others.",
             curves=curves,
             x=Axis("Accuracy" if has_accuracy else "Taken out", "share"),
             y=Axis("Widest gap", "points", low=0),
-            marks=[Mark("Audited", audited["accuracy"] if has_accuracy else 0, audited["gap"])] * self._has_decisions,
+            marks=[mark] if has_decision(self.audit.plan) else [],
         )
 
     def trade_off(self, target: str, step: int) -> Lines:
         chart, at = self._trade_off, STEPS.index(step)
-        curve = chart.curves[list(TARGET_TITLES).index(target)]
-        title = f"{chart.title}: {TARGET_TITLES[target].lower()}"
+        curve = chart.curves[list(_TARGET_TITLES).index(target)]
+        title = f"{chart.title}: {_TARGET_TITLES[target].lower()}"
         return replace(
             chart, title=title, marks=[*chart.marks, Mark(f"{step}%", curve.x[at], curve.y[at])], setting=step
         )
@@ -145,7 +150,7 @@ class Dial:
         if pd.notna(now["accuracy"]):
             ends = " to ".join(format_value(row["accuracy"], "share") for row in (start, now))
             parts.append(f"accuracy from {ends}" if parts else f"Accuracy goes from {ends}")
-        changed = f"{'Decisions' if self._has_decisions else 'Places'} changed: {now['changed']:,.0f}."
+        changed = f"{'Decisions' if has_decision(self.audit.plan) else 'Places'} changed: {now['changed']:,.0f}."
         return f"{', and '.join(parts)}. {changed}" if parts else changed
 
     def _cells(self, group: str, place: str) -> list[tuple[str, str]]:
@@ -164,7 +169,7 @@ class Dial:
                 rows=[self._cells(group, position(target, step)) for group in self.histograms],
                 charts={
                     1: replace(self.distributions(target, step, shape), title=f"After: {step}% taken out"),
-                    2: replace(self.trade_off(target, step), title=self._trade_off.title.rpartition(", by")[0]),
+                    2: replace(self.trade_off(target, step), title=self._trade_off_title),
                 },
             )
             for step in STEPS
@@ -177,13 +182,13 @@ class Dial:
         caution = registry.metric("changed_decisions").design_caution(self.audit.plan) if self.audit.plan.weight else ""
         return Explorer(
             label="Taken out",
-            tracks=[self._track(target, shape) for target in TARGET_TITLES for shape in SHAPES],
+            tracks=[self._track(target, shape) for target in _TARGET_TITLES for shape in SHAPES],
             start=STEPS[-1] if start is None else start,
             groups={with_reference(grouping, group): grouping.groups.index(group) for group in self.histograms},
             columns=["Group", f"Share {word}", "After", f"Change in {self.audit.words.people}"],
             caption=f"As many are {word} in all at every position. People tied for the last places share them. "
             f"{caution} {unknown_words(grouping, self._plain)}".strip(),
-            switches={"Towards": list(TARGET_TITLES.values()), "Drawn as": SHAPES},
+            switches={"Towards": list(_TARGET_TITLES.values()), "Drawn as": SHAPES},
             choices=choices or (0, SHAPES.index(self.clearest_shape)),
         )
 

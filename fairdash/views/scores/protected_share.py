@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import combinations
 
 import pandas as pd
@@ -20,8 +19,9 @@ from fairdash.metrics.scores.protected_share import (
     is_poorly_determined,
 )
 from fairdash.views.blocks import Aside, Block, Bullets, Cell, Column, Estimate, Grid, Heading, Notice, Paragraph
-from fairdash.views.group_figures import cell, number, series_of
+from fairdash.views.charting import series_of
 from fairdash.views.section import TOGETHER, Section
+from fairdash.views.tables import cell, estimate
 
 _STRENGTHS: dict[str, tuple[str, Unit, float, float]] = {
     "auc": ("AUC", "ratio", 0.65, 0.8),
@@ -31,34 +31,36 @@ _STRENGTHS: dict[str, tuple[str, Unit, float, float]] = {
 _MOST_FEATURES_DRAWN = 10
 _MOST_FEATURES_NAMED = 4
 
-Ladder = dict[str | None, Result]
+_ByForm = dict[str | None, Result]
 """One attribute's figures, by form."""
+_Shares = dict[str | None, _ByForm]
+"""By attribute, with None for all of them together."""
 
 
-def _ladders(audit: Audit, names: Sequence[str]) -> dict[str | None, Ladder]:
+def _shares(audit: Audit, names: Sequence[str]) -> _Shares:
     attributes: list[str | None] = [name for name in names if name in audit.plan.protected]
     if len(attributes) == len(audit.plan.protected) > 1:
         attributes.append(None)
-    ladders = {name: {row.form: row for row in audit.select("r2_prot", attribute=name)} for name in attributes}
-    return {name: ladder for name, ladder in ladders.items() if "direct" in ladder}
+    shares = {name: {row.form: row for row in audit.select("r2_prot", attribute=name)} for name in attributes}
+    return {name: by_form for name, by_form in shares.items() if "direct" in by_form}
 
 
-def _value(ladder: Ladder, form: str) -> float | None:
-    return ladder[form].value if form in ladder else None
+def _value(by_form: _ByForm, form: str) -> float | None:
+    return by_form[form].value if form in by_form else None
 
 
 def _proxy_strength(row: Result | None) -> tuple[str, Estimate] | None:
     """A word for how well the features tell the attribute, and the figure behind it."""
     for kind, (name, unit, weak_below, strong_from) in _STRENGTHS.items():
-        if row and (value := number(row, f"proxy_{kind}")) is not None:
+        if row and (value := row.number(f"proxy_{kind}")) is not None:
             word = "weak" if value < weak_below else "moderate" if value < strong_from else "strong"
             word = word if row.extra.get("proxy_found") else "none found"
-            return word, Estimate(value, number(row, "proxy_low"), number(row, "proxy_high"), f"{name}, {word}", unit)
+            return word, Estimate(value, row.number("proxy_low"), row.number("proxy_high"), f"{name}, {word}", unit)
     return None
 
 
-def _sentence(name: str, ladder: Ladder) -> str:
-    direct, full = ladder["direct"], ladder.get("with_proxies")
+def _sentence(name: str, by_form: _ByForm) -> str:
+    direct, full = by_form["direct"], by_form.get("with_proxies")
     if direct.value is None:
         return f"“{name}” has no figure. {direct.note}"
     start = f"“{name}” alone explains {format_value(direct.value, 'share')} of the differences in scores"
@@ -86,12 +88,12 @@ def _why_no_proxy(row: Result) -> str:
     return "No proxy for it was identified; a faint one could be missed, so the share is a lower bound."
 
 
-def _ranking(ladders: dict[str | None, Ladder]) -> list[Block]:
+def _ranking(shares: _Shares) -> list[Block]:
     """Attributes are ordered only where their plausible ranges are apart."""
     ranges = {
         f"“{name}”": (row.low, row.high)
-        for name, ladder in ladders.items()
-        if name and (row := ladder.get("with_proxies")) and has_plausible_range(row)
+        for name, by_form in shares.items()
+        if name and (row := by_form.get("with_proxies")) and has_plausible_range(row)
         if row.low is not None and row.high is not None
     }
     above: dict[str, list[str]] = {}
@@ -108,25 +110,25 @@ def _ranking(ladders: dict[str | None, Ladder]) -> list[Block]:
     return [Paragraph(f"With proxies counted, {orders}.{rest}")]
 
 
-def _has_old_interval(ladders: dict[str | None, Ladder]) -> bool:
-    rows = [ladder["with_proxies"] for ladder in ladders.values() if "with_proxies" in ladder]
+def _has_old_interval(shares: _Shares) -> bool:
+    rows = [by_form["with_proxies"] for by_form in shares.values() if "with_proxies" in by_form]
     return any(row.low is not None and not has_plausible_range(row) for row in rows)
 
 
-def _ends_explained(ladders: dict[str | None, Ladder]) -> str:
-    if _has_old_interval(ladders) or all(_value(ladder, "with_proxies") is None for ladder in ladders.values()):
+def _ends_explained(shares: _Shares) -> str:
+    if _has_old_interval(shares) or all(_value(by_form, "with_proxies") is None for by_form in shares.values()):
         return "approximate 95% intervals"
     return "a plausible range for the share with proxies, which allows for the method, and 95% intervals otherwise"
 
 
-def _cautions(ladders: dict[str | None, Ladder]) -> list[Block]:
+def _cautions(shares: _Shares) -> list[Block]:
     at_ceiling = [
         "all together" if name is None else f"“{name}”"
-        for name, ladder in ladders.items()
-        if _value(ladder, "with_proxies") is not None and ladder["with_proxies"].extra.get("at_ceiling")
+        for name, by_form in shares.items()
+        if _value(by_form, "with_proxies") is not None and by_form["with_proxies"].extra.get("at_ceiling")
     ]
     blocks: list[Block] = []
-    if _has_old_interval(ladders):
+    if _has_old_interval(shares):
         text = (
             "This result was saved by an earlier version, whose interval for the share with proxies is too narrow: it "
             "leaves out how much the figure depends on the method. Audit the data again before you quote it."
@@ -142,48 +144,43 @@ def _cautions(ladders: dict[str | None, Ladder]) -> list[Block]:
     return blocks
 
 
-def _ladder_chart(ladders: dict[str | None, Ladder]) -> Dots:
+def _shares_chart(shares: _Shares) -> Dots:
     series = [
-        series_of(title, [ladder.get(form) for ladder in ladders.values()], style)
+        series_of(title, [by_form.get(form) for by_form in shares.values()], style)
         for style, (form, title) in enumerate(FORMS.items())
-        if any(_value(ladder, form) is not None for ladder in ladders.values())
+        if any(_value(by_form, form) is not None for by_form in shares.values())
     ]
     return Dots(
         title="How much of the score each attribute explains",
         caption=(
             "Direct counts the attribute alone. With proxies adds what the features reveal of it. The ceiling is what "
-            f"the attribute and all the features explain. Lines are {_ends_explained(ladders)}."
+            f"the attribute and all the features explain. Lines are {_ends_explained(shares)}."
         ),
-        sample=people(max(ladder["direct"].n or 0 for ladder in ladders.values())),
-        categories=[name or TOGETHER for name in ladders],
+        sample=people(max(by_form["direct"].n or 0 for by_form in shares.values())),
+        categories=[name or TOGETHER for name in shares],
         series=series,
         x=Axis("Share of the score's variation (R²_prot)", "share", low=0),
     )
 
 
 def _cell(row: Result) -> Cell:
-    figure = cell(row)
-    if isinstance(figure, Estimate) and is_poorly_determined(row):
-        return replace(figure, note="poorly determined")
-    return figure
+    return estimate(row, "poorly determined") if is_poorly_determined(row) else cell(row)
 
 
-def _ladder_grid(audit: Audit, ladders: dict[str | None, Ladder]) -> Grid:
+def _shares_grid(audit: Audit, shares: _Shares) -> Grid:
     forms = list(FORMS) if audit.plan.features else ["direct"]
     columns = [Column("Attribute"), Column("People", "people"), *(Column(FORMS[form], "share") for form in forms)]
     rows: list[list[Cell]] = []
     sampled = []
-    for name, ladder in ladders.items():
-        direct, strength = ladder["direct"], _proxy_strength(ladder.get("with_proxies"))
-        figures = [_cell(ladder[form]) if form in ladder else "not computed yet" for form in forms]
+    for name, by_form in shares.items():
+        direct, strength = by_form["direct"], _proxy_strength(by_form.get("with_proxies"))
+        figures = [_cell(by_form[form]) if form in by_form else "not computed yet" for form in forms]
         if audit.plan.features:
             figures.append(strength[1] if strength else "")
         rows.append([name or TOGETHER, direct.n or "", *figures])
-        if (fitted := number(direct, "fitted")) and fitted < (direct.n or 0):
+        if (fitted := direct.number("fitted")) and fitted < (direct.n or 0):
             sampled.append(fitted)
-    caption = (
-        f"In brackets are {_ends_explained(ladders)}. Different attributes' shares overlap, so they do not add up."
-    )
+    caption = f"In brackets are {_ends_explained(shares)}. Different attributes' shares overlap, so they do not add up."
     if audit.plan.features:
         columns.append(Column("Proxy strength", "ratio"))
         caption += (
@@ -198,16 +195,16 @@ def _ladder_grid(audit: Audit, ladders: dict[str | None, Ladder]) -> Grid:
 
 def overview_blocks(audit: Audit, names: Sequence[str]) -> list[Block]:
     """The attributes side by side."""
-    ladders = _ladders(audit, names)
-    if not ladders:
+    shares = _shares(audit, names)
+    if not shares:
         return []
-    blocks: list[Block] = [Bullets([_sentence(name, ladder) for name, ladder in ladders.items() if name])]
+    blocks: list[Block] = [Bullets([_sentence(name, by_form) for name, by_form in shares.items() if name])]
     if not audit.plan.features:
         blocks.append(Notice("To count proxies as well, add the system's other inputs to the set-up as features."))
-    if all(ladder["direct"].value is None for ladder in ladders.values()):
+    if all(by_form["direct"].value is None for by_form in shares.values()):
         return blocks
-    figures = Aside("Every figure", [_ladder_grid(audit, ladders)], essential=True)
-    return [*blocks, *_ranking(ladders), _ladder_chart(ladders), *_cautions(ladders), figures]
+    figures = Aside("Every figure", [_shares_grid(audit, shares)], essential=True)
+    return [*blocks, *_ranking(shares), _shares_chart(shares), *_cautions(shares), figures]
 
 
 def _feature_grid(name: str, features: pd.DataFrame, numeric: bool) -> Grid:
@@ -258,16 +255,13 @@ def proxy_blocks(audit: Audit, name: str) -> list[Block]:
     chart = Bars(
         title=f"Which features give {name} away",
         caption=caption,
-        sample=people(number(row, "fitted") or 0),
+        sample=people(row.number("fitted") or 0),
         categories=drawn["feature"].where(drawn["relied_on"], drawn["feature"] + " (unclear)").tolist(),
         series=[Series("Weight in the guess", drawn["reliance"].tolist())],
         x=Axis("Weight in the guess", "share", low=0),
     )
-    return [
-        Paragraph(lead),
-        chart,
-        Aside("Every feature", [_feature_grid(name, features, audit.grouping(name).numeric)]),
-    ]
+    table = _feature_grid(name, features, audit.grouping(name).numeric)
+    return [Paragraph(lead), chart, Aside("Every feature", [table])]
 
 
 def without_proxies(audit: Audit, name: str) -> Paragraph:

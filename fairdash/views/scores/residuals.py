@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from fairdash.audit import Audit
 from fairdash.charts.spec import Axis, Curve, Lines
@@ -14,12 +14,13 @@ from fairdash.metrics.scores.forms import FORMS
 from fairdash.metrics.scores.protected_share import is_poorly_determined
 from fairdash.metrics.scores.residuals import BEFORE_AND_AFTER, EARLIER_HISTOGRAMS
 from fairdash.plan.quantities import decision_quantity
-from fairdash.views.blocks import Block, Cell, Column, Estimate, Grid, Notice, Paragraph
-from fairdash.views.group_figures import by_attribute, cell, is_small, rows_by_group
+from fairdash.views.blocks import Block, Cell, Column, Grid, Notice, Paragraph
+from fairdash.views.group_figures import extra_number, is_small, rows_by_group, with_small_noted
 from fairdash.views.scores.dial import SHAPES, Dial
 from fairdash.views.scores.sweep import by_group
 from fairdash.views.scores.thresholds import ranked_gaps
-from fairdash.views.section import Section
+from fairdash.views.section import Section, by_attribute
+from fairdash.views.tables import cell, estimate
 
 WHAT_IF = "This is a what-if, not a remedy: it uses each person's protected attribute, which may itself be unlawful."
 _NEGLIGIBLE = 0.005
@@ -38,12 +39,15 @@ class _Change:
         before, after = self.before.value or 0, self.after.value or 0
         rise = after - before
         if (low := self.after.number("change_low")) is not None:
+            # Only accuracy has an interval of its change, and there a rise is for the better.
             clear, rise = low * (self.after.number("change_high") or 0) > 0, -rise
         elif (chance := (self.after if rise > 0 else self.before).number("chance")) is not None:
             clear = max(before, after) > chance
         else:
             clear = not (self.before.low or 0) <= after <= (self.before.high or 0)
-        return "no clear change" if abs(rise) < _NEGLIGIBLE or not clear else "worse" if rise > 0 else "better"
+        if abs(rise) < _NEGLIGIBLE or not clear:
+            return "no clear change"
+        return "worse" if rise > 0 else "better"
 
     @property
     def words(self) -> str:
@@ -59,19 +63,17 @@ def _change(audit: Audit, metric: str, name: str, group: str | None, label: str,
 
 def _changes(audit: Audit, name: str) -> dict[str, list[_Change]]:
     ranked = ranked_gaps(audit, name)
-    groups = [row.group for row in [row for row in ranked if not is_small(row)] or ranked]
+    large = [row for row in ranked if not is_small(row)]
+    groups = [row.group for row in large or ranked]
     gaps = {"ks": "Widest gap at any cutoff (KS)", "tv": "Widest gap over any bands (TV)"}
-    return {
-        metric: [
-            change for group in groups for change in _change(audit, metric, name, group, f"{label}: {group}", "points")
-        ]
-        for metric, label in gaps.items()
-    } | {
-        "recoverability": _change(
-            audit, "recoverability", name, None, f"Guessing {name} from the score (AUC)", "ratio"
-        ),
-        "accuracy": _change(audit, "residual_accuracy", name, None, "Decisions that match the outcome", "share"),
-    }
+    changes: dict[str, list[_Change]] = {metric: [] for metric in gaps}
+    for metric, label in gaps.items():
+        for group in groups:
+            changes[metric] += _change(audit, metric, name, group, f"{label}: {group}", "points")
+    guessing = f"Guessing {name} from the score (AUC)"
+    changes["recoverability"] = _change(audit, "recoverability", name, None, guessing, "ratio")
+    changes["accuracy"] = _change(audit, "residual_accuracy", name, None, "Decisions that match the outcome", "share")
+    return changes
 
 
 def _lead(audit: Audit, name: str, changes: dict[str, list[_Change]]) -> str:
@@ -100,11 +102,8 @@ def _warning(name: str, changes: dict[str, list[_Change]]) -> list[Block]:
     ]
     sentences += [f"It gets easier to guess “{name}” from the score (AUC {c.words})." for c in worse["recoverability"]]
     sentences += [f"Accuracy falls ({change.words})." for change in worse["accuracy"]]
-    return (
-        [Notice(f"With all of the paper's residual, some things get worse. {' '.join(sentences)}", "warning")]
-        if sentences
-        else []
-    )
+    text = f"With all of the paper's residual, some things get worse. {' '.join(sentences)}"
+    return [Notice(text, "warning")] if sentences else []
 
 
 def cautions(audit: Audit, name: str) -> list[Block]:
@@ -136,10 +135,7 @@ def _before_and_after(audit: Audit, name: str, changes: dict[str, list[_Change]]
     rows: list[list[Cell]] = []
     for change in shown:
         matched = audit.find(change.before.metric, "quantile_matched", name, change.before.group)
-        before, after, other = (
-            replace(figure, unit=change.unit) if isinstance(figure := cell(row), Estimate) else figure
-            for row in (change.before, change.after, matched)
-        )
+        before, after, other = (cell(row, unit=change.unit) for row in (change.before, change.after, matched))
         rows.append([change.label, before, after, change.reading, other])
     caption = (
         f"Gaps are from “{audit.grouping(name).reference}”, without small groups. Matched quantiles close them by "
@@ -152,16 +148,16 @@ def _before_and_after(audit: Audit, name: str, changes: dict[str, list[_Change]]
 
 
 def _people_cell(row: Result | None) -> Cell:
-    count = row.number("count") if row else None
+    count = extra_number(row, "count")
     if row is None or row.value is None or count is None:
         return None
-    return Estimate(row.value, row.low, row.high, ("" if count == round(count) else "about ") + people(round(count)))
+    return estimate(row, ("" if count == round(count) else "about ") + people(round(count)))
 
 
 def _whose_decisions(audit: Audit, name: str) -> list[Block]:
     gains, losses = (rows_by_group(audit, "changed_decisions", name, form) for form in ("gains", "loses"))
     rows: list[list[Cell]] = [
-        [group + (" (small group)" if is_small(row) else ""), row.n, _people_cell(row), _people_cell(losses.get(group))]
+        [with_small_noted(group, row), row.n, _people_cell(row), _people_cell(losses.get(group))]
         for group, row in gains.items()
         if row.value is not None
     ]
@@ -217,7 +213,8 @@ def residual_blocks(audit: Audit, name: str) -> list[Block]:
         *cautions(audit, name),
         *_warning(name, changes),
         *(dial.charts(TARGETS[0], STEPS[-1], dial.clearest_shape) if dial else _earlier_histograms(audit, name)),
-        *residual_tables(audit, name),
+        *_before_and_after(audit, name, changes),
+        *_whose_decisions(audit, name),
     ]
 
 

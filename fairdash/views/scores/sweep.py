@@ -17,6 +17,7 @@ from fairdash.metrics.scores.cutoffs import RatesByCutoff
 from fairdash.metrics.scores.forms import cutoff_rule
 from fairdash.metrics.scores.sweep import DECIDED_DETAIL, SWEEP_DETAILS, sweep
 from fairdash.views.blocks import Block, Cell, Column, Estimate, Grid
+from fairdash.views.charting import groups_drawn_note
 from fairdash.views.group_figures import noting_unknown, with_reference
 
 _MARK_POINTS_UP_TO = 20
@@ -107,11 +108,11 @@ def _curves(audit: Audit, name: str, table: RatesByCutoff, heights: np.ndarray, 
 
 def rates_lines(audit: Audit, name: str, table: RatesByCutoff, drawn: Sequence[str]) -> Lines:
     assert audit.plan.score
-    said, audited, in_all = audit.words, audited_cutoff(audit), sum(map(bool, audit.grouping(name).sizes))
-    some = f" {len(table.groups)} of {in_all:,} groups are drawn, the largest." if len(table.groups) < in_all else ""
+    said, audited = audit.words, audited_cutoff(audit)
+    left_out = groups_drawn_note(audit.grouping(name), len(table.groups))
     return Lines(
         title=f"Share {_selected(audit)}{'' if audited is None else ' at every cutoff'}, by {said.column(name)}",
-        caption=f"The further apart the lines, the wider the gap.{some}",
+        caption=f"The further apart the lines, the wider the gap.{left_out}",
         sample=people(table.sizes.sum()),
         curves=_curves(audit, name, table, table.rates, drawn),
         x=Axis(f"Cutoff on {said.column(audit.plan.score.column)}"),

@@ -14,18 +14,17 @@ from fairdash.metrics.scores.forms import FORMS, Form
 from fairdash.views.blocks import Aside, Block, Cell, Column, Grid, Paragraph
 from fairdash.views.group_figures import (
     beyond_chance,
-    by_attribute,
-    cell,
-    gap_words,
+    estimate_words,
     is_small,
+    listed_groups,
     noting_unknown,
-    p_cell,
-    peopled,
     rows_by_group,
+    with_small_noted,
 )
 from fairdash.views.scores.sweep import audited_cutoff, rule_words, saved_rates, sweep_charts
 from fairdash.views.scores.total_variation import DISTANCE_LABELS, distance_bars, shaded_difference
-from fairdash.views.section import Section
+from fairdash.views.section import Section, by_attribute
+from fairdash.views.tables import cell, extra_cell, or_blank
 
 DISTANCES = (*DISTANCE_LABELS, "mutual_information")
 
@@ -47,7 +46,7 @@ def summary_blocks(audit: Audit, name: str, group: str | None = None) -> list[Bl
         return [Paragraph(f"“{row.group}” and “{reference}” have the same rate at every cutoff.")]
     text = (
         f"The gap between “{row.group}” and “{reference}” is widest at {rule_words(audit, row.number('cutoff'))}: "
-        f"{gap_words(row)}. {beyond_chance(row)}"
+        f"{estimate_words(row)}. {beyond_chance(row)}"
     )
     table, cutoff = saved_rates(audit, name), audited_cutoff(audit)
     if table and row.group in table.groups and cutoff in table.cutoffs:
@@ -72,10 +71,10 @@ def _distance_grid(audit: Audit, name: str, form: Form) -> list[Block]:
     rows = {key: found for key in DISTANCES if (found := rows_by_group(audit, key, name, form))}
     table = [
         [
-            group + (" (small group)" if is_small(first) else ""),
+            with_small_noted(group, first),
             *(_distance_cell(found.get(group)) for found in rows.values()),
-            p_cell(first.p),
-            p_cell(first.number("p_holm")),
+            or_blank(first.p),
+            extra_cell(first, "p_holm"),
         ]
         for group, first in next(iter(rows.values()), {}).items()
         if first.value is not None
@@ -108,7 +107,7 @@ def tail_blocks(audit: Audit, name: str) -> list[Block]:
     by_form = {form: rows for form in metric.forms if (rows := rows_by_group(audit, metric.key, name, form))}
     if not by_form:
         return []
-    groups = peopled(grouping, next(iter(by_form.values())))
+    groups = listed_groups(grouping, next(iter(by_form.values())))
     table = [[group, *(cell(rows.get(group)) for rows in by_form.values())] for group in groups]
     columns = [Column("Group"), *(Column(metric.forms[form], "points") for form in by_form)]
     title = f"The ends of the range: each group of {plain} against “{grouping.reference}”"
@@ -120,15 +119,12 @@ def has_tail_finding(audit: Audit, name: str) -> bool:
     return any(found.metric == "tail_difference" and found.attribute == name for found in audit.findings)
 
 
-def rates_chart(audit: Audit, name: str) -> list[Block]:
-    return sweep_charts(audit, name)[:1]
-
-
 def _report_blocks(audit: Audit, name: str) -> list[Block]:
     charts = []
     if not audit.grouping(name).parts:
-        clearest = [str(row.group) for row in ranked_gaps(audit, name)[:1]]
-        charts = rates_chart(audit, name) + [c for group in clearest for c in shaded_difference(audit, name, group)]
+        charts = sweep_charts(audit, name)[:1]
+        if ranked := ranked_gaps(audit, name):
+            charts += shaded_difference(audit, name, str(ranked[0].group))
     grids = distance_blocks(audit, name)
     folded = [Aside("The same figures for the adjusted scores", grids[1:])] if grids[1:] else []
     tails = tail_blocks(audit, name) if has_tail_finding(audit, name) else []
@@ -136,11 +132,10 @@ def _report_blocks(audit: Audit, name: str) -> list[Block]:
 
 
 def _page_charts(audit: Audit, name: str, tried: float | None) -> list[Block]:
-    groups = [str(row.group) for row in ranked_gaps(audit, name)]
-    pairs = [
-        chart for group in groups for draw in (shaded_difference, distance_bars) for chart in draw(audit, name, group)
-    ]
-    return [*sweep_charts(audit, name, tried), *pairs]
+    charts = sweep_charts(audit, name, tried)
+    for row in ranked_gaps(audit, name):
+        charts += [*shaded_difference(audit, name, str(row.group)), *distance_bars(audit, name, str(row.group))]
+    return charts
 
 
 THRESHOLDS = Section(
