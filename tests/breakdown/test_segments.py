@@ -70,7 +70,7 @@ def test_berkeleys_departments_differ_and_the_widest_comes_first(shared, said):
 def test_the_test_of_difference_is_cochrans_q():
     gaps, variances = np.array([0.1, -0.05, 0.2, 0.0]), np.array([0.004, 0.002, 0.01, 0.003])
     q = ((gaps - np.average(gaps, weights=1 / variances)) ** 2 / variances).sum()
-    spread = CorrelatedEstimates(gaps, variances).spread(seed=0)
+    spread = CorrelatedEstimates(gaps, variances).heterogeneity(seed=0)
     assert (spread.widest, spread.p) == pytest.approx((0.25, stats.chi2.sf(q, 3)))
 
 

@@ -5,32 +5,35 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
-from typing import Literal
 
 import numpy as np
 
 from fairdash.arrays import BoolArray, FloatArray, IntArray
 from fairdash.data.dataset import Dataset
+from fairdash.data.narrowing import with_rows
 from fairdash.data.roles.amounts import score_is_the_result
 from fairdash.data.roles.design import Design
 from fairdash.data.roles.moments import with_true_moments
 from fairdash.errors import UndefinedError
+from fairdash.metrics.gaps.group_rates import all_but_reference
+from fairdash.metrics.like_with_like.responses import Response, response_by_group, response_values
 from fairdash.stats.breakdown.part_gaps import CorrelatedEstimates, cautious_variances, gap_correlations
-from fairdash.stats.inference.by_group import estimate_means, estimate_rates
+from fairdash.stats.inference.by_group import estimate_means
 from fairdash.stats.inference.counts import divide
 from fairdash.stats.inference.estimates import Estimates
 from fairdash.stats.inference.robust import RobustEstimates
-
-Followed = Literal["rate", "score"]
-"""The rate of positive decisions, or the mean score."""
 
 FEWEST_IN_A_PART = 5
 """With fewer of either group, a part's gap is too far from normal to enter a test."""
 
 
-def ready_for(data: Dataset, quantity: Followed) -> Dataset:
+def rows_where(data: Dataset, chosen: BoolArray) -> Dataset:
+    return with_rows(data, np.flatnonzero(chosen), data.design.take(chosen))
+
+
+def ready_for(data: Dataset, response: Response) -> Dataset:
     """The rows from which to estimate it. A score is followed only where it is an amount, or there is no decision."""
-    if quantity == "rate":
+    if response == "decision":
         return data
     if not score_is_the_result(data.plan):
         raise UndefinedError("The decision is followed instead. Give the score a unit to follow it as an amount too.")
@@ -42,7 +45,7 @@ class PartGaps:
     parts: Sequence[Dataset]
     """Each as `ready_for` gives it."""
     name: str
-    quantity: Followed
+    response: Response
 
     @property
     def reference(self) -> int:
@@ -50,12 +53,12 @@ class PartGaps:
 
     @property
     def others(self) -> list[tuple[int, str]]:
-        labels = self.parts[0].attribute(self.name).labels
-        return [(group, label) for group, label in enumerate(labels) if group != self.reference]
+        grouping = self.parts[0].attribute(self.name)
+        return [(group, grouping.labels[group]) for group in all_but_reference(grouping)]
 
     @cached_property
     def estimates(self) -> list[Estimates]:
-        return [self._estimate(part) for part in self.parts]
+        return [response_by_group(part, self.response, part.attribute(self.name)) for part in self.parts]
 
     @cached_property
     def sizes(self) -> IntArray:
@@ -64,7 +67,8 @@ class PartGaps:
 
     @cached_property
     def _variances(self) -> FloatArray:
-        return np.array([cautious_variances(each, self.reference, self.quantity == "rate") for each in self.estimates])
+        is_rate = self.response == "decision"
+        return np.array([cautious_variances(each, self.reference, is_rate) for each in self.estimates])
 
     def with_enough(self, group: int, fewest: int = FEWEST_IN_A_PART) -> BoolArray:
         """The parts in which this group and the reference can be compared."""
@@ -84,21 +88,6 @@ class PartGaps:
             means[:, group] - means[:, self.reference], self._variances[parts, group], correlations
         )
 
-    def _estimate(self, part: Dataset) -> Estimates:
-        grouping = part.attribute(self.name)
-        rest = (grouping.codes, len(grouping.labels), part.design, grouping.membership)
-        if self.quantity == "rate":
-            assert part.decision is not None
-            return estimate_rates(part.decision, *rest)
-        return estimate_means(self._values(part), *rest)
-
-    def _values(self, part: Dataset) -> FloatArray:
-        if self.quantity == "rate":
-            assert part.decision is not None
-            return np.where(part.decision < 0, np.nan, part.decision)
-        assert part.score is not None
-        return part.score
-
     @cached_property
     def _clustered_cells(self) -> RobustEstimates | None:
         """Every group of every part at once, which shows how the clusters that span parts tie them together."""
@@ -108,7 +97,7 @@ class PartGaps:
         codes = [part.attribute(self.name).codes for part in self.parts]
         cells = np.concatenate([np.where(own < 0, -1, own + at * groups) for at, own in enumerate(codes)])
         means = [divide(np.nansum(each.values * each.masses), each.masses.sum()) for each in self.estimates]
-        values = np.concatenate([self._values(part) for part in self.parts])
+        values = np.concatenate([response_values(part, self.response) for part in self.parts])
         return estimate_means(values, cells, self.sizes.size, _end_to_end(designs), centres=np.repeat(means, groups))
 
 

@@ -9,18 +9,17 @@ from functools import partial
 import numpy as np
 
 from fairdash.arrays import BoolArray
-from fairdash.data.dataset import Dataset
-from fairdash.data.narrowing import with_rows
 from fairdash.data.roles.amounts import large_gap_in_scores
 from fairdash.data.roles.segments import Calendar
 from fairdash.errors import UndefinedError
 from fairdash.formatting import Unit
 from fairdash.metrics.base import Metric, Need, Question, Result
-from fairdash.metrics.breakdown.part_gaps import FEWEST_IN_A_PART, Followed, PartGaps, ready_for
+from fairdash.metrics.breakdown.part_gaps import FEWEST_IN_A_PART, PartGaps, ready_for, rows_where
 from fairdash.metrics.breakdown.segments import gaps_by_segment, segmentations
 from fairdash.metrics.context import Context
 from fairdash.metrics.further_keys import FurtherKey
 from fairdash.metrics.gaps.parity import with_holm
+from fairdash.metrics.like_with_like.responses import Response
 from fairdash.stats.breakdown.part_gaps import slope_weights
 
 _FEWEST_PERIODS = 3
@@ -35,11 +34,11 @@ def _calendar(context: Context) -> tuple[str, Calendar]:
     raise UndefinedError("Needs a date column among the segments, and a period.")
 
 
-def _trends(key: str, quantity: Followed, context: Context) -> Iterator[Result]:
+def _trends(key: str, response: Response, context: Context) -> Iterator[Result]:
     column, calendar = _calendar(context)
     years = calendar.starts.astype("datetime64[M]").astype(np.int64) / 12
     for grouping in context.data.groupings:
-        gaps, rows = gaps_by_segment(context, column, grouping.name, quantity), []
+        gaps, rows = gaps_by_segment(context, column, grouping.name, response), []
         for group, label in gaps.others:
             chosen = gaps.with_enough(group)
             chosen[len(years) :] = False
@@ -71,16 +70,12 @@ def _sides(context: Context) -> tuple[list[BoolArray], list[BoolArray]]:
     return sides, [side & cut for side in sides]
 
 
-def _only(data: Dataset, rows: BoolArray) -> Dataset:
-    return with_rows(data, np.flatnonzero(rows), data.design.take(rows))
-
-
-def _changes(key: str, quantity: Followed, context: Context) -> Iterator[Result]:
+def _changes(key: str, response: Response, context: Context) -> Iterator[Result]:
     sides, cut = _sides(context)
-    parts, cut_parts = ([ready_for(_only(context.data, rows), quantity) for rows in both] for both in (sides, cut))
-    large = {"large": large_gap_in_scores(ready_for(context.data, quantity))} if quantity == "score" else {}
+    parts, cut_parts = ([ready_for(rows_where(context.data, rows), response) for rows in both] for both in (sides, cut))
+    large = {"large": large_gap_in_scores(ready_for(context.data, response))} if response == "score" else {}
     for grouping in context.data.groupings:
-        gaps, changes = PartGaps(parts, grouping.name, quantity), []
+        gaps, changes = PartGaps(parts, grouping.name, response), []
         # Taking whole periods from one side would leave the people of a cut period, so they must not be too few.
         cells = np.concatenate([gaps.sizes, [part.attribute(grouping.name).sizes for part in cut_parts]])
         for group, label in gaps.others:
@@ -108,7 +103,7 @@ def _change(gaps: PartGaps, group: int, row: Result) -> Result:
     return replace(row, **gaps.of(group, chosen).combined(np.array([-1.0, 1.0]))._asdict())
 
 
-def _measures(quantity: Followed, of: str, need: Need, unit: Unit) -> tuple[Metric, Metric]:
+def _measures(prefix: str, response: Response, of: str, need: Need, unit: Unit) -> tuple[Metric, Metric]:
     measure = partial(
         Metric,
         question=Question.SELECTION,
@@ -117,7 +112,7 @@ def _measures(quantity: Followed, of: str, need: Need, unit: Unit) -> tuple[Metr
         unit=unit,
         honours=("cluster", "weight", "estimated"),
     )
-    trend, change = f"{quantity}_gap_trend", f"{quantity}_gap_change"
+    trend, change = f"{prefix}_gap_trend", f"{prefix}_gap_change"
     return (
         measure(
             key=trend,
@@ -125,7 +120,7 @@ def _measures(quantity: Followed, of: str, need: Need, unit: Unit) -> tuple[Metr
             explanation=f"How much a group's gap in {of} from the reference group moves in a year, along a straight "
             "line through the periods.",
             source="Weighted least squares",
-            compute=partial(_trends, trend, quantity),
+            compute=partial(_trends, trend, response),
         ),
         measure(
             key=change,
@@ -133,7 +128,7 @@ def _measures(quantity: Followed, of: str, need: Need, unit: Unit) -> tuple[Metr
             explanation=f"A group's gap in {of} from the reference group before a date and from it on. Anything "
             "else that changed at about that time shows in it too.",
             source="A difference in differences",
-            compute=partial(_changes, change, quantity),
+            compute=partial(_changes, change, response),
             forms=_SIDES | {"change": "After less before"},
         ),
     )
@@ -145,6 +140,6 @@ FURTHER_KEYS = (
     FurtherKey("reference_value", "The reference group's rate or mean"),
 )
 METRICS: tuple[Metric, ...] = (
-    *_measures("rate", "decisions", Need.DECISION, "points"),
-    *_measures("score", "scores", Need.MEAN, "amount"),
+    *_measures("rate", "decision", "decisions", Need.DECISION, "points"),
+    *_measures("score", "score", "scores", Need.MEAN, "amount"),
 )

@@ -12,10 +12,10 @@ import numpy as np
 from fairdash.arrays import BoolArray
 from fairdash.data.columns.values import quote_some
 from fairdash.data.dataset import Dataset
-from fairdash.data.narrowing import with_rows
 from fairdash.data.roles.populations import Population, read_populations
 from fairdash.errors import InputError, UndefinedError
 from fairdash.metrics.base import Metric, Need, Question, Result
+from fairdash.metrics.breakdown.part_gaps import rows_where
 from fairdash.metrics.context import Context
 from fairdash.metrics.further_keys import FurtherKey
 from fairdash.metrics.gaps.parity import with_holm
@@ -30,8 +30,8 @@ _UNLISTED = "The population does not list this group."
 _OUTCOME_OF = {"false_positive_rate": 0, "true_positive_rate": 1}
 
 
-def _populations(context: Context) -> list[Population]:
-    populations = read_populations(context.data)
+def _populations(data: Dataset) -> list[Population]:
+    populations = read_populations(data)
     if not populations:
         raise UndefinedError("Needs the size of each group in the population that the file's people were drawn from.")
     recorded = [population for population in populations if population.attribute.membership is None]
@@ -53,7 +53,7 @@ def _selected(population: Population, group: int) -> int:
 
 
 def _shares(context: Context) -> Iterator[Result]:
-    for population in _populations(context):
+    for population in _populations(context.data):
         is_listed = ~np.isnan(population.sizes)
         for group, label in enumerate(population.labels):
             row = partial(Result, "selected_share", None, population.attribute.name, label)
@@ -69,7 +69,7 @@ def _shares(context: Context) -> Iterator[Result]:
 
 
 def _excesses(context: Context) -> Iterator[Result]:
-    for population in _populations(context):
+    for population in _populations(context.data):
         is_listed, everyone = ~np.isnan(population.sizes), float(np.nansum(population.sizes))
         for group, label in enumerate(population.labels):
             row = partial(Result, "excess_selected", None, population.attribute.name, label)
@@ -98,34 +98,31 @@ def _ratio(key: str, data: Dataset, population: Population, group: int) -> Resul
     return row(note=note, value=ratio.value, low=ratio.low, high=ratio.high, p=ratio.p, extra=extra)
 
 
-def _ratios(key: str, context: Context) -> Iterator[Result]:
-    for population in _populations(context):
+def _ratios(key: str, data: Dataset, populations: list[Population]) -> Iterator[Result]:
+    for population in populations:
         others = [group for group in range(len(population.labels)) if group != population.attribute.reference]
-        yield from with_holm([_ratio(key, context.data, population, group) for group in others])
+        yield from with_holm([_ratio(key, data, population, group) for group in others])
 
 
 def _representation(context: Context) -> Iterator[Result]:
     """Within each outcome, the chance of being selected is an error rate, of which a sample gives only ratios."""
-    yield from _ratios("representation_ratio", context)
-    data = context.data
+    data, key = context.data, "representation_ratio"
+    yield from _ratios(key, data, _populations(data))
     if not data.plan.sample or data.outcome is None:
         return
     for form, outcome in _OUTCOME_OF.items():
-        rows = np.flatnonzero(data.outcome == outcome)
-        selected = with_rows(data, rows, data.design.take(rows))
+        selected = rows_where(data, data.outcome == outcome)
         with suppress(InputError):
-            for population in read_populations(selected, outcome):
-                others = [group for group in range(len(population.labels)) if group != population.attribute.reference]
-                ratios = [_ratio("representation_ratio", selected, population, group) for group in others]
-                yield from (replace(row, form=form) for row in with_holm(ratios))
+            yield from (replace(row, form=form) for row in _ratios(key, selected, read_populations(selected, outcome)))
 
 
 def _ratios_of_decided(context: Context) -> Iterator[Result]:
     data = context.data
     assert data.decision is not None
-    _populations(context)
-    positive = np.flatnonzero(data.decision == 1)
-    return _ratios("decision_representation", Context(with_rows(data, positive, data.design.take(positive))))
+    # Where there is no population, the reason is given before any rows are copied.
+    _populations(data)
+    positive = rows_where(data, data.decision == 1)
+    return _ratios("decision_representation", positive, _populations(positive))
 
 
 def _read_back(data: Dataset) -> Iterator[str]:

@@ -16,10 +16,11 @@ from fairdash.errors import InputError, UndefinedError
 from fairdash.formatting import Unit, join_words, plural
 from fairdash.metrics.base import Metric, Need, Question, Result
 from fairdash.metrics.breakdown import stages
-from fairdash.metrics.breakdown.part_gaps import FEWEST_IN_A_PART, Followed, PartGaps, ready_for
+from fairdash.metrics.breakdown.part_gaps import FEWEST_IN_A_PART, PartGaps, ready_for
 from fairdash.metrics.context import Context, once
 from fairdash.metrics.further_keys import FurtherKey
 from fairdash.metrics.gaps.parity import with_holm
+from fairdash.metrics.like_with_like.responses import Response
 from fairdash.metrics.parts import Part, Repetition
 from fairdash.plan import Plan
 from fairdash.topics import declared
@@ -47,9 +48,9 @@ def segment_parts(context: Context) -> Sequence[Part]:
 
 
 @once()
-def gaps_by_segment(context: Context, column: str, name: str, quantity: Followed) -> PartGaps:
+def gaps_by_segment(context: Context, column: str, name: str, response: Response) -> PartGaps:
     parts = [part.context.data for part in segment_parts(context) if column in part.scope]
-    return PartGaps([ready_for(part, quantity) for part in parts], name, quantity)
+    return PartGaps([ready_for(part, response) for part in parts], name, response)
 
 
 def _within_a_segment(plan: Plan) -> Plan:
@@ -72,16 +73,16 @@ def _require_segments(context: Context) -> tuple[Segmentation, ...]:
 def _sizes(context: Context) -> Iterator[Result]:
     for segments in _require_segments(context):
         sizes = np.bincount(segments.codes, context.data.counts).astype(np.int64).tolist()
+        incomplete = segments.calendar.is_incomplete.tolist() if segments.calendar else []
         for at, (label, people) in enumerate(zip(segments.labels, sizes, strict=True)):
-            incomplete = segments.calendar.is_incomplete.tolist() if segments.calendar else []
             extra = {"incomplete": incomplete[at]} if at < len(incomplete) else {}
             yield Result("segment_size", value=people, n=people, extra=extra, scope={segments.column: label})
 
 
-def _spreads(key: str, quantity: Followed, context: Context) -> Iterator[Result]:
+def _spreads(key: str, response: Response, context: Context) -> Iterator[Result]:
     for segments in _require_segments(context):
         for grouping in context.data.groupings:
-            gaps = gaps_by_segment(context, segments.column, grouping.name, quantity)
+            gaps = gaps_by_segment(context, segments.column, grouping.name, response)
             rows = [
                 _spread(context.plan, gaps, group, Result(key, segments.column, grouping.name, label, note=_TOO_FEW))
                 for group, label in gaps.others
@@ -95,7 +96,7 @@ def _spread(plan: Plan, gaps: PartGaps, group: int, undefined: Result) -> Result
         chosen = gaps.with_enough(group)
     if chosen.sum() < 2:
         return replace(undefined, n=int(gaps.sizes[:, group].sum()))
-    widest, chance, p = gaps.of(group, chosen).spread(plan.seed)
+    widest, chance, p = gaps.of(group, chosen).heterogeneity(plan.seed)
     extra = {"chance": chance, "segments": int(chosen.sum())}
     return replace(undefined, value=widest, p=p, n=int(gaps.sizes[chosen, group].sum()), note=None, extra=extra)
 
@@ -125,7 +126,7 @@ def _check(data: Dataset) -> Iterator[str]:
             yield f"No date can be read in “{segments.column}” for {people}, left out of every period and trend."
 
 
-def _spread_measure(key: str, quantity: Followed, of: str, need: Need, unit: Unit) -> Metric:
+def _spread_measure(key: str, response: Response, of: str, need: Need, unit: Unit) -> Metric:
     return Metric(
         key=key,
         title=f"How the gap in {of} differs between segments",
@@ -136,7 +137,7 @@ def _spread_measure(key: str, quantity: Followed, of: str, need: Need, unit: Uni
         needs=(need,),
         better="lower",
         unit=unit,
-        compute=partial(_spreads, key, quantity),
+        compute=partial(_spreads, key, response),
         honours=("cluster", "weight", "estimated"),
     )
 
@@ -158,7 +159,7 @@ METRICS: tuple[Metric, ...] = (
         compute=_sizes,
         honours=("cluster", "weight", "estimated"),
     ),
-    _spread_measure("rate_gap_spread", "rate", "decisions", Need.DECISION, "points"),
+    _spread_measure("rate_gap_spread", "decision", "decisions", Need.DECISION, "points"),
     _spread_measure("score_gap_spread", "score", "scores", Need.MEAN, "amount"),
 )
 READ_BACK = (_read_back,)

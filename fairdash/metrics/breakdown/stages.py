@@ -35,7 +35,7 @@ def _funnel(context: Context) -> Funnel:
 
 
 @once()
-def stage_parts(context: Context) -> Sequence[Part]:
+def _stage_parts(context: Context) -> Sequence[Part]:
     return [Part({STAGE: reached.stage.name}, Context(reached.data)) for reached in _funnel(context).stages]
 
 
@@ -69,7 +69,7 @@ def _why_no_parts(overall: Result, ratios: Sequence[float]) -> str | None:
 
 
 def _parts(context: Context) -> Iterator[Result]:
-    stages = stage_parts(context)
+    stages = _stage_parts(context)
     overall = {(row.attribute, row.group): row for row in _overall_ratios(context)}
     for grouping in context.data.groupings:
         rates = [rates_of(stage.context, grouping, "positive_rate") for stage in stages]
@@ -77,10 +77,10 @@ def _parts(context: Context) -> Iterator[Result]:
         for group in all_but_reference(grouping):
             label, (values, lows, highs) = grouping.labels[group], ratios[:, :, group].T
             note = _why_no_parts(overall[grouping.name, label], values)
-            shares, reaches = np.full((2, len(stages)), np.nan) if note else shares_of_ratio(values, lows, highs)
-            for stage, each, share, reach in zip(stages, rates, shares, reaches, strict=True):
+            shares, margins = np.full((2, len(stages)), np.nan) if note else shares_of_ratio(values, lows, highs)
+            for stage, each, share, margin in zip(stages, rates, shares, margins, strict=True):
                 row = Result("stage_part", None, grouping.name, label, value=share, note=note, scope=stage.scope)
-                yield replace(row, low=share - reach, high=share + reach, n=each.sizes[group])
+                yield replace(row, low=share - margin, high=share + margin, n=each.sizes[group])
 
 
 def _is_repeated(metric: Metric, plan: Plan) -> bool:
@@ -194,7 +194,7 @@ METRICS: tuple[Metric, ...] = (
         compute=_parts,
     ),
 )
-REPETITIONS = (Repetition(covers=_is_repeated, parts=stage_parts),)
+REPETITIONS = (Repetition(covers=_is_repeated, parts=_stage_parts),)
 READ_BACK = (_read_back,)
 DATA_CHECKS = (_check,)
 CORRECTIONS = (

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
-from typing import Literal
 
 import numpy as np
 
@@ -19,15 +19,18 @@ from fairdash.metrics.context import Context
 from fairdash.metrics.gaps import estimated_input
 from fairdash.metrics.gaps.group_rates import all_but_reference, rates_of
 from fairdash.metrics.gaps.rates import FOR_FINDINGS, group_row
+from fairdash.metrics.like_with_like.responses import (
+    Response,
+    response_by_group,
+    response_values,
+    responses_in,
+)
 from fairdash.metrics.reproducing import Correction
 from fairdash.plan import Plan
-from fairdash.stats.inference.by_group import estimate_means, estimate_rates
 from fairdash.stats.inference.counts import divide
 from fairdash.stats.inference.estimated_groups import without_unknowable
 from fairdash.stats.inference.estimates import Estimates
 from fairdash.stats.inference.intervals import Interval
-
-Of = Literal["decision", "score"]
 
 METHODS = {
     "regression": "Regression on the probabilities",
@@ -36,7 +39,7 @@ METHODS = {
     "most_likely": "Most likely group",
     "over_80": "Probability over 80%",
 }
-CHECKED = {
+_CHECKED = {
     "decision_recorded": "Positive rate, by recorded group",
     "decision_estimated": "Positive rate, by estimated group",
     "score_recorded": "Average score, by recorded group",
@@ -50,18 +53,10 @@ _TOO_LITTLE = "This group or the reference is too rare, or too poorly predicted,
 _SOURCE = "Elliott and others, “Using the Census Bureau's surname list to improve estimates of race/ethnicity”"
 
 
-def _estimated(data: Dataset) -> list[Attribute]:
-    if found := [attribute for attribute in data.attributes if attribute.membership is not None]:
+def _estimated(data: Dataset) -> list[tuple[Attribute, Membership]]:
+    if found := estimated_input.estimated_attributes(data):
         return found
     raise UndefinedError("Needs an attribute that is estimated, from probabilities or from names.")
-
-
-def _figures(data: Dataset, of: Of, codes: IntArray, groups: int, membership: Membership | None = None) -> Estimates:
-    if of == "decision":
-        assert data.decision is not None
-        return estimate_rates(data.decision, codes, groups, data.design, membership)
-    assert data.score is not None
-    return estimate_means(data.score, codes, groups, data.design, membership)
 
 
 def _gap_rows(
@@ -76,46 +71,51 @@ def _gap_rows(
         )
 
 
-def _by_each_method(metric: str, of: Of, context: Context) -> Iterator[Result | Detail]:
+def _rows_by(context: Context, metric: str, form: str, response: Response, grouping: Attribute) -> Iterator[Result]:
+    """The gaps under one way of putting people in the attribute's groups."""
+    return _gap_rows(context, metric, form, grouping, response_by_group(context.data, response, grouping))
+
+
+def _by_each_method(metric: str, response: Response, context: Context) -> Iterator[Result | Detail]:
     data = context.data
-    for attribute in _estimated(data):
-        membership, codes, groups = attribute.membership, attribute.codes, len(attribute.labels)
-        assert membership is not None
-        if of == "decision":
+    for attribute, membership in _estimated(data):
+        probabilities = membership.probabilities
+        if response == "decision":
             regressed = rates_of(context, attribute, "positive_rate")
         else:
-            regressed = _figures(data, of, codes, groups, membership)
-            yield _sweep(data, attribute, regressed)
-        weighted = _weighted_gaps(data, of, attribute, membership.probabilities)
-        sure = np.where(membership.probabilities.max(axis=1) > _SURE, codes, -1)
+            regressed = response_by_group(data, response, attribute)
+            yield _sweep(data, attribute, membership, regressed)
         yield from _gap_rows(context, metric, "regression", attribute, regressed)
         if membership.knows_place:
-            placeless = _figures(data, of, codes, groups, Membership(membership.probabilities))
-            yield from _gap_rows(context, metric, "without_place", attribute, placeless)
+            without_place = replace(attribute, membership=Membership(probabilities))
+            yield from _rows_by(context, metric, "without_place", response, without_place)
+        weighted = _weighted_gaps(data, response, attribute, probabilities)
         yield from _gap_rows(context, metric, "weighted", attribute, regressed, weighted)
-        yield from _gap_rows(context, metric, "most_likely", attribute, _figures(data, of, codes, groups))
-        yield from _gap_rows(context, metric, "over_80", attribute, _figures(data, of, sure, groups))
+        most_likely = replace(attribute, membership=None)
+        yield from _rows_by(context, metric, "most_likely", response, most_likely)
+        sure = replace(most_likely, codes=np.where(probabilities.max(axis=1) > _SURE, attribute.codes, -1))
+        yield from _rows_by(context, metric, "over_80", response, sure)
 
 
-def _weighted_gaps(data: Dataset, of: Of, attribute: Attribute, probabilities: FloatArray) -> Interval:
+def _weighted_gaps(data: Dataset, response: Response, attribute: Attribute, probabilities: FloatArray) -> Interval:
     """Their bias towards no gap is far larger than their sampling error, so an interval would only mislead."""
-    values = getattr(data, of)
-    used = (attribute.codes >= 0) & (values >= 0 if of == "decision" else ~np.isnan(values))
+    values = response_values(data, response)
+    used = (attribute.codes >= 0) & ~np.isnan(values)
     masses = np.where(used, 1.0 if data.design.masses is None else data.design.masses, 0)
     means = divide((masses * np.where(used, values, 0)) @ probabilities, masses @ probabilities)
     return Interval(means - means[attribute.reference], *np.full((2, len(means)), np.nan))
 
 
-def _sweep(data: Dataset, attribute: Attribute, means: Estimates) -> Detail:
+def _sweep(data: Dataset, attribute: Attribute, membership: Membership, means: Estimates) -> Detail:
     """The regression estimate of each group's positive rate, at cutoffs spread over the scores."""
-    assert data.score is not None and data.plan.score is not None and attribute.membership is not None
+    assert data.score is not None and data.plan.score is not None
     used = (attribute.codes >= 0) & ~np.isnan(data.score)
     scores, design = data.score[used], data.design.take(used)
     if not len(scores):
         raise UndefinedError("Nobody whose group could be estimated has a score.")
     counts = np.ones(len(scores)) if design.counts is None else design.counts
     masses = counts if design.masses is None else design.masses * counts.sum() / design.masses.sum()
-    regression, _ = without_unknowable(attribute.membership[used], masses.astype(float))
+    regression, _ = without_unknowable(membership[used], masses.astype(float))
     weighted = regression.instruments * masses[:, None]
     shares = np.arange(1, _CUTOFFS + 1) / (_CUTOFFS + 1)
     cutoffs = np.unique(np.quantile(scores, shares, weights=counts, method="inverted_cdf"))
@@ -136,19 +136,18 @@ def _sweep(data: Dataset, attribute: Attribute, means: Estimates) -> Detail:
 def _check(context: Context) -> Iterator[Result | Detail]:
     """Among the people whose group was recorded, what the estimate alone would have said."""
     data, checked = context.data, False
-    for attribute in _estimated(data):
-        estimation, groups = estimation_of(data.table, data.plan, attribute.name), len(attribute.labels)
+    for attribute, _ in _estimated(data):
+        estimation = estimation_of(data.table, data.plan, attribute.name)
         if not (estimation.recorded[data.rows] >= 0).any():
             continue
         membership, checked = estimation.membership(data.rows, data.counts), True
-        probabilities = membership.probabilities
-        recorded = np.where(probabilities.any(axis=1), estimation.recorded[data.rows], -1)
-        for of in ("decision", "score"):
-            if getattr(data, of) is not None:
-                true, estimated = (_figures(data, of, recorded, groups, by) for by in (None, membership))
-                yield from _gap_rows(context, "estimate_check", f"{of}_recorded", attribute, true)
-                yield from _gap_rows(context, "estimate_check", f"{of}_estimated", attribute, estimated)
-        yield _calibration(data, attribute, probabilities, recorded)
+        recorded = np.where(membership.probabilities.any(axis=1), estimation.recorded[data.rows], -1)
+        as_recorded = replace(attribute, codes=recorded, membership=None)
+        as_estimated = replace(attribute, codes=recorded, membership=membership)
+        for response in responses_in(data):
+            yield from _rows_by(context, "estimate_check", f"{response}_recorded", response, as_recorded)
+            yield from _rows_by(context, "estimate_check", f"{response}_estimated", response, as_estimated)
+        yield _calibration(data, attribute, membership.probabilities, recorded)
     if not checked:
         raise UndefinedError("Needs some people's recorded group, in a column with the attribute's name.")
 
@@ -160,9 +159,10 @@ def _calibration(data: Dataset, attribute: Attribute, probabilities: FloatArray,
         bands = np.minimum(chances * _PROBABILITY_BANDS, _PROBABILITY_BANDS - 1).astype(int)
         sizes, predicted, actual = (np.bincount(bands, people * part) for part in (1, chances, recorded == group))
         for band in np.flatnonzero(sizes):
-            row = (label, predicted[band] / sizes[band], actual[band] / sizes[band], int(sizes[band]))
-            for values, value in zip(columns.values(), row, strict=True):
-                values.append(value)
+            columns["group"].append(label)
+            columns["predicted"].append(predicted[band] / sizes[band])
+            columns["actual"].append(actual[band] / sizes[band])
+            columns["n"].append(int(sizes[band]))
     return Detail(CALIBRATION, attribute.name, columns)
 
 
@@ -172,7 +172,7 @@ def _rests_on_an_estimate(plan: Plan, figure: Result | Detail) -> bool:
     return any(map(plan.is_estimated, plan.protected if is_adjusted_with_others else [figure.attribute or ""]))
 
 
-def _every_way(key: str, of: Of, title: str, need: Need) -> Metric:
+def _every_way(key: str, response: Response, title: str, need: Need) -> Metric:
     return Metric(
         key=key,
         title=title,
@@ -183,8 +183,8 @@ def _every_way(key: str, of: Of, title: str, need: Need) -> Metric:
         question=Question.SELECTION,
         needs=(need,),
         better="nearer 0",
-        unit="points" if of == "decision" else "amount",
-        compute=partial(_by_each_method, key, of),
+        unit="points" if response == "decision" else "amount",
+        compute=partial(_by_each_method, key, response),
         forms=METHODS,
         honours=("cluster", "weight", "estimated"),
         findings_need=FOR_FINDINGS,
@@ -205,7 +205,7 @@ METRICS = (
         better=None,
         unit="points",
         compute=_check,
-        forms=CHECKED,
+        forms=_CHECKED,
         form_units={"score_recorded": "amount", "score_estimated": "amount"},
         honours=("cluster", "weight", "estimated"),
     ),

@@ -16,6 +16,10 @@ from fairdash.data.roles.attributes import Attribute
 from fairdash.errors import InputError
 from fairdash.formatting import format_value
 from fairdash.metrics.context import Context
+from fairdash.metrics.like_with_like.responses import (
+    response_values,
+    responses_in,
+)
 from fairdash.metrics.recorded import why_refused
 from fairdash.stats.inference.by_group import estimate_means
 
@@ -31,6 +35,10 @@ _AUDIT_THE_AREAS = (
     "attribute, or unpivot each area's residents by group, count them and cluster by the area. With only shares, "
     "unpivot those and use them as the weight."
 )
+
+
+def estimated_attributes(data: Dataset) -> list[tuple[Attribute, Membership]]:
+    return [(attribute, attribute.membership) for attribute in data.attributes if attribute.membership is not None]
 
 
 def _tallied(data: Dataset, name: str, *, faults: bool) -> list[str]:
@@ -56,17 +64,15 @@ def read_back(data: Dataset) -> Iterator[str]:
 
 def check(data: Dataset) -> Iterator[str]:
     plan = data.plan
-    for attribute in data.attributes:
-        name, membership = attribute.name, attribute.membership
-        if membership is None:
-            continue
+    for attribute, membership in estimated_attributes(data):
+        name = attribute.name
         _refuse_area_shares(data, attribute, membership)
-        yield (f"Every figure for “{name}” is estimated, head counts included. {_assumption(data, name)}")
+        yield f"Every figure for “{name}” is estimated, head counts included. {_assumption(data, name)}"
         if refused := _refused(data, name):
             yield f"For “{name}”, these need recorded groups and are not measured: {'; '.join(refused)}."
         yield from _impossible_means(data, attribute, membership)
         if faults := _tallied(data, name, faults=True):
-            yield (f"Of the people whose “{name}” is to be estimated, {'; '.join(faults)}.")
+            yield f"Of the people whose “{name}” is to be estimated, {'; '.join(faults)}."
         if unestimated := estimation_of(data.table, plan, name).unestimated:
             yield (
                 f"The estimate of “{name}” does not know the recorded {quote_some(unestimated)}, which therefore hold "
@@ -130,9 +136,10 @@ def _refuse_area_shares(data: Dataset, attribute: Attribute, membership: Members
 
 def _impossible_means(data: Dataset, attribute: Attribute, membership: Membership) -> Iterator[str]:
     """A group's mean surely beyond every value in the file shows that the assumption has failed."""
-    decisions = None if data.decision is None else np.where(data.decision < 0, np.nan, data.decision)
-    for what, values in (("rate", decisions), ("average", data.score)):
-        if values is None or not len(seen := values[~np.isnan(values) & (attribute.codes >= 0)]):
+    for response in responses_in(data):
+        what, values = "rate" if response == "decision" else "average", response_values(data, response)
+        seen = values[~np.isnan(values) & (attribute.codes >= 0)]
+        if not len(seen):
             continue
         means = estimate_means(values, attribute.codes, len(attribute.labels), data.design, membership)
         assert means.overshoots is not None
@@ -148,7 +155,7 @@ def _impossible_means(data: Dataset, attribute: Attribute, membership: Membershi
                     f"{found} That happens when they are an area's shares. {_AUDIT_THE_AREAS} If they are each "
                     "person's own, name the column of places (“place” in the plan)."
                 )
-            yield (f"{found} It is put at that limit, and its gap may be overstated.")
+            yield f"{found} It is put at that limit, and its gap may be overstated."
 
 
 def _is_usual(value: float, values: FloatArray, data: Dataset) -> bool:

@@ -4,27 +4,26 @@ from __future__ import annotations
 
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from fairdash.arrays import FloatArray
-from fairdash.data.dataset import Dataset
 from fairdash.data.roles.controls import Control, is_numeric_control, read_control
 from fairdash.errors import UndefinedError
 from fairdash.metrics.context import Context, once
-from fairdash.metrics.like_with_like.regressions import Comparable, GroupRow, as_numbers, comparable, group_row
+from fairdash.metrics.like_with_like.regressions import Comparable, GroupRow, comparable, group_row
+from fairdash.metrics.like_with_like.responses import Response, response_values
 from fairdash.metrics.reproducing import Correction
-from fairdash.stats.like_with_like.regression.accounts import Accountant, Accounts
+from fairdash.stats.like_with_like.regression.accounts import Accounts, Decomposition
 from fairdash.stats.like_with_like.regression.coefficients import coefficients
 from fairdash.stats.like_with_like.regression.curves import MOST_KNOTS, knots_for
 from fairdash.stats.like_with_like.regression.fit import Fit, fit
 from fairdash.stats.like_with_like.regression.gaps import FittedGap, group_gap
 from fairdash.stats.like_with_like.regression.matrix import MOST_TERMS, Term, base_level, build_matrix
 
-Response = Literal["decision", "score", "log_score"]
-Line = dict[str, Any]
+TableRow = dict[str, Any]
 
+_NO_OVERLAP = "The controls tell this group from the reference exactly, so nobody is alike enough to compare."
 _AMPLE_CASES_PER_TERM = 10
 _MOST_LEVELS_LISTED = 200
 # Work is counted in multiplications of one Newton step, and the rest of a fit as its equivalent in those.
@@ -46,17 +45,22 @@ class AdjustedGroup:
     notes: list[str]
 
 
+class UndefinedGroup(NamedTuple):
+    row: GroupRow
+    reason: str
+
+
 @dataclass(frozen=True)
 class Adjustment:
-    groups: list[AdjustedGroup | tuple[GroupRow, str]]
-    """Each group but the reference: its figures, or the reason why it has none."""
-    is_thin: bool = False
+    groups: list[AdjustedGroup | UndefinedGroup]
+    """Each group but the reference."""
+    has_few_cases: bool = False
     """Whether there are under ten cases for each term."""
-    uses: list[Line] = field(default_factory=list)
-    coefficients: list[Line] = field(default_factory=list)
+    uses: list[TableRow] = field(default_factory=list)
+    coefficients: list[TableRow] = field(default_factory=list)
 
 
-class Size(NamedTuple):
+class RegressionSize(NamedTuple):
     rows: int
     numbers: int
     levels: int
@@ -81,39 +85,42 @@ class Size(NamedTuple):
 
 @once("decision", "controls", "intersections")
 def adjustment(context: Context, name: str, response: Response) -> Adjustment:
-    data, what = context.data, "a decision" if response == "decision" else "a score"
-    people = comparable(data, data.attribute(name), _values(data, response), is_yes_or_no=response == "decision")
+    data, is_rate = context.data, response == "decision"
+    what = "a decision" if is_rate else "a score"
+    people = comparable(data, data.attribute(name), response_values(data, response), is_yes_or_no=is_rate)
     sample, rows = people.sample, {group: group_row(data, people, group) for group in people.others}
     try:
         people.require_reference(what)
         controls = [read_control(data, control).take(people.rows) for control in data.plan.controls]
         straight = fit(sample, build_matrix(sample.groups, controls, sample.masses, knots={}))
     except UndefinedError as reason:
-        return Adjustment([(row, str(reason)) for row in rows.values()])
+        return Adjustment([UndefinedGroup(row, str(reason)) for row in rows.values()])
     context.progress(0)
-    curved, accountant = _curved(straight, controls), Accountant(straight)
-    means = people.means_among(np.ones(len(sample.response), bool), is_rate=response == "decision").values
+    curved, decomposition = _curved(straight, controls), Decomposition(straight)
+    means = people.rates_or_means(is_rate=is_rate)
 
-    def adjusted(group: int, row: GroupRow) -> AdjustedGroup | tuple[GroupRow, str]:
+    def adjusted(group: int, row: GroupRow) -> AdjustedGroup | UndefinedGroup:
         context.progress(0)
         if reason := people.why_no_figure(group, what):
-            return row, reason
+            return UndefinedGroup(row, reason)
         if (gap := group_gap(straight, group)) is None:
-            return row, "The controls tell this group from the reference exactly, so nobody is alike enough to compare."
-        curved_gap = gap if curved is straight else group_gap(curved, group) if curved else None
+            return UndefinedGroup(row, _NO_OVERLAP)
+        curved_gap: FittedGap | None = gap
+        if curved is not straight:
+            curved_gap = group_gap(curved, group) if curved else None
         raw, notes = means[group] - means[people.grouping.reference], people.notes(is_penalised=gap.is_penalised)
-        return AdjustedGroup(row, gap, curved_gap, accountant.accounts(group), raw, notes)
+        return AdjustedGroup(row, gap, curved_gap, decomposition.accounts(group), raw, notes)
 
     return Adjustment(
         groups=[adjusted(group, row) for group, row in rows.items()],
-        is_thin=sample.cases < _AMPLE_CASES_PER_TERM * straight.terms_held_equal,
+        has_few_cases=sample.cases < _AMPLE_CASES_PER_TERM * straight.terms_held_equal,
         uses=[_use(straight, control) for control in controls],
         coefficients=_coefficients(straight, people, controls),
     )
 
 
 @once("decision", "controls", "intersections")
-def size_of_regressions(context: Context) -> Size:
+def size_of_regressions(context: Context) -> RegressionSize:
     """A control that cannot be read ends the count, since the reason is then quickly given."""
     data, numbers, levels = context.data, 0, []
     with suppress(UndefinedError):
@@ -122,7 +129,7 @@ def size_of_regressions(context: Context) -> Size:
                 numbers += 1
             else:
                 levels.append(len(read_control(data, name).levels or ()))
-    return Size(len(data), numbers, sum(levels), [len(grouping.labels) for grouping in data.groupings])
+    return RegressionSize(len(data), numbers, sum(levels), [len(grouping.labels) for grouping in data.groupings])
 
 
 ABSORBING = Correction(
@@ -132,27 +139,20 @@ ABSORBING = Correction(
 )
 
 
-def _values(data: Dataset, response: Response) -> FloatArray:
-    if response == "decision":
-        assert data.decision is not None
-        return as_numbers(data.decision)
-    assert data.score is not None
-    return data.score if response == "score" else np.log(data.score)
-
-
 def _curved(straight: Fit, controls: list[Control]) -> Fit | None:
     sample = straight.sample
     if not (knots := knots_for(straight, controls)):
         return straight
-    with suppress(UndefinedError):
+    try:
         return fit(sample, build_matrix(sample.groups, controls, sample.masses, knots))
-    return None
+    except UndefinedError:
+        return None
 
 
-def _use(model: Fit, control: Control) -> Line:
+def _use(model: Fit, control: Control) -> TableRow:
     """How a control entered the regression."""
     own, absorbed = model.matrix.of_control(control.name), model.matrix.absorbed
-    terms, settles_some = int(np.count_nonzero(own & model.rank.kept)), bool((own & model.runaway).any())
+    terms, settles_some = int(np.count_nonzero(own & model.rank.kept)), bool((own & model.has_separation).any())
     if absorbed and absorbed.control == control.name:
         rates = np.bincount(absorbed.codes, model.sample.response) / np.bincount(absorbed.codes)
         terms, settles_some = absorbed.levels - 1, model.sample.is_logit and bool(np.isin(rates, (0, 1)).any())
@@ -166,7 +166,7 @@ def _use(model: Fit, control: Control) -> Line:
     }
 
 
-def _coefficients(model: Fit, people: Comparable, controls: list[Control]) -> list[Line]:
+def _coefficients(model: Fit, people: Comparable, controls: list[Control]) -> list[TableRow]:
     """Every term, but for the smallest categories of a control that has hundreds. An absorbed one has none."""
     table, grouping, terms = coefficients(model), people.grouping, model.matrix.terms
     levels = {control.name: control.levels for control in controls if control.levels}
@@ -177,7 +177,7 @@ def _coefficients(model: Fit, people: Comparable, controls: list[Control]) -> li
         own = np.flatnonzero(model.matrix.of_control(name))
         listed[own[np.argsort(-table.people[own], kind="stable")[_MOST_LEVELS_LISTED:]]] = False
 
-    def describe(term: Term) -> Line:
+    def describe(term: Term) -> TableRow:
         if term.kind == "group":
             return {"group": grouping.labels[term.level], "against": grouping.labels[grouping.reference]}
         if term.kind == "level" and term.control:

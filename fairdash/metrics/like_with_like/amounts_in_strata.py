@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-import numpy as np
-
 from fairdash.arrays import IntArray
 from fairdash.data.roles.amounts import large_gap_in_scores
 from fairdash.data.roles.attributes import Attribute
 from fairdash.errors import UndefinedError
 from fairdash.metrics.base import Detail, Metric, Need, Question, Result
 from fairdash.metrics.context import Context, once
+from fairdash.metrics.gaps.group_rates import all_but_reference
 from fairdash.metrics.gaps.parity import with_holm
 from fairdash.metrics.like_with_like.regressions import (
     Comparable,
@@ -19,6 +18,7 @@ from fairdash.metrics.like_with_like.regressions import (
     comparable,
     group_row,
     groups_drawn,
+    left_out_of_strata,
 )
 from fairdash.stats.inference.estimates import Estimates
 from fairdash.stats.like_with_like.regression.fit import Figure
@@ -26,10 +26,10 @@ from fairdash.stats.like_with_like.regression.within import (
     StratumGap,
     gap_within_strata,
     gaps_by_stratum,
-    same_in_strata,
+    homogeneity_p,
 )
 
-KEY = "stratified_score_difference"
+_KEY = "stratified_score_difference"
 FOR_AMOUNT_FINDINGS = ("mean_score", "score_difference")
 
 
@@ -58,42 +58,54 @@ def _result(context: Context, people: Comparable, strata: IntArray, group: int, 
         people.require_figures(group, "a score")
         figure, compared = gap_within_strata(people.sample, strata, group)
     except UndefinedError as error:
-        return everyone.undefined(KEY, None, str(error))
+        return everyone.undefined(_KEY, None, str(error))
     notes = people.notes()
     if left_out := everyone.people - compared:
-        notes.append(f"Left out, in strata with nobody of the reference group: {left_out:,} of {everyone.people:,}.")
-    further = {
+        notes.append(left_out_of_strata(left_out, everyone.people))
+    extra = {
         "total": figure.value * compared,
         "unmatched": left_out / everyone.people,
         "large": large,
-        "p_same_in_strata": same_in_strata(_gaps_apart(context, people.grouping, group)),
+        "p_same_in_strata": homogeneity_p(_stratum_gaps(context, people.grouping, group)),
     }
     row = GroupRow(everyone.attribute, everyone.group, compared, compared < context.plan.min_group_size)
-    return row.result(KEY, None, figure, notes, further)
+    return row.result(_KEY, None, figure, notes, extra)
 
 
-def _gaps_apart(context: Context, grouping: Attribute, group: int) -> list[StratumGap]:
+def _stratum_gaps(context: Context, grouping: Attribute, group: int) -> list[StratumGap]:
     return gaps_by_stratum(_means_by_stratum(context, grouping.name), group, grouping.reference)
 
 
 def _in_single_strata(context: Context) -> Iterator[Result]:
     """For each group, the stratum in which it is most surely lower, and that in which it is most surely higher."""
-    assert context.data.strata is not None
-    large, labels = large_gap_in_scores(context.data), context.data.strata.labels
+    large = large_gap_in_scores(context.data)
     for grouping in context.data.groupings:
-        reference = grouping.reference
-        for group in np.delete(np.arange(len(grouping.labels)), reference).tolist():
-            gaps = _gaps_apart(context, grouping, group)
-            for form, sign in (("lower", -1), ("higher", 1)) if len(gaps) > 1 else ():
-                sided = [each for each in gaps if sign * each.gap > 0]
-                if surest := min(sided, key=lambda each: each.error / abs(each.gap), default=None):
-                    value, low, high = map(float, surest.means.difference(group, reference))
-                    figure = Figure(value, low, high, float(surest.means.p(group, reference)), surest.error)
-                    size, other_size = surest.means.sizes[[group, reference]]
-                    row = GroupRow(grouping.name, grouping.labels[group], size, size < context.plan.min_group_size)
-                    further = {"stratum": labels[surest.stratum], "strata": len(gaps), "other_n": other_size}
-                    further |= {"large": large, "p_same_in_strata": same_in_strata(gaps)}
-                    yield row.result("stratum_score_difference", form, figure, [], further)
+        for group in all_but_reference(grouping):
+            yield from _surest_strata(context, grouping, group, large)
+
+
+def _surest_strata(context: Context, grouping: Attribute, group: int, large: float) -> Iterator[Result]:
+    assert context.data.strata is not None
+    gaps, reference = _stratum_gaps(context, grouping, group), grouping.reference
+    if len(gaps) < 2:
+        return
+    for form, sign in (("lower", -1), ("higher", 1)):
+        on_this_side = [each for each in gaps if sign * each.gap > 0]
+        if not on_this_side:
+            continue
+        surest = min(on_this_side, key=lambda each: each.error / abs(each.gap))
+        value, low, high = map(float, surest.means.difference(group, reference))
+        figure = Figure(value, low, high, float(surest.means.p(group, reference)), surest.error)
+        size, other_size = surest.means.sizes[[group, reference]]
+        extra = {
+            "stratum": context.data.strata.labels[surest.stratum],
+            "strata": len(gaps),
+            "other_n": other_size,
+            "large": large,
+            "p_same_in_strata": homogeneity_p(gaps),
+        }
+        row = GroupRow(grouping.name, grouping.labels[group], size, size < context.plan.min_group_size)
+        yield row.result("stratum_score_difference", form, figure, [], extra)
 
 
 def _table(people: Comparable, labels: Sequence[str], strata: dict[int, Estimates]) -> Detail:
@@ -109,7 +121,7 @@ def _table(people: Comparable, labels: Sequence[str], strata: dict[int, Estimate
 
 
 _ON_AVERAGE = Metric(
-    key=KEY,
+    key=_KEY,
     title="Like-with-like difference in score",
     explanation="A group's average score, price or pay minus the reference group's, taken within each stratum and "
     "averaged.",

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -24,12 +25,13 @@ from fairdash.metrics.like_with_like.adjusting import (
     ABSORBING,
     AdjustedGroup,
     Adjustment,
-    Line,
-    Response,
+    TableRow,
+    UndefinedGroup,
     adjustment,
     size_of_regressions,
 )
 from fairdash.metrics.like_with_like.amounts_in_strata import FOR_AMOUNT_FINDINGS
+from fairdash.metrics.like_with_like.responses import Response, responses_in
 from fairdash.stats.inference.intervals import ALPHA
 from fairdash.stats.like_with_like.regression.fit import Figure
 from fairdash.stats.like_with_like.regression.gaps import FittedGap
@@ -37,13 +39,6 @@ from fairdash.stats.like_with_like.regression.gaps import FittedGap
 POOR_OVERLAP = 0.25
 """From this share of a group with few like them in the reference group, the adjusted gap is largely extrapolated."""
 _ROWS_EXAMINED = 3000
-
-Reading = Callable[[FittedGap], Figure]
-
-
-def _responses(data: Dataset) -> list[Response]:
-    present: dict[Response, object] = {"decision": data.decision, "score": data.exact_score}
-    return [response for response, values in present.items() if values is not None]
 
 
 def _reading_changes(group: AdjustedGroup) -> bool:
@@ -56,16 +51,19 @@ def _reading_changes(group: AdjustedGroup) -> bool:
 
 
 def _notes(group: AdjustedGroup, found: Adjustment) -> list[str]:
-    unmatched = format_value(group.accounts.unmatched, "share")
-    cautions = {
-        f"The groups barely overlap: {unmatched} of this one have almost nobody like them in the reference group.": (
-            group.accounts.unmatched >= POOR_OVERLAP
-        ),
-        "The reading changes when numeric controls may curve.": _reading_changes(group),
-        "The data cannot bear a check with curved controls.": group.curved is None,
-        "There are under ten cases for each term, so the fit is rough.": found.is_thin,
-    }
-    return [*group.notes, *(caution for caution, applies in cautions.items() if applies)]
+    notes = list(group.notes)
+    if group.accounts.unmatched >= POOR_OVERLAP:
+        share = format_value(group.accounts.unmatched, "share")
+        notes.append(
+            f"The groups barely overlap: {share} of this one have almost nobody like them in the reference group."
+        )
+    if _reading_changes(group):
+        notes.append("The reading changes when numeric controls may curve.")
+    if group.curved is None:
+        notes.append("The data cannot bear a check with curved controls.")
+    if found.has_few_cases:
+        notes.append("There are under ten cases for each term, so the fit is rough.")
+    return notes
 
 
 def _results(
@@ -74,16 +72,16 @@ def _results(
     form: str | None,
     name: str,
     response: Response,
-    read: Reading,
-    further: Callable[[AdjustedGroup], dict[str, Any]] | None = None,
+    read: Callable[[FittedGap], Figure],
+    extra_keys: Callable[[AdjustedGroup], dict[str, Any]] | None = None,
 ) -> list[Result]:
     found, rows = adjustment(context, name, response), []
     for group in found.groups:
-        if not isinstance(group, AdjustedGroup):
-            rows.append(group[0].undefined(metric, form, group[1]))
+        if isinstance(group, UndefinedGroup):
+            rows.append(group.row.undefined(metric, form, group.reason))
             continue
-        keys: dict[str, Any] = {"penalised": group.gap.is_penalised, "thin": found.is_thin}
-        keys |= further(group) if further else {}
+        keys: dict[str, Any] = {"penalised": group.gap.is_penalised, "thin": found.has_few_cases}
+        keys |= extra_keys(group) if extra_keys else {}
         if group.curved:
             curved = read(group.curved)
             keys |= {"curved": curved.value, "curved_low": curved.low, "curved_high": curved.high, "p_curved": curved.p}
@@ -106,7 +104,8 @@ def _difference_keys(group: AdjustedGroup) -> dict[str, Any]:
 
 
 def _differences(context: Context) -> Iterator[Result | Detail]:
-    responses = _responses(context.data)
+    has_own_scores = context.data.exact_score is not None
+    responses = [response for response in responses_in(context.data) if response == "decision" or has_own_scores]
     if not responses:
         raise UndefinedError("Needs a decision, or each person's own score.")
     for grouping in context.data.groupings:
@@ -119,7 +118,7 @@ def _differences(context: Context) -> Iterator[Result | Detail]:
 
 
 def _tables(name: str, by_form: dict[Response, Adjustment]) -> Iterator[Detail]:
-    tables: dict[str, list[Line]] = {}
+    tables: dict[str, list[TableRow]] = {}
     for form, found in by_form.items():
         lines = [("control_uses", line) for line in found.uses]
         lines += [("group_coefficients" if line["group"] else "coefficients", line) for line in found.coefficients]
@@ -187,6 +186,8 @@ def _is_large(context: Context) -> bool:
     return size_of_regressions(context).is_large
 
 
+_measure = partial(Metric, question=Question.SELECTION, is_large=_is_large, corrections=(ABSORBING,))
+
 FURTHER_KEYS = (
     FurtherKey("raw", "The gap with nothing held equal"),
     FurtherKey("total", "The gap times the group's people"),
@@ -204,55 +205,46 @@ FURTHER_KEYS = (
 DATA_CHECKS = (_check,)
 READ_BACK = (_read_back,)
 METRICS: tuple[Metric, ...] = (
-    Metric(
+    _measure(
         key="adjusted_difference",
         title="Difference after controls",
         explanation="A group's positive rate, or mean score, minus what the reference group would get with the same "
         "controls. The controls are held equal by regression.",
         source="Gelbach, “When do covariates matter? And which ones, and how much?”",
-        question=Question.SELECTION,
         needs=(Need.DECISION_OR_SCORE, Need.CONTROLS),
         better="nearer 0",
         unit="points",
         compute=_differences,
-        is_large=_is_large,
-        corrections=(ABSORBING,),
         forms={"decision": "Positive rate", "score": "Score"},
         form_units={"score": "amount"},
         honours=("cluster", "weight", "estimated"),
         repeated_for=("segment",),
         findings_need=(*FOR_FINDINGS, *FOR_AMOUNT_FINDINGS, "adjusted_odds_ratio"),
     ),
-    Metric(
+    _measure(
         key="adjusted_odds_ratio",
         title="Odds ratio after controls",
         explanation="A group's odds of the positive decision over the reference group's, with the controls held equal "
         "by a logit. At 1 there is no gap.",
         source="Munnell, Tootell, Browne and McEneaney, “Mortgage lending in Boston: interpreting HMDA data”",
-        question=Question.SELECTION,
         needs=(Need.DECISION, Need.CONTROLS),
         better="nearer 1",
         unit="ratio",
         compute=_odds_ratios,
-        is_large=_is_large,
-        corrections=(ABSORBING,),
         findings_need=(*FOR_FINDINGS, "adjusted_difference"),
         honours=("cluster", "weight"),
         repeated_for=("segment",),
     ),
-    Metric(
+    _measure(
         key="adjusted_percent_difference",
         title="Per cent difference after controls",
         explanation="How much higher or lower a group's typical amount is than the reference group's with the same "
         "controls, from a regression on its logarithm.",
         source="Halvorsen and Palmquist, “The interpretation of dummy variables in semilogarithmic equations”",
-        question=Question.SELECTION,
         needs=(Need.SCORE, Need.CONTROLS),
         better="nearer 0",
         unit="share",
         compute=_percent_differences,
-        is_large=_is_large,
-        corrections=(ABSORBING,),
         honours=("cluster", "weight", "estimated"),
     ),
 )

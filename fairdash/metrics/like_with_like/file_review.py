@@ -127,7 +127,7 @@ def review_files(
     merits = [np.nan_to_num(numbers[rule.control]) * (1 if rule.better == "higher" else -1) for rule in rules]
     tolerances = [rule.tolerance for rule in rules]
     counts = np.ones(len(data), np.int64) if data.counts is None else data.counts
-    scales = [_per_deviation(numbers[rule.control], counts) for rule in rules]
+    scales = [_inverse_standard_deviation(numbers[rule.control], counts) for rule in rules]
     is_case: BoolArray = treatment == 0
     is_comparator: BoolArray = treatment == 1
     if reviews_amounts(data):
@@ -140,7 +140,7 @@ def review_files(
         scales.append(0.0)
     factors = (np.reshape(merits, (len(merits), len(data))), np.array(tolerances), np.array(scales))
     cells, reviews = _cells(data, controls), []
-    for grouping, code in _chosen(data, attribute, group):
+    for grouping, code in _groups_to_review(data, attribute, group):
         everyone = np.flatnonzero(is_case & (grouping.codes == code))
         cases = np.sort(np.random.default_rng(plan.seed).permutation(everyone)[:MOST_CASES])
         pool, matches = np.flatnonzero(is_comparator & (grouping.codes == grouping.reference)), []
@@ -152,20 +152,20 @@ def review_files(
     return Review(controls, rules, reviews)
 
 
-def _per_deviation(values: FloatArray, counts: IntArray) -> float:
+def _inverse_standard_deviation(values: FloatArray, counts: IntArray) -> float:
     known = ~np.isnan(values)
     variance = float(np.cov(values[known], fweights=counts[known], ddof=0)) if known.sum() > 1 else 0.0
     return variance**-0.5 if variance > 0 else 0.0
 
 
-def _chosen(data: Dataset, attribute: str | None, group: str | None) -> list[tuple[Attribute, int]]:
+def _groups_to_review(data: Dataset, attribute: str | None, group: str | None) -> list[tuple[Attribute, int]]:
     groupings = [each for each in data.groupings if each.name == attribute] if attribute else data.attributes
-    if groupings and all(grouping.membership is not None for grouping in groupings):
+    recorded = [grouping for grouping in groupings if grouping.membership is None]
+    if groupings and not recorded:
         raise InputError(NEEDS_RECORDED_GROUPS)
     chosen = [
         (grouping, code)
-        for grouping in groupings
-        if grouping.membership is None
+        for grouping in recorded
         for code, label in enumerate(grouping.labels)
         if code != grouping.reference and group in (None, label) and grouping.sizes[code]
     ]

@@ -13,7 +13,7 @@ from fairdash.data.dataset import Dataset
 from fairdash.data.roles.attributes import Attribute
 from fairdash.errors import UndefinedError
 from fairdash.metrics.base import Result
-from fairdash.metrics.gaps.group_rates import too_poorly_predicted
+from fairdash.metrics.gaps.group_rates import all_but_reference, too_poorly_predicted
 from fairdash.stats.inference.by_group import estimate_means, estimate_rates
 from fairdash.stats.inference.estimated_groups import without_unknowable
 from fairdash.stats.inference.estimates import Estimates
@@ -39,13 +39,16 @@ class Comparable:
 
     @property
     def others(self) -> list[int]:
-        return [group for group in range(len(self.sizes)) if group != self.grouping.reference]
+        return all_but_reference(self.grouping)
 
     def means_by_stratum(self, strata: IntArray, *, is_rate: bool = False) -> dict[int, Estimates]:
         """Each group's mean in each of the largest strata."""
-        sizes = np.bincount(strata, self.sample.counts)
-        largest = np.sort(np.argsort(-sizes, kind="stable")[: min(MOST_STRATA_KEPT, int(np.count_nonzero(sizes)))])
+        largest = largest_strata(np.bincount(strata, self.sample.counts))
         return {stratum: self.means_among(strata == stratum, is_rate=is_rate) for stratum in largest.tolist()}
+
+    def rates_or_means(self, *, is_rate: bool) -> FloatArray:
+        """Each group's, with nothing held equal."""
+        return self.means_among(np.ones(len(self.sample.response), bool), is_rate=is_rate).values
 
     def means_among(self, chosen: BoolArray | IntArray, *, is_rate: bool = False) -> Estimates:
         part = self.sample.take(chosen)
@@ -71,16 +74,16 @@ class Comparable:
 
     def notes(self, *, is_penalised: bool = False) -> list[str]:
         """How the fit differs from the usual one."""
-        return [ESTIMATED] if self.grouping.membership is not None else [PENALISED] if is_penalised else []
+        if self.sample.groups.is_estimated:
+            return [ESTIMATED]
+        return [PENALISED] if is_penalised else []
 
 
 def comparable(data: Dataset, grouping: Attribute, response: FloatArray, *, is_yes_or_no: bool) -> Comparable:
     """A logit on probabilities of group would not estimate the groups' rates, so those get least squares."""
     used = (grouping.codes >= 0) & ~np.isnan(response)
     groups = Groups(grouping.codes, len(grouping.labels), grouping.reference, grouping.membership).take(used)
-    sample = RegressionSample(
-        response[used], groups, data.design.take(used), is_yes_or_no and grouping.membership is None
-    )
+    sample = RegressionSample(response[used], groups, data.design.take(used), is_yes_or_no and not groups.is_estimated)
     sizes = groups.totals(sample.counts).round().astype(np.int64)
     has_figure = sizes > 0
     if groups.membership is not None and used.any():
@@ -91,15 +94,19 @@ def comparable(data: Dataset, grouping: Attribute, response: FloatArray, *, is_y
     return Comparable(grouping, slice(None) if used.all() else used, sample, sizes, has_figure)
 
 
+def largest_strata(sizes: FloatArray | IntArray) -> IntArray:
+    """Those whose own figures are kept, in their order. None of them is empty."""
+    return np.sort(np.argsort(-sizes, kind="stable")[: min(MOST_STRATA_KEPT, int(np.count_nonzero(sizes)))])
+
+
+def left_out_of_strata(left_out: int, people: int) -> str:
+    return f"Left out, in strata with nobody of the reference group: {left_out:,} of {people:,}."
+
+
 def groups_drawn(grouping: Attribute, sizes: IntArray) -> IntArray:
     """The reference and the largest other groups that have anyone, in the attribute's order."""
     ranked = np.lexsort((-sizes, np.arange(len(sizes)) != grouping.reference))
     return np.sort(ranked[sizes[ranked] > 0][:MOST_GROUPS_DRAWN])
-
-
-def as_numbers(labels: IntArray) -> FloatArray:
-    """1 and 0, with NaN for a row that has neither."""
-    return np.where(labels < 0, np.nan, labels)
 
 
 @dataclass(frozen=True)
@@ -115,7 +122,7 @@ class GroupRow:
         return Result(metric=metric, form=form, attribute=self.attribute, group=self.group, n=self.people, note=reason)
 
     def result(
-        self, metric: str, form: str | None, figure: Figure, notes: list[str], further: Mapping[str, Any]
+        self, metric: str, form: str | None, figure: Figure, notes: list[str], extra: Mapping[str, Any]
     ) -> Result:
         return Result(
             metric=metric,
@@ -128,7 +135,7 @@ class GroupRow:
             p=figure.p,
             n=self.people,
             note=" ".join(notes) or None,
-            extra={"se": figure.se, "small": self.is_small, **further},
+            extra={"se": figure.se, "small": self.is_small, **extra},
         )
 
 

@@ -16,12 +16,12 @@ from fairdash.metrics.further_keys import FurtherKey
 from fairdash.metrics.gaps.group_rates import all_but_reference, rates_of, why_no_rate
 from fairdash.metrics.gaps.parity import gap_result, small_groups_note, with_holm
 from fairdash.metrics.gaps.rates import FOR_FINDINGS, group_row
-from fairdash.metrics.like_with_like.regressions import MOST_STRATA_KEPT
+from fairdash.metrics.like_with_like.regressions import largest_strata, left_out_of_strata
 from fairdash.metrics.like_with_like.within_strata import WithinStrata, within_strata
 from fairdash.metrics.sizes import rate_scale
 from fairdash.stats.inference.counts import Tally
 from fairdash.stats.inference.intervals import ALPHA, Interval
-from fairdash.stats.like_with_like.strata import Stratified
+from fairdash.stats.like_with_like.strata import NO_SHARED_STRATUM, Stratified
 
 FEWEST_COMPARED = 0.5
 """Unless this share of a group has someone to be compared with, the strata cannot speak for the group."""
@@ -32,7 +32,7 @@ _MANTEL_HAENSZEL = (
 )
 
 
-def _row(context: Context, metric: str, grouping: Attribute, group: int, figure: Interval, **further: object) -> Result:
+def _row(context: Context, metric: str, grouping: Attribute, group: int, figure: Interval, **keys: object) -> Result:
     within = within_strata(context, grouping.name)
     stratified = within.stratified
     compared, decided = int(stratified.compared[group]), int(within.decided[group])
@@ -42,7 +42,7 @@ def _row(context: Context, metric: str, grouping: Attribute, group: int, figure:
     elif not decided:
         notes.append(why_no_rate(grouping, group, "favourable_rate"))
     elif not compared:
-        notes.append("This group shares no stratum with the reference group.")
+        notes.append(NO_SHARED_STRATUM)
     elif np.isnan(stratified.p[group]):
         notes.append("Within each stratum, everyone in the two groups had the same decision.")
     elif np.isnan(figure.low[group]):
@@ -50,8 +50,8 @@ def _row(context: Context, metric: str, grouping: Attribute, group: int, figure:
     elif stratified.is_sparse[group]:
         notes.append("There are too few people for the p-value to be relied on.")
     if 0 < compared < decided:
-        notes.append(f"Left out, in strata with nobody of the reference group: {decided - compared:,} of {decided:,}.")
-    extra = {"small": compared < context.plan.min_group_size, "sparse": stratified.is_sparse[group], **further}
+        notes.append(left_out_of_strata(decided - compared, decided))
+    extra = {"small": compared < context.plan.min_group_size, "sparse": stratified.is_sparse[group], **keys}
     row = group_row(metric, None, grouping, group, figure)
     return row(p=stratified.p[group], n=compared, note=" ".join(notes) or None, extra=extra)
 
@@ -77,7 +77,7 @@ def _differences(context: Context) -> Iterator[Result | Detail]:
         for group in all_but_reference(grouping):
             speaks_for_group = stratified.compared[group] >= FEWEST_COMPARED * pooled.sizes[group]
             is_sound = speaks_for_group and not stratified.is_sparse[group]
-            further = {
+            keys = {
                 "pooled": pooled_gap[group],
                 "pooling": _pooling_effect(pooled_gap[group], pooled_p[group], stratified, group) if is_sound else None,
                 "decided": pooled.sizes[group],
@@ -85,9 +85,9 @@ def _differences(context: Context) -> Iterator[Result | Detail]:
                 "se": stratified.standard_error[group],
                 "p_breslow_day": stratified.homogeneity_p[group],
             }
-            rows.append(_row(context, "stratified_difference", grouping, group, stratified.difference, **further))
+            rows.append(_row(context, "stratified_difference", grouping, group, stratified.difference, **keys))
         yield from with_holm(rows)
-        yield _largest_strata(grouping, within)
+        yield _table_of_strata(grouping, within)
 
 
 def _pooling_effect(
@@ -107,8 +107,8 @@ def _pooling_effect(
     return "invents" if within_p >= ALPHA and abs(value) < abs(pooled) else None
 
 
-def _largest_strata(grouping: Attribute, within: WithinStrata) -> Detail:
-    kept = np.sort(np.argsort(-within.sizes.sum(axis=1), kind="stable")[:MOST_STRATA_KEPT])
+def _table_of_strata(grouping: Attribute, within: WithinStrata) -> Detail:
+    kept = largest_strata(within.sizes.sum(axis=1))
     places, groups = np.nonzero(within.sizes[kept])
     cells = kept[places] * len(grouping.labels) + groups
     rate, low, high = within.cells.interval().take(cells)
@@ -176,59 +176,55 @@ def _conditional_parity(context: Context) -> list[Result]:
     return with_holm(rows)
 
 
+_measure = partial(
+    Metric,
+    question=Question.SELECTION,
+    needs=(Need.DECISION, Need.STRATA),
+    honours=("cluster", "weight", "estimated"),
+)
+
 METRICS: tuple[Metric, ...] = (
-    Metric(
+    _measure(
         key="conditional_statistical_parity",
         title="Conditional statistical parity",
         explanation="The largest gap in favourable rate between any group and the reference group that remains when "
         "people are compared only within the same stratum.",
         source="Corbett-Davies, Pierson, Feller, Goel and Huq, “Algorithmic decision making and the cost of fairness”",
-        question=Question.SELECTION,
-        needs=(Need.DECISION, Need.STRATA),
         better="lower",
         unit="points",
         compute=_conditional_parity,
-        honours=("cluster", "weight", "estimated"),
     ),
-    Metric(
+    _measure(
         key="stratified_difference",
         title="Like-with-like difference",
         explanation="A group's favourable rate minus the reference group's, taken within each stratum and averaged.",
         source=_MANTEL_HAENSZEL,
-        question=Question.SELECTION,
-        needs=(Need.DECISION, Need.STRATA),
         better="nearer 0",
         unit="points",
         compute=_differences,
-        honours=("cluster", "weight", "estimated"),
         findings_need=(*FOR_FINDINGS, "stratum_difference"),
     ),
-    Metric(
+    _measure(
         key="stratified_odds_ratio",
         title="Like-with-like odds ratio",
         explanation="A group's odds of the favourable decision over the reference group's, within strata. "
         "Under 1, the group does worse.",
         source=_MANTEL_HAENSZEL,
-        question=Question.SELECTION,
-        needs=(Need.DECISION, Need.STRATA),
         better="nearer 1",
         unit="ratio",
         compute=_odds_ratios,
         honours=("cluster", "weight"),
     ),
-    Metric(
+    _measure(
         key="stratum_difference",
         title="Difference in a single stratum",
         explanation="A group's favourable rate minus the reference group's, in the strata where it is most surely "
         "behind and ahead. They are picked after seeing the data, so luck alone makes some such gap.",
         source="Breslow and Day, “Statistical methods in cancer research”",
-        question=Question.SELECTION,
-        needs=(Need.DECISION, Need.STRATA),
         better="nearer 0",
         unit="points",
         compute=_extreme_strata,
         forms={"behind": "Furthest behind", "ahead": "Furthest ahead"},
-        honours=("cluster", "weight", "estimated"),
     ),
 )
 FURTHER_KEYS = (

@@ -14,16 +14,17 @@ from fairdash.data.roles.attributes import Attribute
 from fairdash.errors import UndefinedError
 from fairdash.metrics.context import Context, once
 from fairdash.metrics.gaps.group_rates import favourable_rows
-from fairdash.metrics.like_with_like.regressions import as_numbers, comparable
+from fairdash.metrics.like_with_like.regressions import comparable
+from fairdash.metrics.like_with_like.responses import as_numbers
 from fairdash.stats.gaps.parity import Gap
 from fairdash.stats.inference.by_group import estimate_means
 from fairdash.stats.inference.counts import Tally, divide
 from fairdash.stats.inference.estimates import Estimates, ExactRates
 from fairdash.stats.inference.intervals import Interval
 from fairdash.stats.inference.robust import RobustEstimates, end_to_end
-from fairdash.stats.like_with_like.regression.within import gap_within_strata, gaps_by_stratum, same_in_strata
+from fairdash.stats.like_with_like.regression.within import gap_within_strata, gaps_by_stratum, homogeneity_p
 from fairdash.stats.like_with_like.strata import Stratified, compare_within_strata, conditional_gap, tally_by_stratum
-from fairdash.stats.like_with_like.strata_robust import FEWEST_EXPECTED, RobustStrata, widest_by_bonferroni
+from fairdash.stats.like_with_like.strata_robust import RobustStrata, expects_too_few, widest_by_bonferroni
 
 MOST_CELLS = 1_000_000
 
@@ -80,7 +81,8 @@ def _for_estimated_groups(data: Dataset, grouping: Attribute, hit: IntArray) -> 
     people = comparable(data, grouping, as_numbers(hit), is_yes_or_no=True)
     strata, count, reference = data.strata.codes[people.rows], len(grouping.labels), grouping.reference
     by_stratum = people.means_by_stratum(strata, is_rate=True)
-    figures, compared, reasons = np.full((count, 5), np.nan), np.zeros(count, np.int64), dict[int, str]()
+    figures, compared = np.full((count, 5), np.nan), np.zeros(count, np.int64)
+    reasons: dict[int, str] = {}
     for group in people.others:
         try:
             people.require_figures(group, "a decision")
@@ -89,7 +91,7 @@ def _for_estimated_groups(data: Dataset, grouping: Attribute, hit: IntArray) -> 
         except UndefinedError as reason:
             reasons[group] = str(reason)
     value, low, high, p, error = figures.T
-    rates = people.means_among(np.ones(len(strata), bool), is_rate=True).values
+    rates = people.rates_or_means(is_rate=True)
     other_rate = (rates - value).clip(0, 1)
     middle = (rates + other_rate) / 2
     effective_size = divide(middle * (1 - middle), np.maximum(error, 1e-9) ** 2)
@@ -97,10 +99,10 @@ def _for_estimated_groups(data: Dataset, grouping: Attribute, hit: IntArray) -> 
         odds_ratio=Interval(*np.full((3, count), np.nan)),
         difference=Interval(*np.clip([value, low, high], -1, 1)),
         p=p,
-        homogeneity_p=np.array([same_in_strata(gaps_by_stratum(by_stratum, g, reference)) for g in range(count)]),
+        homogeneity_p=np.array([homogeneity_p(gaps_by_stratum(by_stratum, g, reference)) for g in range(count)]),
         standard_error=error,
         other_rate=other_rate,
-        is_sparse=~(effective_size * np.minimum(middle, 1 - middle) >= FEWEST_EXPECTED),
+        is_sparse=expects_too_few(effective_size, middle),
         compared=compared,
     )
     parts = [means for means in by_stratum.values() if isinstance(means, RobustEstimates)]

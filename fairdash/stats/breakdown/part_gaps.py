@@ -58,8 +58,8 @@ def gap_correlations(cells: RobustEstimates, firsts: IntArray, seconds: IntArray
     found = []
     for covariance in (cells.pooled, cells.robust):
         matrix = covariance.of_sums(contrasts).matrix.toarray()
-        spreads = np.sqrt(np.maximum(matrix.diagonal(), 0))
-        correlation = np.nan_to_num(divide(matrix, np.outer(spreads, spreads)))
+        deviations = np.sqrt(np.maximum(matrix.diagonal(), 0))
+        correlation = np.nan_to_num(divide(matrix, np.outer(deviations, deviations)))
         np.fill_diagonal(correlation, 1 + _RIDGE)
         found.append(correlation)
     return found
@@ -78,11 +78,11 @@ class CorrelatedEstimates:
         scale = np.sqrt(np.outer(self.variances, self.variances))
         return [scale * correlation for correlation in self.correlations or [np.eye(len(self.values))]]
 
-    def spread(self, seed: int) -> Heterogeneity:
+    def heterogeneity(self, seed: int) -> Heterogeneity:
         """Wald's test that the gaps are all one. For independent gaps it is Cochran's Q.
 
         >>> gaps = CorrelatedEstimates(np.array([0.0, 0.2]), np.array([0.005, 0.005]))
-        >>> round(gaps.spread(seed=0).p, 4)
+        >>> round(gaps.heterogeneity(seed=0).p, 4)
         0.0455
         """
         normal = np.random.default_rng(seed).standard_normal((_DRAWS, len(self.values)))
@@ -102,8 +102,8 @@ class CorrelatedEstimates:
         """A weighted sum of the gaps, such as a slope or a change."""
         value = float(weights @ self.values)
         error = max(float(weights @ covariance @ weights) for covariance in self._covariances()) ** 0.5
-        reach = critical_z() * error
-        return Contrast(value, value - reach, value + reach, float(two_sided_p(divide(value, error))))
+        margin = critical_z() * error
+        return Contrast(value, value - margin, value + margin, float(two_sided_p(divide(value, error))))
 
 
 def slope_weights(times: FloatArray, importance: FloatArray) -> FloatArray:
@@ -124,7 +124,7 @@ def shares_of_ratio(ratios: FloatArray, lows: FloatArray, highs: FloatArray) -> 
     >>> shares_of_ratio(*np.array([[2.0, 8.0]] * 3))[0].round(2).tolist()
     [0.25, 0.75]
     """
-    logs, squared_reaches = np.log(ratios), (np.log(highs / lows) / 2) ** 2
+    logs, squared_margins = np.log(ratios), (np.log(highs / lows) / 2) ** 2
     total = logs.sum()
-    others, others_squared = total - logs, squared_reaches.sum() - squared_reaches
-    return logs / total, np.sqrt(others**2 * squared_reaches + logs**2 * others_squared) / total**2
+    others, others_squared = total - logs, squared_margins.sum() - squared_margins
+    return logs / total, np.sqrt(others**2 * squared_margins + logs**2 * others_squared) / total**2

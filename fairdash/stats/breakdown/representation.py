@@ -3,23 +3,16 @@
 from __future__ import annotations
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 from scipy import special
 
+from fairdash.stats.breakdown.part_gaps import Contrast
 from fairdash.stats.inference.counts import divide
 from fairdash.stats.inference.estimates import Estimates
 from fairdash.stats.inference.intervals import Interval, quotient, wilson
 from fairdash.stats.inference.robust import RobustEstimates
 from fairdash.stats.inference.significance import fisher_exact
-
-
-class Representation(NamedTuple):
-    value: float
-    low: float
-    high: float
-    p: float
 
 
 def population_share(size: float, everyone: float, is_sample: bool) -> Interval:
@@ -28,7 +21,7 @@ def population_share(size: float, everyone: float, is_sample: bool) -> Interval:
     return wilson(size, everyone) if is_sample else Interval(share, share, share)
 
 
-def representation_ratio(selected: Estimates, size: float, reference_size: float, is_sample: bool) -> Representation:
+def representation_ratio(selected: Estimates, size: float, reference_size: float, is_sample: bool) -> Contrast:
     """A group's chance of selection over the reference's, from its share of the two groups' selected people.
 
     Only the population's proportions are used, since it may be given as shares and a person may be selected twice.
@@ -36,25 +29,25 @@ def representation_ratio(selected: Estimates, size: float, reference_size: float
     ratio = quotient(
         _odds(selected.interval().take(0)), _odds(population_share(size, size + reference_size, is_sample))
     )
-    people = max(round(_independent_people(selected)), 1)
+    people = max(round(_effective_size(selected)), 1)
     hits = round(float(selected.values[0]) * people)
     if is_sample:
         p = float(fisher_exact(hits, people, size, size + reference_size))
     else:
         p = _binomial_p(hits, people, size / (size + reference_size))
-    return Representation(float(ratio.value), float(ratio.low), float(ratio.high), p)
+    return Contrast(float(ratio.value), float(ratio.low), float(ratio.high), p)
 
 
 def _odds(share: Interval) -> Interval:
     return Interval(*(divide(end, 1 - end) for end in share))
 
 
-def _independent_people(share: Estimates) -> float:
+def _effective_size(share: Estimates) -> float:
     """How many independent, equally weighted people would tell as much, by the more cautious of two counts."""
     if not isinstance(share, RobustEstimates):
         return float(share.sizes[0])
-    seen = divide(share.values * (1 - share.values), share.robust.variances)
-    return float(np.fmin(np.where(seen > 0, seen, math.nan), share.effective_sizes)[0])
+    by_variance = divide(share.values * (1 - share.values), share.robust.variances)
+    return float(np.fmin(np.where(by_variance > 0, by_variance, math.nan), share.effective_sizes)[0])
 
 
 def _binomial_p(hits: int, people: int, chance: float) -> float:

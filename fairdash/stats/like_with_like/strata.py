@@ -5,7 +5,9 @@ Tallies here have a row for each stratum and a column for each group.
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +19,8 @@ from fairdash.stats.gaps.parity import Gap
 from fairdash.stats.inference.counts import Tally, count_people, divide
 from fairdash.stats.inference.intervals import ALPHA, Interval, critical_z, difference_interval, magnitude
 from fairdash.stats.inference.significance import chance_level, draws_for, shuffle_p, two_sided_p
+
+NO_SHARED_STRATUM = "This group shares no stratum with the reference group."
 
 
 @dataclass(frozen=True)
@@ -52,6 +56,10 @@ class Tables(NamedTuple):
     def weights(self) -> FloatArray:
         return self.per_person(self.n * self.m)
 
+    def expected(self) -> FloatArray:
+        """What x would be if group made no difference."""
+        return self.per_person(self.n * (self.x + self.y))
+
     def averaged_rates(self) -> tuple[FloatArray, FloatArray]:
         """The group's rate and the reference's, each averaged over strata by the same weights."""
         total = self.weights().sum(axis=0)
@@ -73,7 +81,7 @@ def tally_by_stratum(
 def compare_within_strata(tally: Tally, reference: int) -> Stratified:
     tables = pair_with_reference(tally, reference)
     x, n, y, m = tables
-    expected = tables.per_person(n * (x + y))
+    expected = tables.expected()
     variance = tables.per_person(expected * m * (n + m - x - y)) / np.maximum(n + m - 1, 1)
     odds_ratio = common_odds_ratio(tables)
     return Stratified(
@@ -90,12 +98,22 @@ def compare_within_strata(tally: Tally, reference: int) -> Stratified:
 
 def conditional_gap(tally: Tally, reference: int, min_group_size: int, seed: int) -> tuple[Gap, BoolArray]:
     """The largest like-with-like difference from the reference, and the groups that it was taken over."""
-    counted = groups_to_count(pair_with_reference(tally, reference).n.sum(axis=0), min_group_size)
-    tables = Tables(*(part[:, counted] for part in pair_with_reference(tally, reference)))
-    value, _, high = (float(part.max()) for part in magnitude(_difference(tables, ALPHA)))
-    low = float(magnitude(_difference(tables, ALPHA / counted.sum())).low.max())
-    shuffled = np.abs(_shuffled_differences(tally, tables, seed)).max(axis=1)
-    return Gap(value, low, high, shuffle_p(value, shuffled), min(chance_level(shuffled), 1.0)), counted
+    tables = pair_with_reference(tally, reference)
+    counted = groups_to_count(tables.n.sum(axis=0), min_group_size)
+    shuffled = _shuffled_differences(tally, Tables(*(part[:, counted] for part in tables)), seed)
+    return largest_difference(partial(_difference, tables), counted, shuffled), counted
+
+
+def largest_difference(difference: Callable[[float], Interval], counted: BoolArray, null_draws: FloatArray) -> Gap:
+    """The counted groups' largest difference, either way. Its lower limit is Bonferroni's, as it was picked from many.
+
+    `difference` gives every group's interval at a level. `null_draws` has a column for each counted group.
+    """
+    sizes = magnitude(difference(ALPHA))
+    value, high = float(sizes.value[counted].max()), float(sizes.high[counted].max())
+    low = float(magnitude(difference(ALPHA / counted.sum())).low[counted].max())
+    by_chance = np.abs(null_draws).max(axis=1)
+    return Gap(value, low, high, shuffle_p(value, by_chance), min(chance_level(by_chance), 1.0))
 
 
 def groups_to_count(compared: FloatArray | IntArray, min_group_size: int) -> BoolArray:
@@ -117,13 +135,16 @@ def pair_with_reference(tally: Tally, reference: int) -> Tables:
 
 def _is_sparse(tables: Tables) -> BoolArray:
     x, n, y, m = tables
-    expected = tables.per_person(n * (x + y)).sum(axis=0)
+    expected = tables.expected().sum(axis=0)
     fewest, most = np.maximum(x + y - m, 0).sum(axis=0), np.minimum(n, x + y).sum(axis=0)
     return np.minimum(expected - fewest, most - expected) < 5 - 1e-9
 
 
 def common_odds_ratio(tables: Tables) -> Interval:
-    """With the interval of Robins, Breslow and Greenland, which also holds for many small strata."""
+    """With the interval of Robins, Breslow and Greenland, which also holds for many small strata.
+
+    Their R, S and P are `for_group`, `for_reference` and `agreeing`.
+    """
     x, n, y, m = tables
     for_group, for_reference = tables.per_person(x * (m - y)), tables.per_person((n - x) * y)
     agreeing = tables.per_person(x + m - y)
@@ -151,12 +172,12 @@ def _difference(tables: Tables, alpha: float) -> Interval:
     total = weights.sum(axis=0)
     rate, other_rate = tables.averaged_rates()
     value = rate - other_rate
-    reach = critical_z(alpha) * np.sqrt(np.maximum(_sato_variance(tables), 0))
+    margin = critical_z(alpha) * np.sqrt(np.maximum(_sato_variance(tables), 0))
     size, other_size = (divide(total**2, (weights**2 / np.maximum(side, 1)).sum(axis=0)) for side in (n, m))
     score = difference_interval(rate * size, size, other_rate * other_size, other_size, alpha)
     fewest_of_a_kind = np.min([part.sum(axis=0) for part in (x, n - x, y, m - y)], axis=0)
     use_score = _is_sparse(tables) | (fewest_of_a_kind < 10)
-    low, high = np.where(use_score, [score.low, score.high], [value - reach, value + reach]).clip(-1, 1)
+    low, high = np.where(use_score, [score.low, score.high], [value - margin, value + margin]).clip(-1, 1)
     return Interval(value, low, high)
 
 
@@ -179,7 +200,7 @@ def _shuffled_differences(tally: Tally, tables: Tables, seed: int) -> FloatArray
     people = tally.sizes.sum(axis=1, keepdims=True)
     hits = tally.hits.sum(axis=1, keepdims=True).astype(float)
     person_variance = hits * (people - hits) / np.maximum(people * (people - 1.0), 1)
-    weights = tables.per_person(tables.n * tables.m)
+    weights = tables.weights()
     weights /= weights.sum(axis=0)
     own = (person_variance * weights**2 / np.maximum(tables.n, 1)).sum(axis=0)
     through_reference = weights * np.sqrt(person_variance / np.maximum(tables.m, 1))

@@ -48,20 +48,23 @@ class _LeastSquares(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Accountant:
+class Decomposition:
+    """Each group's raw gap in one fit, shared out among the controls."""
+
     fit: Fit
 
     def accounts(self, group: int) -> Accounts:
         fit, term = self.fit, self.fit.matrix.group_terms[group]
         # The weights that take any column's raw gap: its coefficient in a regression on the groups alone.
         raw_weights = fit.instruments.times(self._inverse_among_groups[term]) * fit.sample.masses
-        by_chance = raw_weights @ (raw_weights / fit.sample.counts)
-        differences, part_weights = self._differences[term], self._part_weights(raw_weights)
+        null_variance = raw_weights @ (raw_weights / fit.sample.counts)
+        differences = self._differences[term]
+        part_weights = raw_weights * self._slopes if fit.sample.is_logit else raw_weights
         parts = self._parts(part_weights, differences)
 
         def account(name: str, part: float, squared_distance: float, terms: int, strength: float) -> Account:
-            separation, is_real = np.sqrt(squared_distance), special.chdtrc(terms, squared_distance / by_chance) < ALPHA
-            predicts = bool(is_real and separation >= _NOTABLE_SEPARATION)
+            separation, p = np.sqrt(squared_distance), special.chdtrc(terms, squared_distance / null_variance)
+            predicts = bool(p < ALPHA and separation >= _NOTABLE_SEPARATION)
             return Account(name, float(part), float(separation), predicts, strength)
 
         controls = []
@@ -75,7 +78,7 @@ class Accountant:
         coefficients, inverse, unexplained = self._least_squares
         return Accounts(
             controls=controls,
-            unmatched=self._unmatched(group, differences, raw_weights),
+            unmatched=self._share_unmatched(group, differences, raw_weights),
             robustness=_robustness(coefficients[term] ** 2 / inverse[term, term] / unexplained),
         )
 
@@ -108,9 +111,6 @@ class Accountant:
     def _covariance(self) -> FloatArray:
         return self.fit.gram / self.fit.gram[0, 0] - np.outer(self._means, self._means)
 
-    def _part_weights(self, raw_weights: FloatArray) -> FloatArray:
-        return raw_weights * self._slopes if self.fit.sample.is_logit else raw_weights
-
     def _parts(self, weights: FloatArray, differences: FloatArray) -> FloatArray:
         """Gelbach's decomposition: each term's raw gap times its coefficient."""
         if self.fit.sample.is_logit:
@@ -134,25 +134,27 @@ class Accountant:
         chosen = self.fit.rank.kept & ~self.fit.matrix.is_group
         return chosen, invert(self._demeaned.gram(self.fit.gram), chosen)[:, chosen]
 
+    def _people_of(self, group: int) -> tuple[IntArray, FloatArray]:
+        """The rows that may be of this group, and what each weighs in it."""
+        masses = self.fit.sample.masses * self.fit.sample.groups.share(group)
+        rows = np.flatnonzero(masses > 0)
+        return rows, masses[rows]
+
     @cached_property
     def _reference(self) -> tuple[IntArray, FloatArray | None]:
-        """Its rows and their weights. Equal weights are left out, as they need no sorting."""
-        sample = self.fit.sample
-        masses = sample.masses * sample.groups.share(sample.groups.reference)
-        rows = np.flatnonzero(masses > 0)
-        return rows, masses[rows] if np.ptp(masses[rows]) else None
+        """Equal weights are left out, as they need no sorting."""
+        rows, masses = self._people_of(self.fit.sample.groups.reference)
+        return rows, masses if np.ptp(masses) else None
 
-    def _unmatched(self, group: int, differences: FloatArray, raw_weights: FloatArray) -> float:
+    def _share_unmatched(self, group: int, differences: FloatArray, raw_weights: FloatArray) -> float:
         """Judged along the linear discriminant: the mix of controls that best tells the two groups apart."""
-        sample, demeaned, (chosen, inverse) = self.fit.sample, self._demeaned, self._inverse_among_controls
+        demeaned, (chosen, inverse) = self._demeaned, self._inverse_among_controls
         direction = inverse @ (demeaned.totals(raw_weights) if self.fit.matrix.absorbed else differences)[chosen]
-        likeness = (demeaned.times(direction) + demeaned.by_levels(raw_weights)) * self.fit.gram[0, 0]
+        discriminant = (demeaned.times(direction) + demeaned.by_levels(raw_weights)) * self.fit.gram[0, 0]
         reference, weights = self._reference
-        edge = np.quantile(likeness[reference].round(6), 1 - REFERENCE_TAIL, weights=weights, method="inverted_cdf")
-        if sample.groups.membership is None:
-            rows = sample.groups.members[group]
-            return float(np.average(likeness[rows].round(6) > edge, weights=sample.masses[rows]))
-        return float(np.average(likeness.round(6) > edge, weights=sample.masses * sample.groups.share(group)))
+        edge = np.quantile(discriminant[reference].round(6), 1 - REFERENCE_TAIL, weights=weights, method="inverted_cdf")
+        rows, masses = self._people_of(group)
+        return float(np.average(discriminant[rows].round(6) > edge, weights=masses))
 
     @cached_property
     def _least_squares(self) -> _LeastSquares:

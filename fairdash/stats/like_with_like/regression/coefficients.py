@@ -33,7 +33,7 @@ def coefficients(fit: Fit) -> Coefficients:
 
     values = fit.coefficients / spreads
     values[0] = to_constant @ fit.coefficients
-    figures = np.where(fit.rank.kept & ~fit.runaway, [values, *map(errors, fit.covariances())], np.nan)
+    figures = np.where(fit.rank.kept & ~fit.has_separation, [values, *map(errors, fit.covariances())], np.nan)
     is_count = [term.kind in ("group", "level", "missing") for term in terms]
     people = np.where(is_count, fit.matrix.totals(fit.sample.counts), fit.sample.people)
     return Coefficients(figures[0], figures[1], figures[2], people.round().astype(np.int64))

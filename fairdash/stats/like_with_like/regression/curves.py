@@ -29,7 +29,7 @@ def affordable_knots(sample: RegressionSample, curves: int, other_terms: int) ->
 def knots_for(straight: Fit, controls: Sequence[Control]) -> dict[str, int]:
     """The controls to let curve, each with its knots. Empty where none could change the answer."""
     fitted = {term.control for term in straight.matrix.terms if term.kind == "number"}
-    numbers = [control for control in controls if control.name in fitted and _has_a_middle(control.values)]
+    numbers = [control for control in controls if control.name in fitted and _has_three_values(control.values)]
     if numbers and len(straight.index) > _MOST_ROWS_UNSCREENED:
         numbers = _screened(straight, numbers)
     if not numbers:
@@ -38,8 +38,8 @@ def knots_for(straight: Fit, controls: Sequence[Control]) -> dict[str, int]:
     return {control.name: knots for control in numbers}
 
 
-def _has_a_middle(values: FloatArray) -> bool:
-    """Whether there are three different numbers, since a line already passes through two."""
+def _has_three_values(values: FloatArray) -> bool:
+    """A line already passes through two. The first rows usually tell, which saves a pass over them all."""
     return any(
         len(part) and ((part > np.fmin.reduce(part)) & (part < np.fmax.reduce(part))).any()
         for part in (values[:1000], values)

@@ -72,8 +72,10 @@ class RegressionSample:
     @cached_property
     def cases(self) -> int:
         """How many people the fit can learn from: for a logit, those with the rarer result."""
-        positives = int(self.counts @ self.response) if self.is_logit else 0
-        return min(positives, self.people - positives) if self.is_logit else self.people
+        if not self.is_logit:
+            return self.people
+        positives = int(self.counts @ self.response)
+        return min(positives, self.people - positives)
 
 
 @dataclass(frozen=True)
@@ -116,7 +118,7 @@ class Fit:
     index: FloatArray
     """Each row's fitted amount, or fitted log odds."""
     penalised: BoolArray
-    runaway: BoolArray
+    has_separation: BoolArray
     """Terms that settle some people's result outright, and so have no finite coefficient."""
     demeaned: Demeaned
     """The instruments, as `inverse` saw them."""
@@ -184,7 +186,7 @@ class Fit:
         clusters = self._cluster_count
         return clusters / max(clusters - 1, 1) * (self.sample.people - 1) / self.freedom
 
-    def _squares(self, values: FloatArray) -> tuple[FloatArray, FloatArray]:
+    def _cluster_squares(self, values: FloatArray) -> tuple[FloatArray, FloatArray]:
         """For each cluster, the sum of its people's squares, and the square of their sum."""
         counts, clusters = self.sample.counts, self.sample.design.clusters
         squares = counts * values**2
@@ -193,15 +195,20 @@ class Fit:
         return np.bincount(clusters, squares).astype(float), np.bincount(clusters, counts * values) ** 2.0
 
     @cached_property
-    def _correlation(self) -> float:
-        """Between the residuals of two people in one cluster."""
+    def _intracluster_correlation(self) -> float:
+        """Between the residuals of two people in one cluster, by the method of moments.
+
+        Every pair of people counts equally, whereas for a group's mean each cluster counts by its size.
+        """
         if self.sample.design.clusters is None:
             return 0.0
-        seen, most = (
-            float(np.sum(together - apart))
-            for apart, together in map(self._squares, (self.residuals, np.sqrt(self.variances)))
-        )
-        return float(np.clip(seen / most, 0, 1)) if most > 0 else 0.0
+
+        def sum_over_pairs(values: FloatArray) -> float:
+            sums_of_squares, squared_sums = self._cluster_squares(values)
+            return float(np.sum(squared_sums - sums_of_squares))
+
+        observed, if_perfect = sum_over_pairs(self.residuals), sum_over_pairs(np.sqrt(self.variances))
+        return float(np.clip(observed / if_perfect, 0, 1)) if if_perfect > 0 else 0.0
 
     def errors_of_term(self, term: int) -> StandardErrors:
         return self._errors(self.inverse[term], self.demeaned.times(self.inverse[term]))
@@ -221,20 +228,24 @@ class Fit:
         return scale * self.residuals**2, scale * self.variances
 
     def _errors(self, direction: FloatArray, influence: FloatArray) -> StandardErrors:
-        """`influence` is how far the estimate moves for a unit of each row's score."""
+        """The sandwich error, and the model's own with one correlation within all clusters.
+
+        `influence` is how far the estimate moves for a unit of each row's score.
+        """
         sample = self.sample
         if sample.design.clusters is None:
-            squares, (seen, expected) = influence * influence, self._row_variances
-            robust, parts = squares @ seen, squares * expected
-            each = parts if sample.design.counts is None else parts / sample.counts
+            squares, (observed, expected) = influence * influence, self._row_variances
+            robust, parts = squares @ observed, squares * expected
+            per_unit = parts if sample.design.counts is None else parts / sample.counts
         else:
-            influence = influence * sample.weights
-            robust = self._squares(influence * self.residuals)[1].sum()
-            apart, together = self._squares(influence * np.sqrt(self.variances))
-            each = parts = (1 - self._correlation) * apart + self._correlation * together
+            influence, correlation = influence * sample.weights, self._intracluster_correlation
+            _, squared_scores = self._cluster_squares(influence * self.residuals)
+            robust = squared_scores.sum()
+            if_independent, if_identical = self._cluster_squares(influence * np.sqrt(self.variances))
+            per_unit = parts = (1 - correlation) * if_independent + correlation * if_identical
         pooled = parts.sum()
-        # An estimate on which a few people or clusters have most leverage has only their degrees of freedom.
-        effective_units = pooled**2 / (parts @ each)
+        # Satterthwaite's rule: where a few people or clusters have most leverage, the degrees of freedom are theirs.
+        effective_units = pooled**2 / (parts @ per_unit)
         return StandardErrors(
             robust=float(np.sqrt(robust * self._small_sample_factor)),
             robust_freedom=max(float(effective_units) - 1, 1),
@@ -249,11 +260,11 @@ class Fit:
         """
         sample, scores = self.sample, self.sample.weights * self.residuals
         classical = self.inverse
-        if self.instruments is not self.matrix:
+        if sample.groups.is_estimated:
             classical = self.inverse @ self.demeaned.gram(self.instruments.gram(sample.masses)) @ self.inverse.T
         classical = classical if sample.is_logit else classical * self.variances[0]
         if self.matrix.absorbed:
-            variances = [self._squares(self.demeaned.times(row) * scores)[1].sum() for row in self.inverse]
+            variances = [self._cluster_squares(self.demeaned.times(row) * scores)[1].sum() for row in self.inverse]
             return classical, np.diag(variances) * self._small_sample_factor
         if sample.design.clusters is None:
             meat = self.instruments.gram(sample.counts * scores**2)
@@ -270,16 +281,16 @@ def fit(sample: RegressionSample, matrix: ModelMatrix, instruments: ModelMatrix 
     rank = find_rank(within, np.diag(gram))
     _require_enough(sample, matrix, rank.kept)
     if sample.is_logit:
-        found = fit_logit(matrix, sample.response, sample.masses, within, rank.kept)
-        return Fit(sample, matrix, matrix, gram, gram, rank, *found)
+        logit = fit_logit(matrix, sample.response, sample.masses, within, rank.kept)
+        return Fit(sample, matrix, instruments=matrix, gram=gram, moments=gram, rank=rank, **vars(logit))
     moments, demeaned = gram, terms
-    if sample.groups.membership is not None:
+    if sample.groups.is_estimated:
         demeaned = Demeaned(instruments or matrix.with_groups(sample.group_instruments), sample.masses)
         moments, within = gram.copy(), within.copy()
         for term in matrix.group_terms.values():
             weighted = sample.masses * demeaned.matrix.dense[term]
             moments[term], within[term] = matrix.totals(weighted), terms.totals(weighted)
-    inverse, nothing = invert(within, rank.kept), np.zeros(len(gram), dtype=bool)
+    inverse, no_terms = invert(within, rank.kept), np.zeros(len(gram), dtype=bool)
     coefficients = np.zeros(len(gram))
     coefficients[0] = np.average(sample.response, weights=sample.masses) * rank.kept[0]
     by_levels = terms.by_levels(sample.masses * sample.response)
@@ -289,7 +300,18 @@ def fit(sample: RegressionSample, matrix: ModelMatrix, instruments: ModelMatrix 
         coefficients += inverse @ demeaned.totals(sample.masses * (sample.response - index))
     index = terms.times(coefficients) + by_levels
     return Fit(
-        sample, matrix, demeaned.matrix, gram, moments, rank, coefficients, inverse, index, nothing, nothing, demeaned
+        sample,
+        matrix,
+        instruments=demeaned.matrix,
+        gram=gram,
+        moments=moments,
+        rank=rank,
+        coefficients=coefficients,
+        inverse=inverse,
+        index=index,
+        penalised=no_terms,
+        has_separation=no_terms,
+        demeaned=demeaned,
     )
 
 
@@ -304,8 +326,8 @@ def _terms_held_equal(matrix: ModelMatrix, kept: BoolArray) -> int:
 
 def _require_enough(sample: RegressionSample, matrix: ModelMatrix, kept: BoolArray) -> None:
     terms, absorbed = _terms_held_equal(matrix, kept), _absorbed_terms(sample, matrix)
-    wide = matrix.absorbed
-    advice = f" “{wide.control}” has {wide.levels:,} different values. {_AS_STRATUM}" if wide else ""
+    widest = matrix.absorbed
+    advice = f" “{widest.control}” has {widest.levels:,} different values. {_AS_STRATUM}" if widest else ""
     if sample.is_logit and not sample.cases:
         raise UndefinedError("Everyone had the same result, so there is no gap to measure.")
     if sample.is_logit and sample.cases < FEWEST_CASES_PER_TERM * terms:

@@ -1,9 +1,8 @@
-"""The logit by Newton's method, kept finite where some people's results are settled outright."""
+"""The logit by Newton's method, kept finite under separation: where a term settles some people's results."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import special
@@ -19,18 +18,22 @@ _MOST_STEPS = 100
 # Keeps the information invertible where a coefficient runs off to infinity.
 _DAMPING = 1e-12
 # A variance this many times that of least squares marks such a coefficient.
-_RUNAWAY = 1e7
+_SEPARATION_VARIANCE_RATIO = 1e7
 # Keeps an absorbed level's information above 0 while its intercept runs off.
 _LEAST_VARIANCE = 1e-15
-_SETTLED = 1e-13
+_LEAST_STARTING_RATE = 1e-13
 
 
-class Logit(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Logit:
+    """The fields of a `Fit` that maximising gives."""
+
     coefficients: FloatArray
     inverse: FloatArray
-    log_odds: FloatArray
+    index: FloatArray
+    """Each row's log odds."""
     penalised: BoolArray
-    runaway: BoolArray
+    has_separation: BoolArray
     demeaned: Demeaned
 
 
@@ -45,13 +48,13 @@ def fit_logit(
     problem = _Problem(matrix, response, masses, np.diag(gram), np.diag(invert(gram, kept)), gram)
     positives, negatives = (matrix.totals(masses * side) for side in (response, 1 - response))
     penalised = matrix.is_group & kept & ((positives == 0) | (negatives == 0))
-    start, nothing = problem.starting_point(kept), np.zeros_like(kept)
+    start = problem.starting_point(kept)
     found = problem.maximise(start, kept, penalised)
-    if found and not (found.runaway & matrix.is_group).any():
+    if found and not (found.has_separation & matrix.is_group).any():
         return found
-    if problem.maximise(start, kept & ~matrix.is_group, nothing) is None:
+    if problem.maximise(start, kept & ~matrix.is_group, penalised=np.zeros_like(kept)) is None:
         raise UndefinedError("What is held equal settles everyone's result exactly, so no gap is left to measure.")
-    penalised |= found.runaway if found else kept
+    penalised |= found.has_separation if found else kept
     penalised[0] = False
     if found := problem.maximise(start, kept, penalised):
         return found
@@ -73,7 +76,7 @@ class _Problem:
     masses: FloatArray
     sums_of_squares: FloatArray
     least_squares_variances: FloatArray
-    gram: FloatArray | None = None
+    gram: FloatArray | None
     """Under the masses alone, where it is at hand."""
 
     def starting_point(self, kept: BoolArray) -> FloatArray:
@@ -83,10 +86,10 @@ class _Problem:
         if len(self.matrix) < 4 * _ROWS_TO_START_FROM or self.matrix.absorbed:
             return start
         rows = np.arange(0, len(self.matrix), len(self.matrix) // _ROWS_TO_START_FROM)
-        some = (self.matrix.take(rows), self.response[rows], self.masses[rows])
-        found = _Problem(*some, self.sums_of_squares, self.least_squares_variances).maximise(
-            start, kept, penalised=kept
+        some_rows = replace(
+            self, matrix=self.matrix.take(rows), response=self.response[rows], masses=self.masses[rows], gram=None
         )
+        found = some_rows.maximise(start, kept, penalised=kept)
         return found.coefficients if found else start
 
     def _starting_intercepts(self) -> FloatArray | float:
@@ -95,7 +98,7 @@ class _Problem:
             return 0.0
         codes = self.matrix.absorbed.codes
         rates = np.bincount(codes, self.masses * self.response) / np.bincount(codes, self.masses)
-        return special.logit(rates.clip(_SETTLED, 1 - _SETTLED))[codes]
+        return special.logit(rates.clip(_LEAST_STARTING_RATE, 1 - _LEAST_STARTING_RATE))[codes]
 
     def maximise(self, start: FloatArray, kept: BoolArray, penalised: BoolArray) -> Logit | None:
         """None where there is no maximum. The penalty is a log-F(1, 1) prior: half a person with each result."""
@@ -107,7 +110,8 @@ class _Problem:
 
         coefficients = start * kept
         is_bounded = (penalised | ~kept)[1:].all() and penalised.any() and not matrix.absorbed
-        index, tolerance = matrix.times(coefficients) + self._starting_intercepts(), 1e-10 * max(1, masses.sum() / 1000)
+        index = matrix.times(coefficients) + self._starting_intercepts()
+        tolerance = 1e-10 * max(1, masses.sum() / 1000)
         for _ in range(_MOST_STEPS):
             if not is_bounded and np.array_equal(index > 0, response):
                 return None
@@ -132,6 +136,6 @@ class _Problem:
             coefficients, index = coefficients + step, index + change
             if decrement < tolerance:
                 inverse = invert(information, kept)
-                runaway = np.diag(inverse) > _RUNAWAY * self.least_squares_variances
-                return Logit(coefficients, inverse, index, penalised, runaway, demeaned)
+                has_separation = np.diag(inverse) > _SEPARATION_VARIANCE_RATIO * self.least_squares_variances
+                return Logit(coefficients, inverse, index, penalised, has_separation, demeaned)
         return None

@@ -46,6 +46,14 @@ class Groups:
     membership: Membership | None = None
     """Where groups are estimated, the probabilities take the place of indicators."""
 
+    @property
+    def is_estimated(self) -> bool:
+        return self.membership is not None
+
+    def others_present(self, masses: FloatArray) -> list[int]:
+        """The groups that have anyone, apart from the reference."""
+        return [group for group in np.flatnonzero(self.totals(masses)).tolist() if group != self.reference]
+
     def share(self, group: int) -> FloatArray:
         if self.membership is None:
             return (self.codes == group).astype(float)
@@ -166,33 +174,32 @@ def build_matrix(
 
     Where the terms would be too many, the control with most levels is absorbed.
     """
-    compared = [group for group in np.flatnonzero(groups.totals(masses)).tolist() if group != groups.reference]
-    group_terms = [Term("group", level=group) for group in compared]
+    group_terms = [Term("group", level=group) for group in groups.others_present(masses)]
     columns: list[tuple[Term, FloatArray | BoolArray]] = [(Term("constant"), np.ones(len(masses)))]
     factors = []
-    if groups.membership is None:
-        factors.append(_Factor(None, groups.codes, group_terms))
-    else:
+    if groups.is_estimated:
         columns += [(term, groups.share(term.level)) for term in group_terms]
+    else:
+        factors.append(_Factor(None, groups.codes, group_terms))
     for control in controls:
         if control.levels is None:
             columns += _number_columns(control, masses, knots.get(control.name))
         else:
             factors.append(_factor(control, masses))
-    absorbed = _absorb_widest(factors, len(columns)) if _count(factors) + len(columns) > MOST_TERMS else None
+    absorbed = _absorb_widest(factors, len(columns)) if _count_terms(factors) + len(columns) > MOST_TERMS else None
     factors = [factor for factor in factors if not absorbed or factor.control != absorbed.control]
-    many = [factor for factor in factors if len(factor.terms) > _MOST_DENSE_LEVELS]
+    sparse_factors = [factor for factor in factors if len(factor.terms) > _MOST_DENSE_LEVELS]
     for _, codes, terms in factors:
         if len(terms) <= _MOST_DENSE_LEVELS:
             columns += [(term, codes == term.level) for term in terms]
-    terms = [term for term, _ in columns] + [term for factor in many for term in factor.terms]
+    terms = [term for term, _ in columns] + [term for factor in sparse_factors for term in factor.terms]
     dense = np.empty((len(columns), len(masses)))
     for stored, (term, values) in zip(dense, columns, strict=True):
         np.subtract(values, term.centre, out=stored)
         if term.kind == "number":
             stored *= 1 / term.spread
     empty = sparse.csr_array((len(masses), 0))
-    indicators = sparse.hstack([*map(_indicators, many)], format="csr") if many else empty
+    indicators = sparse.hstack([*map(_indicators, sparse_factors)], format="csr") if sparse_factors else empty
     return ModelMatrix(tuple(terms), dense, indicators, absorbed)
 
 
@@ -236,7 +243,7 @@ def _indicators(factor: _Factor) -> sparse.csr_array:
     return sparse.csr_array((np.ones(len(rows)), (rows, places[factor.codes[rows]])), shape=shape)
 
 
-def _count(factors: Sequence[_Factor]) -> int:
+def _count_terms(factors: Sequence[_Factor]) -> int:
     return sum(len(factor.terms) for factor in factors)
 
 
@@ -244,7 +251,7 @@ def _absorb_widest(factors: Sequence[_Factor], other_terms: int) -> Absorbed:
     """Raises `UndefinedError` where too many terms would still be left."""
     widest = max((factor for factor in factors if factor.control), key=lambda factor: len(factor.terms), default=None)
     levels = len(widest.terms) + 1 if widest else 1
-    left, most = other_terms + _count(factors) - (levels - 1), min(MOST_TERMS, _MOST_LEVEL_MEANS // levels)
+    left, most = other_terms + _count_terms(factors) - (levels - 1), min(MOST_TERMS, _MOST_LEVEL_MEANS // levels)
     if not widest or not widest.control or left > most:
         besides = f", besides the {levels:,} values of “{widest.control}”" if widest else ""
         raise UndefinedError(

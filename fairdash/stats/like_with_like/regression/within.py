@@ -15,9 +15,9 @@ from fairdash.stats.inference.estimates import Estimates
 from fairdash.stats.like_with_like.regression.fit import Figure, RegressionSample, fit
 from fairdash.stats.like_with_like.regression.gaps import group_gap
 from fairdash.stats.like_with_like.regression.matrix import ModelMatrix, Term
+from fairdash.stats.like_with_like.strata import NO_SHARED_STRATUM
 
 _FEWEST_TO_TEST_APART = 5
-_NO_STRATUM = "This group shares no stratum with the reference group."
 
 
 def gap_within_strata(sample: RegressionSample, strata: IntArray, group: int) -> tuple[Figure, int]:
@@ -25,16 +25,15 @@ def gap_within_strata(sample: RegressionSample, strata: IntArray, group: int) ->
 
     A recorded group is compared with the reference alone, in the strata that hold both.
     """
-    groups, others = sample.groups, [group]
-    if groups.membership is None:
+    groups = sample.groups
+    if not groups.is_estimated:
         own, reference = groups.codes == group, groups.codes == groups.reference
         holds_both = np.logical_and(*(np.bincount(strata, side) > 0 for side in (own, reference)))
         compared = (own | reference) & holds_both[strata]
         if not compared.any():
-            raise UndefinedError(_NO_STRATUM)
+            raise UndefinedError(NO_SHARED_STRATUM)
         sample, strata = sample.take(compared), strata[compared]
-    else:
-        others = [each for each in np.flatnonzero(groups.totals(sample.masses)).tolist() if each != groups.reference]
+    others = sample.groups.others_present(sample.masses)
     present, strata = np.unique(strata, return_inverse=True)
 
     def within(values: FloatArray) -> FloatArray:
@@ -47,11 +46,11 @@ def gap_within_strata(sample: RegressionSample, strata: IntArray, group: int) ->
     origins[strata] = sample.response
     centred = replace(sample, response=within(sample.response - origins[strata]), absorbed=len(present) - 1)
     matrix, instruments = ModelMatrix(terms, columns, sparse.csr_array((len(strata), 0))), None
-    if groups.membership is not None:
+    if groups.is_estimated:
         instruments = matrix.with_groups({each: within(sample.group_instruments[each]) for each in others})
     gap = group_gap(fit(centred, matrix, instruments), group)
     if gap is None:
-        raise UndefinedError(_NO_STRATUM)
+        raise UndefinedError(NO_SHARED_STRATUM)
     has_company = np.bincount(strata, sample.counts)[strata] > 1
     return gap.difference, round(float((sample.counts * has_company) @ sample.groups.share(group)))
 
@@ -77,20 +76,20 @@ def gaps_by_stratum(by_stratum: Mapping[int, Estimates], group: int, reference: 
     return found
 
 
-def same_in_strata(gaps: Sequence[StratumGap]) -> float:
-    return same_gap_p(*np.array([(each.gap, each.error, each.fewest - 1) for each in gaps]).reshape(-1, 3).T)
+def homogeneity_p(by_stratum: Sequence[StratumGap]) -> float:
+    """Cochran's test that the strata's gaps are one. NaN under two strata.
 
-
-def same_gap_p(gaps: FloatArray, errors: FloatArray, freedom: FloatArray) -> float:
-    """Cochran's test that several gaps are one, with each departure first put on the normal scale. NaN under two.
-
-    >>> round(same_gap_p(np.array([1.0, -1.0]), np.array([0.5, 0.5]), np.array([1e9, 1e9])), 4)
+    >>> gaps = [StratumGap(0, None, gap, error=0.5, fewest=10**9) for gap in (1.0, -1.0)]
+    >>> round(homogeneity_p(gaps), 4)
     0.0047
     """
+    gaps = np.array([each.gap for each in by_stratum])
     if len(gaps) < 2:
         return np.nan
-    errors = np.maximum(errors, 1e-9 * np.abs(gaps).max())
+    errors = np.maximum([each.error for each in by_stratum], 1e-9 * np.abs(gaps).max())
     if not errors.all():
         return 1.0
     departures = np.abs(gaps - np.average(gaps, weights=errors**-2.0)) / errors
-    return float(special.chdtrc(len(gaps) - 1, np.sum(special.ndtri(special.stdtr(freedom, -departures)) ** 2)))
+    # Each departure has Student's distribution, so it is put on the normal scale before it is squared.
+    normal_scores = special.ndtri(special.stdtr([each.fewest - 1.0 for each in by_stratum], -departures))
+    return float(special.chdtrc(len(gaps) - 1, np.sum(normal_scores**2)))
