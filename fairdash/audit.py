@@ -88,12 +88,13 @@ class Audit(Figures):
         }
         if self.format > 1:
             saved["findings"] = list(kept.findings if kept else map(saved_finding, self.findings))
-        unless_empty = {
-            "supporting": self.format > 1 and [_saved_row(row) for row in whole.supporting],
-            "subjects": kept and kept.subjects,
-            "withheld": _WITHHELD.dump_python(self.withheld, mode="json", exclude_none=True),
-        }
-        return saved | {key: value for key, value in unless_empty.items() if value}
+        if self.format > 1 and whole.supporting:
+            saved["supporting"] = [_saved_row(row) for row in whole.supporting]
+        if kept and kept.subjects:
+            saved["subjects"] = kept.subjects
+        if self.withheld:
+            saved["withheld"] = _WITHHELD.dump_python(self.withheld, mode="json", exclude_none=True)
+        return saved
 
     def to_json(self) -> str:
         """Strict JSON with one figure to a line, so that two results can be compared as text."""
@@ -127,15 +128,15 @@ class Audit(Figures):
                 input=_INPUT.validate_python(with_stand_ins(saved["input"]) if "withheld" in saved else saved["input"]),
                 plan=Plan(**saved["plan"]),
                 versions=TypeAdapter(dict[str, str]).validate_python(saved["versions"]),
-                results=_RESULTS.validate_python([_nest_further_keys(row) for row in figures]),
-                supporting=_RESULTS.validate_python([_nest_further_keys(row) for row in saved.get("supporting", ())]),
+                results=_RESULTS.validate_python([_row_from_saved(row) for row in figures]),
+                supporting=_RESULTS.validate_python([_row_from_saved(row) for row in saved.get("supporting", ())]),
                 details=tuple(Detail(**detail) for detail in saved.get("details", ())),
                 skipped={str(row["metric"]): str(row["note"]) for row in saved["results"] if row.get("skipped")},
                 computed=tuple(saved.get("computed") or dict.fromkeys(row["metric"] for row in figures)),
                 unfinished=tuple(saved.get("unfinished", ())),
                 withheld=_WITHHELD.validate_python(saved.get("withheld")),
             )
-            audit = _with_words_apart(audit, saved)
+            audit = _with_saved_words(audit, saved)
             return replace(audit, supporting=supporting_figures(audit)) if audit.format == 1 else audit
         except InputError:
             raise
@@ -178,9 +179,9 @@ def _saved_detail(detail: Detail) -> dict[str, Any]:
     return {"name": detail.name, "attribute": detail.attribute, "columns": columns} | _scope_of(detail)
 
 
-def _nest_further_keys(row: dict[str, Any]) -> dict[str, Any]:
-    further = {key: value for key, value in row.items() if key not in (*RESULT_KEYS, "scope")}
-    return {key: row[key] for key in RESULT_KEYS} | {"scope": row.get("scope"), "extra": further}
+def _row_from_saved(row: dict[str, Any]) -> dict[str, Any]:
+    extra = {key: value for key, value in row.items() if key not in (*RESULT_KEYS, "scope")}
+    return {key: row[key] for key in RESULT_KEYS} | {"scope": row.get("scope"), "extra": extra}
 
 
 def saved_finding(finding: Finding) -> dict[str, Any]:
@@ -189,10 +190,10 @@ def saved_finding(finding: Finding) -> dict[str, Any]:
     return saved | {"scope": dict(finding.scope) if finding.scope else None, "rows": rows}
 
 
-def _with_words_apart(audit: Audit, saved: dict[str, Any]) -> Audit:
-    is_ours = audit.format == RESULT_FORMAT and audit.versions.get("fairdash") == metadata.version("fairdash")
+def _with_saved_words(audit: Audit, saved: dict[str, Any]) -> Audit:
+    is_this_version = audit.format == RESULT_FORMAT and audit.versions.get("fairdash") == metadata.version("fairdash")
     words = SavedWords(
-        are_set_aside=not is_ours,
+        are_set_aside=not is_this_version,
         input=audit.input,
         notes={row.key: row.note for row in (*audit.results, *audit.supporting)},
         skipped=audit.skipped,
@@ -200,7 +201,7 @@ def _with_words_apart(audit: Audit, saved: dict[str, Any]) -> Audit:
         limits=_RECORDS.validate_python(saved.get("limits", ())),
         subjects=dict(saved.get("subjects", {})),
     )
-    return replace(audit if is_ours else without_words(audit), saved_words=words)
+    return replace(audit if is_this_version else without_words(audit), saved_words=words)
 
 
 def saved_assessment(assessment: Assessment) -> dict[str, Any]:

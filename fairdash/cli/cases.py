@@ -1,11 +1,10 @@
 """A case file given to a command in place of its data and plan, or gathered from the files that a plan names."""
 
-from argparse import Namespace
 from collections import Counter
 from pathlib import Path
 
 from fairdash.cli.outputs import read
-from fairdash.engine.case_file import CaseFile, Upload, check_case_size, further_files, is_case_file
+from fairdash.engine.case_file import CaseFile, Upload, check_case_size, further_files
 from fairdash.errors import InputError
 from fairdash.plan import Plan, beside_plan
 from fairdash.plan.model import held_as, upload_name
@@ -13,10 +12,6 @@ from fairdash.plan.model import held_as, upload_name
 
 def read_case(path: str) -> CaseFile:
     return CaseFile.from_bytes(_read_within_limit(Path(path), "case file"))
-
-
-def case_given(options: Namespace) -> CaseFile | None:
-    return read_case(options.file) if is_case_file(options.file) else None
 
 
 def gather(path: str, plan: Plan, given: CaseFile | None) -> CaseFile:

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from fairdash.audit import Audit
-from fairdash.cli.cases import case_given, gather, read_case
+from fairdash.cli.cases import gather, read_case
 from fairdash.cli.early_findings import audit_aloud
 from fairdash.cli.exports import OUTPUT_FLAGS, PUBLISHED_FLAGS, Exports
 from fairdash.cli.outputs import check_outputs, read, write
@@ -25,7 +25,7 @@ from fairdash.errors import InputError
 from fairdash.export.csv import csv_bytes
 from fairdash.export.publication.publishing import with_threshold
 from fairdash.metrics import registry
-from fairdash.metrics.alternatives import remedies as alternatives
+from fairdash.metrics.alternatives import remedies
 from fairdash.metrics.context import Context
 from fairdash.metrics.individuals import risk
 from fairdash.plan import Plan, beside_plan, in_folder
@@ -61,7 +61,7 @@ def audit_command(options: Namespace) -> int:
         # In the dashboard a faulty survey only skips its measures, but here it is bad input.
         read_survey(with_uploads(plan, case.files) if case else plan)
     saved = given.result.computed if given and given.result and only is None else ()
-    opening = case.open_context() if case else open_context(_read(options.file, plan, bool(options.engine)), plan)
+    opening = case.open_context() if case else open_context(_read_data(options.file, plan, bool(options.engine)), plan)
     with opening as opened:
         if given:
             print_blocks([Paragraph(_RECOMPUTED)])
@@ -117,7 +117,7 @@ def _result_to_verify(options: Namespace) -> tuple[Audit, AbstractContextManager
             raise InputError(f"This result used “{name}”, which is not beside it. Give its path with --model.")
         plan = plan.replace(model={kind: str(found[0].absolute())})
     plan = _with_further_files(plan, options)
-    return saved, open_context(_read(options.file, plan, saved.input.grouped), plan)
+    return saved, open_context(_read_data(options.file, plan, saved.input.grouped), plan)
 
 
 def probe_command(options: Namespace) -> int:
@@ -145,7 +145,8 @@ def repair_command(options: Namespace) -> int:
     given, plan = _case_and_plan(options)
     _check_outputs(options, plan, "out", "json")
     with _open_without_system(options, plan, given) as context:
-        audit = _compute(context, list(alternatives.REPAIR_METRICS))
+        with progress_line() as watcher:
+            audit = compute(context, list(remedies.REPAIR_METRICS), watcher)
         if not audit.computed:
             raise InputError(f"Nothing can be repaired. {next(iter(audit.skipped.values()))}")
         sections = [section for section in SECTIONS if set(section.metrics) & set(audit.computed)]
@@ -153,7 +154,7 @@ def repair_command(options: Namespace) -> int:
         if options.json:
             write(options.json, audit.to_json().encode())
         if options.out:
-            write(options.out, csv_bytes(alternatives.repaired_table(context)))
+            write(options.out, csv_bytes(remedies.repaired_table(context)))
     return 0
 
 
@@ -164,7 +165,7 @@ def measures_command(options: Namespace) -> int:
 
 
 def _case_and_plan(options: Namespace) -> tuple[CaseFile | None, Plan]:
-    given = case_given(options)
+    given = read_case(options.file) if is_case_file(options.file) else None
     return given, plan_from(options, given.plan if given else None)
 
 
@@ -173,16 +174,11 @@ def _open_without_system(options: Namespace, plan: Plan, given: CaseFile | None)
     return gather(options.file, plan, given).open_context() if given else open_context(options.file, plan)
 
 
-def _read(path: str, plan: Plan, always_group: bool) -> Table:
+def _read_data(path: str, plan: Plan, always_group: bool) -> Table:
     with progress_line() as watcher:
         progress = partial(watcher, "Reading the file")
         grouped = group_in_engine(path, plan, progress, always=True) if always_group else None
         return open_table(path, plan, progress) if grouped is None else grouped
-
-
-def _compute(context: Context, only: list[str] | None) -> Audit:
-    with progress_line() as watcher:
-        return compute(context, only, watcher)
 
 
 def _check_outputs(options: Namespace, plan: Plan, *flags: str) -> None:
@@ -193,8 +189,8 @@ def _check_outputs(options: Namespace, plan: Plan, *flags: str) -> None:
 def _with_further_files(plan: Plan, options: Namespace) -> Plan:
     """Each is given with --with, or lies beside the result, beside the data or in the current folder."""
     names, given = further_files(plan), {Path(path).name: Path(path) for path in options.further}
-    if strangers := set(given) - set(map(upload_name, names)):
-        raise InputError(f"This result used no further file called {quote_some(sorted(strangers))}.")
+    if unused := set(given) - set(map(upload_name, names)):
+        raise InputError(f"This result used no further file called {quote_some(sorted(unused))}.")
     folders = [Path(options.result).absolute().parent, Path(options.file).absolute().parent, Path.cwd()]
     for folder in [] if given else folders:
         if all((folder / name).is_file() for name in names):

@@ -1,17 +1,18 @@
 """The files that `fairdash audit` can write. Each format's library is imported only when it is asked for."""
 
 from argparse import Namespace
-from collections.abc import Callable
 
 from fairdash.audit import Audit
 from fairdash.cli import outputs
 from fairdash.errors import InputError
 from fairdash.export.csv import csv_bytes
+from fairdash.export.publication.publishing import publishable_result
 from fairdash.metrics.context import Context
 from fairdash.metrics.scores import residuals
 
-Made = tuple[bytes, list[str]]
-"""A file's content, and any warnings about it."""
+PUBLISHED_FLAGS = ("public_json", "xlsx", "charts", "pdf", "brief", "docx", "brief_docx")
+"""The files from which small cells are withheld."""
+OUTPUT_FLAGS = ("json", *PUBLISHED_FLAGS, "residuals", "file_review")
 
 
 class Exports:
@@ -34,9 +35,9 @@ class Exports:
     def write(self, audit: Audit, context: Context) -> list[str]:
         """Returns the warnings, each once."""
         warnings = []
-        for flag, make in _MAKERS.items():
+        for flag in OUTPUT_FLAGS:
             if name := getattr(self._options, flag):
-                content, its_warnings = make(self, audit, context)
+                content, its_warnings = self._make(flag, audit, context)
                 outputs.write(name, content)
                 warnings += its_warnings
         if self._options.pdf or self._options.docx:
@@ -45,20 +46,36 @@ class Exports:
             warnings += filter(None, [unprinted_notes(audit)])
         return list(dict.fromkeys(warnings))
 
-    def _json(self, audit: Audit, context: Context) -> Made:
-        return audit.to_json().encode(), []
+    def _make(self, flag: str, audit: Audit, context: Context) -> tuple[bytes, list[str]]:
+        """A file's content, and any warnings about it."""
+        match flag:
+            case "json":
+                return audit.to_json().encode(), []
+            case "public_json":
+                return publishable_result(audit).to_json().encode(), []
+            case "residuals":
+                return csv_bytes(residuals.residual_table(context)), []
+            case "xlsx":
+                from fairdash.export.workbook import workbook
 
-    def _public_json(self, audit: Audit, context: Context) -> Made:
-        from fairdash.export.publication.publishing import publishable_result
+                return workbook(audit), []
+            case "charts":
+                return self._charts(audit)
+            case "pdf" | "brief":
+                from fairdash.export.documents.pdf import brief_pdf, report_pdf
 
-        return publishable_result(audit).to_json().encode(), []
+                return report_pdf(audit, context, self._font) if flag == "pdf" else brief_pdf(audit, self._font)
+            case "docx" | "brief_docx":
+                from fairdash.export.documents.word import brief_docx, report_docx
 
-    def _workbook(self, audit: Audit, context: Context) -> Made:
-        from fairdash.export.workbook import workbook
+                return report_docx(audit, context, self._font) if flag == "docx" else brief_docx(audit, self._font)
+            case "file_review":
+                from fairdash.export.file_review import file_review_workbook, questions_for_review
 
-        return workbook(audit), []
+                return file_review_workbook(context.data), questions_for_review(context.data)
+        raise ValueError(f"no file is written for {flag}")
 
-    def _charts(self, audit: Audit, context: Context) -> Made:
+    def _charts(self, audit: Audit) -> tuple[bytes, list[str]]:
         from fairdash.charts.fonts import font_warning, read_font
         from fairdash.charts.style import PAGE_WIDTH_MM
         from fairdash.export.archive import charts_zip
@@ -68,48 +85,3 @@ class Exports:
         width = PAGE_WIDTH_MM if options.chart_width is None else options.chart_width
         warning = font_warning(wording(audit), fonts)
         return charts_zip(audit, options.chart_format, width, fonts), [warning] if warning else []
-
-    def _report(self, audit: Audit, context: Context) -> Made:
-        from fairdash.export.documents.pdf import report_pdf
-
-        return report_pdf(audit, context, self._font)
-
-    def _brief(self, audit: Audit, context: Context) -> Made:
-        from fairdash.export.documents.pdf import brief_pdf
-
-        return brief_pdf(audit, self._font)
-
-    def _report_in_word(self, audit: Audit, context: Context) -> Made:
-        from fairdash.export.documents.word import report_docx
-
-        return report_docx(audit, context, self._font)
-
-    def _brief_in_word(self, audit: Audit, context: Context) -> Made:
-        from fairdash.export.documents.word import brief_docx
-
-        return brief_docx(audit, self._font)
-
-    def _residuals(self, audit: Audit, context: Context) -> Made:
-        return csv_bytes(residuals.residual_table(context)), []
-
-    def _file_review(self, audit: Audit, context: Context) -> Made:
-        from fairdash.export.file_review import file_review_workbook, questions_for_review
-
-        return file_review_workbook(context.data), questions_for_review(context.data)
-
-
-_MAKERS: dict[str, Callable[[Exports, Audit, Context], Made]] = {
-    "json": Exports._json,
-    "public_json": Exports._public_json,
-    "xlsx": Exports._workbook,
-    "charts": Exports._charts,
-    "pdf": Exports._report,
-    "brief": Exports._brief,
-    "docx": Exports._report_in_word,
-    "brief_docx": Exports._brief_in_word,
-    "residuals": Exports._residuals,
-    "file_review": Exports._file_review,
-}
-OUTPUT_FLAGS = tuple(_MAKERS)
-PUBLISHED_FLAGS = tuple(flag for flag in _MAKERS if flag not in ("json", "residuals", "file_review"))
-"""The files from which small cells are withheld."""

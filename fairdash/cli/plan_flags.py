@@ -21,24 +21,17 @@ _SECTION_FLAGS = {
     "repair": {"attribute": "attribute", "threshold": "threshold"},
 }
 _FILE_FLAGS = {"model": {"model": "file", "probe": "probe"}, "survey": {"survey": "file"}}
-_TOP_FLAGS: tuple[str, ...] = (
-    "protected",
-    "features",
-    "categorical",
-    "strata",
-    "positive_is",
-    "count",
-    "min_group_size",
-    "seed",
+_TOP_FLAGS = (
+    *("protected", "features", "categorical", "strata", "controls"),
+    *("positive_is", "count", "cluster", "weight", "identifier", "min_group_size", "seed"),
 )
-_TOP_FLAGS += ("controls", "cluster", "weight", "identifier")
 
 
 def split_list(values: list[str]) -> list[str]:
     return [item.strip() for value in values for item in value.split(",") if item.strip()]
 
 
-def plan_from(options: Namespace, of_case: Plan | None = None) -> Plan:
+def plan_from(options: Namespace, of_case: Plan | None) -> Plan:
     saved = Plan.load(options.plan) if options.plan else of_case
     given: dict[str, Any] = {
         flag: split_list(value) if isinstance(value, list) and flag not in ("reference", "intersection") else value

@@ -8,6 +8,7 @@ import sys
 import textwrap
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import zip_longest
 from typing import TextIO
 
 from fairdash.engine.batch import Watcher
@@ -21,7 +22,7 @@ _PLAIN_SIGNS |= {"γ": "gamma", "ε": "epsilon", "α": "alpha", "Γ": "Gamma", "
 """For an output whose encoding lacks them, as a redirected one on Windows does."""
 
 
-def printable(text: str) -> str:
+def _printable(text: str) -> str:
     """Users' text with anything that a terminal would obey turned into spaces."""
     return _CONTROL.sub(" ", text)
 
@@ -33,7 +34,7 @@ def print_blocks(blocks: Iterable[Block], *, continuing: bool = False) -> None:
 
 
 def print_problem(text: str) -> None:
-    _print(printable(text), sys.stderr)
+    _print(_printable(text), sys.stderr)
 
 
 def _print(text: str, stream: TextIO) -> None:
@@ -53,13 +54,13 @@ def _width() -> int:
 
 
 def _wrap(text: str, first: str = "") -> list[str]:
-    return textwrap.wrap(printable(text), _width(), initial_indent=first, subsequent_indent=" " * len(first))
+    return textwrap.wrap(_printable(text), _width(), initial_indent=first, subsequent_indent=" " * len(first))
 
 
 def _lines(block: Block) -> list[str]:
     match block:
         case Heading(text):
-            return ["", printable(text), "-" * len(text)]
+            return ["", _printable(text), "-" * len(text)]
         case Paragraph(text):
             return _wrap(text)
         case Notice(text, kind):
@@ -68,25 +69,23 @@ def _lines(block: Block) -> list[str]:
             marks = [f"{number}. " if numbered else "- " for number in range(1, len(items) + 1)]
             return [line for mark, item in zip(marks, items, strict=True) for line in _wrap(item, mark)]
         case Grid():
-            return ["", printable(block.title), *_table(block), *_wrap(block.caption)]
+            return ["", _printable(block.title), *_table(block), *_wrap(block.caption)]
     return []
 
 
 def _table(grid: Grid) -> list[str]:
-    rows = [[printable(text) for text in row] for row in ([column.label for column in grid.columns], *grid.text())]
+    rows = [[_printable(text) for text in row] for row in ([column.label for column in grid.columns], *grid.text())]
     longest = [max(map(len, column)) for column in zip(*rows, strict=True)]
     fitting = (cap for cap in range(_width(), 12, -1) if sum(min(cap, each) + 2 for each in longest) <= _width())
     widest = next(fitting, 12)
     cells = [[textwrap.wrap(text, widest) or [""] for text in row] for row in rows]
     widths = [max(len(line) for cell in column for line in cell) for column in zip(*cells, strict=True)]
-    return [
-        "  "
-        + "  ".join(
-            (cell[depth] if depth < len(cell) else "").ljust(width) for cell, width in zip(row, widths, strict=True)
-        ).rstrip()
-        for row in cells
-        for depth in range(max(map(len, row)))
-    ]
+    lines = []
+    for row in cells:
+        for texts in zip_longest(*row, fillvalue=""):
+            padded = (text.ljust(width) for text, width in zip(texts, widths, strict=True))
+            lines.append("  " + "  ".join(padded).rstrip())
+    return lines
 
 
 @contextmanager

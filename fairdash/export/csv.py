@@ -18,8 +18,8 @@ def csv_bytes(frame: pd.DataFrame) -> bytes:
     >>> csv_bytes(pd.DataFrame({"group": ["=1+1", "-5"], "gap": [-0.5, None]})).decode("utf-8-sig").split()
     ['group,gap', "'=1+1,-0.5", '-5,']
     """
-    safe = pd.DataFrame({position: _defused(frame.iloc[:, position]) for position in range(frame.shape[1])})
-    header = _defused(pd.Series([str(name) for name in frame.columns], dtype="str")).tolist()
+    safe = pd.DataFrame({position: _escaped(frame.iloc[:, position]) for position in range(frame.shape[1])})
+    header = _escaped(pd.Series([str(name) for name in frame.columns], dtype="str")).tolist()
     return safe.to_csv(index=False, header=header, lineterminator="\r\n").encode("utf-8-sig")
 
 
@@ -32,12 +32,12 @@ def stating(frame: pd.DataFrame, scope: str, cautions: Sequence[str] = ()) -> pd
     return stated
 
 
-def _defused(cells: pd.Series) -> pd.Series:
+def _escaped(cells: pd.Series) -> pd.Series:
     if pd.api.types.is_numeric_dtype(cells):
         return cells
     text = cells.astype("str")
-    runs = text.str.match(f"(?:{_FORMULA_START})") & ~text.str.fullmatch(_SIGN_OR_NUMBER)
-    return text.mask(runs, "'" + text)
+    is_formula = text.str.match(f"(?:{_FORMULA_START})") & ~text.str.fullmatch(_SIGN_OR_NUMBER)
+    return text.mask(is_formula, "'" + text)
 
 
 def grid_frame(grid: Grid) -> pd.DataFrame:
@@ -45,17 +45,17 @@ def grid_frame(grid: Grid) -> pd.DataFrame:
     columns = [
         pd.Series(values, name=name, dtype=object)
         for position, column in enumerate(grid.columns)
-        for name, values in _spread(column, [row[position] for row in grid.rows])
+        for name, values in _split_column(column, [row[position] for row in grid.rows])
     ]
     return pd.concat(columns, axis=1)
 
 
-def _spread(column: Column, cells: list[Cell]) -> list[tuple[str, list[object]]]:
-    spread: list[tuple[str, list[object]]] = [
+def _split_column(column: Column, cells: list[Cell]) -> list[tuple[str, list[object]]]:
+    split: list[tuple[str, list[object]]] = [
         (column.label, [cell.value if isinstance(cell, Estimate) else cell for cell in cells])
     ]
     for part in ("low", "high", "note"):
         values = [getattr(cell, part) if isinstance(cell, Estimate) else None for cell in cells]
         if any(value not in (None, "") for value in values):
-            spread.append((f"{column.label} ({part})", values))
-    return spread
+            split.append((f"{column.label} ({part})", values))
+    return split

@@ -18,6 +18,7 @@ from fairdash.metrics.like_with_like.amounts_in_strata import FOR_AMOUNT_FINDING
 from fairdash.metrics.withholding import gist_of
 from fairdash.plan import Plan
 from fairdash.views.contents import SECTIONS
+from fairdash.views.overview.answer import is_found
 from fairdash.views.overview.compare import COMPARE
 from fairdash.views.overview.readings import LIMITS
 from fairdash.views.overview.set_up import SET_UP
@@ -55,7 +56,7 @@ class Extract:
 
 def extract(audit: Audit) -> Extract:
     _check_names(audit)
-    names, sections = _attributes_left_out(audit), sections_left_out(audit)
+    names, sections = _attributes_left_out(audit), _sections_left_out(audit)
     if not names and not sections:
         return Extract(audit)
     if len(names) == len(audit.input.groupings):
@@ -68,9 +69,8 @@ def extract(audit: Audit) -> Extract:
         measures.add("local_law_144")
     narrowed = _without(audit, plan, names, measures)
     findings = _findings_kept(audit, narrowed)
-    lost = {gist_of(finding) for finding in audit.findings} - set(map(gist_of, findings))
-    against = sum(kind not in ("no large gap", "too few people to tell") for kind, _, _ in lost)
-    return Extract(replace(narrowed, chosen_findings=findings), len(names), len(sections), against)
+    lost = {gist_of(finding) for finding in audit.findings if is_found(finding)} - set(map(gist_of, findings))
+    return Extract(replace(narrowed, chosen_findings=findings), len(names), len(sections), len(lost))
 
 
 def _check_names(audit: Audit) -> None:
@@ -86,7 +86,7 @@ def _check_names(audit: Audit) -> None:
             )
 
 
-def sections_left_out(audit: Audit) -> list[Section]:
+def _sections_left_out(audit: Audit) -> list[Section]:
     """Those that have figures, and that the auditor's own list of sections does not name."""
     chosen = audit.plan.report.sections
     computed = [section for section in SECTIONS if set(section.metrics) & set(audit.computed)]
@@ -158,7 +158,7 @@ def _without(audit: Audit, plan: Plan, names: Collection[str], measures: Collect
         cells = {cell for column in table.columns.values() for cell in column if isinstance(cell, str)}
         return table.attribute not in names and not any(map(mentions, cells - labels))
 
-    def said(sentences: Iterable[str]) -> tuple[str, ...]:
+    def unless_mentioning(sentences: Iterable[str]) -> tuple[str, ...]:
         return tuple(sentence for sentence in sentences if not mentions(sentence))
 
     withheld = audit.withheld and replace(
@@ -171,9 +171,9 @@ def _without(audit: Audit, plan: Plan, names: Collection[str], measures: Collect
         input=replace(
             source,
             groupings=groupings,
-            set_up=said(source.set_up),
-            notes=said(source.notes),
-            warnings=said(source.warnings),
+            set_up=unless_mentioning(source.set_up),
+            notes=unless_mentioning(source.notes),
+            warnings=unless_mentioning(source.warnings),
             questions=tuple(one for one in source.questions if not _is_only_about(one.uses, names)),
             left_out=tuple(entry for entry in source.left_out if not mentions(entry.missing_from)),
         ),
@@ -197,11 +197,12 @@ def _findings_kept(whole: Audit, narrowed: Audit) -> tuple[Finding, ...]:
     figures, names = narrowed.with_supporting(), {None, *(one.name for one in narrowed.input.groupings)}
     mentions = _mention_of(whole, {one.name for one in whole.input.groupings} - names)
     retold = {gist_of(finding): finding for finding in narrowed.findings}
-    kept = (
-        finding
-        if all(figures.find(*row.key) for row in finding.rows) and not mentions(finding.text)
-        else retold.get(gist_of(finding))
-        for finding in whole.findings
-        if finding.attribute in names
-    )
-    return tuple(dict.fromkeys(filter(None, kept)))
+    kept = []
+    for finding in whole.findings:
+        if finding.attribute not in names:
+            continue
+        if all(figures.find(*row.key) for row in finding.rows) and not mentions(finding.text):
+            kept.append(finding)
+        elif reworded := retold.get(gist_of(finding)):
+            kept.append(reworded)
+    return tuple(dict.fromkeys(kept))

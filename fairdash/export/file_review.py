@@ -83,9 +83,8 @@ def _add_sheets(book: xlsxwriter.Workbook, title: str, header: list[str], rows: 
 def _cases(review: Review) -> Iterator[tuple[GroupReview, int, list[int], int]]:
     """Within each group, those with the most comparators first: their treatment is the hardest to explain."""
     for part in review.groups:
-        for case, found in sorted(
-            zip(part.cases.tolist(), part.matches, strict=True), key=lambda each: -each[1].people
-        ):
+        cases = zip(part.cases.tolist(), part.matches, strict=True)
+        for case, found in sorted(cases, key=lambda each: -each[1].people):
             yield part, case, found.nearest.tolist(), found.people
 
 
@@ -134,10 +133,8 @@ def _about(data: Dataset, review: Review) -> list[tuple[str, str]]:
     if plan.score and reviews_amounts(data):
         margin = plan.file_review.tolerances.get(plan.score.column)
         better = "higher" if data.high_score_is_favourable else "lower"
-        who, fared = (
-            "with an amount",
-            f"had a {better} {plan.score.column}" + (f", by over {margin:g}" if margin else ""),
-        )
+        by_over = f", by over {margin:g}" if margin else ""
+        who, fared = "with an amount", f"had a {better} {plan.score.column}{by_over}"
     else:
         who, fared = f"who were {said.adverse}", f"were {said.favourable}"
     facts = [

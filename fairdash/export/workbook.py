@@ -32,13 +32,6 @@ def workbook(audit: Audit) -> bytes:
     """The sections and attributes chosen for the report, with small cells withheld if the plan asks."""
     chosen = select(audit)
     published, families = chosen.audit, _families(chosen)
-    findings = [
-        (finding.kind.capitalize(), finding.attribute, finding.group, scope_words(finding.scope), finding.text)
-        for finding in published.findings
-    ]
-    before = [("Withheld", withheld_conclusions(published)), ("Left out", chosen.left_out)]
-    before += [("Open question", question.text) for question in published.input.questions]
-    findings[:0] = [(kind, None, None, "", text) for kind, text in before if text]
     groups = [
         (
             grouping.name,
@@ -54,7 +47,7 @@ def workbook(audit: Audit) -> bytes:
     packed = io.BytesIO()
     with xlsxwriter.Workbook(packed, {"in_memory": True}) as book:
         add_sheet(book, "About", ["Item", "Value"], _about(chosen), prose=True)
-        add_sheet(book, "Findings", _FINDING_COLUMNS, findings, prose=True)
+        add_sheet(book, "Findings", _FINDING_COLUMNS, _findings(chosen), prose=True)
         add_sheet(book, "Groups", ["Attribute", "Group", "People", "Is the reference"], groups)
         add_sheet(book, "Left out", ["Reason", "People", "Left out of"], left_out)
         for title, metrics in families.items():
@@ -76,6 +69,18 @@ def _about(chosen: Selection) -> list[tuple[str, str]]:
     ]
     about += [("How to read", _HOW_TO_READ), *provenance(audit), ("Plan", plan_text(audit))]
     return [fact for fact in about if fact[1]]
+
+
+def _findings(chosen: Selection) -> list[tuple[str | None, ...]]:
+    """Whatever qualifies them all comes first."""
+    audit = chosen.audit
+    cautions = [("Withheld", withheld_conclusions(audit)), ("Left out", chosen.left_out)]
+    cautions += [("Open question", question.text) for question in audit.input.questions]
+    findings = [
+        (finding.kind.capitalize(), finding.attribute, finding.group, scope_words(finding.scope), finding.text)
+        for finding in audit.findings
+    ]
+    return [*((kind, None, None, "", text) for kind, text in cautions if text), *findings]
 
 
 def _families(chosen: Selection) -> dict[str, list[Metric]]:

@@ -24,7 +24,7 @@ def everything_published(audit):
 def test_a_small_group_takes_the_next_smallest_with_it(hiring):
     audit = hiring([*LARGE, ("East", "F", 20, 50), ("Isle", "F", 1, 4)])
     published = suppress(audit, 10)
-    assert published.groups == {"region": {"East", "Isle"}, "sex": set()}
+    assert published.audit.withheld.groups == {"region": ("East", "Isle"), "sex": ()}
     assert "“East” and “Isle”" in published.explanation
     hidden = [result for result in published.audit.results if result.group in ("East", "Isle")]
     assert hidden and all({r.value, r.low, r.high, r.p, r.n, *r.extra.values()} == {None, True} for r in hidden)
@@ -54,7 +54,8 @@ def test_no_row_or_column_of_an_intersection_isolates_a_few_people(hiring):
     for _ in range(10):
         sizes = {cell: generator.choice([2, 7, 25, 40, 60]) for cell in itertools.product("ABCD", "FMX")}
         sizes["A", "F"] = 500
-        hidden = suppress(hiring([(*cell, 1, size) for cell, size in sizes.items()], **CROSSED), 10).groups
+        published = suppress(hiring([(*cell, 1, size) for cell, size in sizes.items()], **CROSSED), 10).audit
+        hidden = {name: set(groups) for name, groups in published.withheld.groups.items()}
         if "region × sex" not in hidden:  # It went whole, with its reference.
             continue
         cells = {tuple(name.split(" × ")) for name in hidden["region × sex"]}

@@ -132,25 +132,26 @@ def test_a_format_1_result_with_every_measure_opens_whole_and_exports():
     assert workbook(audit).startswith(b"PK")
 
 
-def test_a_plan_and_result_saved_in_format_2_open_whole_and_their_figures_stand():
-    path = FIXTURES / "format-2-result.json"
+def pinned(number):
+    """The result pinned for a format: as saved, as opened and as verified. It must be saved again as it was."""
+    path = FIXTURES / f"format-{number}-result.json"
     saved, audit = json.loads(path.read_text(encoding="utf-8")), Audit.load(path)
     again = json.loads(audit.to_json())
     assert all(again[part] == saved[part] for part in saved)
-    assert audit.plan == Plan.load(FIXTURES / "format-2-plan.toml")
-    found = check(saved, (FIXTURES / "format-2-data.csv").read_bytes())
+    assert audit.plan == Plan.load(FIXTURES / f"format-{number}-plan.toml")
+    return saved, audit, check(saved, (FIXTURES / f"format-{number}-data.csv").read_bytes())
+
+
+def test_a_plan_and_result_saved_in_format_2_open_whole_and_their_figures_stand():
+    saved, audit, found = pinned(2)
     assert found.stands and found.summary[0].startswith("The figures stand.")
     assert audit.saved_words.sentences["Findings"][0].endswith(saved["findings"][0]["text"])
     assert audit.findings[0].group == saved["findings"][0]["group"]
 
 
 def test_a_plan_and_result_saved_in_format_3_open_whole_and_stand():
-    path = FIXTURES / "format-3-result.json"
-    saved, audit = json.loads(path.read_text(encoding="utf-8")), Audit.load(path)
-    again = json.loads(audit.to_json())
-    assert all(again[part] == saved[part] for part in saved)
-    assert audit.plan == Plan.load(FIXTURES / "format-3-plan.toml")
-    assert check(saved, (FIXTURES / "format-3-data.csv").read_bytes()).stands
+    _, audit, found = pinned(3)
+    assert found.stands
     text = " ".join(page.extract_text() for page in PdfReader(io.BytesIO(report_pdf(audit)[0])).pages)
     assert "Exhibit 1. Offers" in text and audit.findings[0].group == "South"
 

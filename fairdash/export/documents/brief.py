@@ -13,7 +13,7 @@ from fairdash.export.documents.document import Chapter, Document, document_of
 from fairdash.export.documents.first_page import first_page
 from fairdash.export.documents.page_length import lines_of_claim, lines_of_text, those_that_fit
 from fairdash.export.documents.selection import Selection, select
-from fairdash.export.documents.tested import tested_blocks
+from fairdash.export.documents.tested import tested_chapter
 from fairdash.findings import Finding
 from fairdash.formatting import plural
 from fairdash.views.blocks import Block, Bullets, Claims, Grid, Notice, Paragraph
@@ -66,7 +66,7 @@ def _limits(chosen: Selection) -> Chapter:
     for grid in (one for one in LIMITS.blocks(chosen.audit, chosen.attributes) if isinstance(one, Grid)):
         blocks.append(replace(grid, rows=grid.rows[:_MOST_READINGS]))
         blocks += _more_in_the_report(len(grid.rows[_MOST_READINGS:]), "further reading")
-    return Chapter(LIMITS.title, blocks, chosen.audit.plan.report.notes.get(LIMITS.key, "").strip())
+    return Chapter(LIMITS.title, blocks, chosen.note_on(LIMITS))
 
 
 def _local_law_144(chosen: Selection) -> Chapter:
@@ -76,14 +76,12 @@ def _local_law_144(chosen: Selection) -> Chapter:
             Notice(f"The tables that must be published are missing. {notice.text}", "warning")
             for notice in absences(audit, LOCAL_LAW_144.metrics)
         ]
-    return Chapter(LOCAL_LAW_144.title, blocks, audit.plan.report.notes.get(LOCAL_LAW_144.key, "").strip())
+    return Chapter(LOCAL_LAW_144.title, blocks, chosen.note_on(LOCAL_LAW_144))
 
 
 def _tested(chosen: Selection, not_found: Sequence[Finding]) -> Chapter:
     claims = those_that_fit(map(claim_of, not_found), lines_of_claim, _LINES_OF_NOT_FOUND)
-    listed: list[Block] = [Claims(claims, first_number=None)] if claims else []
-    listed += _more_in_the_report(len(not_found) - len(claims), "further such result")
-    return Chapter("What was tested and not found" if claims else "What was tested", [*listed, *tested_blocks(chosen)])
+    return tested_chapter(chosen, claims, _more_in_the_report(len(not_found) - len(claims), "further such result"))
 
 
 def _cautions(chosen: Selection) -> Chapter:

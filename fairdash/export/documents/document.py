@@ -1,11 +1,12 @@
 """A report or a brief before it is given a file format."""
 
 import datetime
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from fairdash.audit import Audit
+from fairdash.charts.fonts import Font, font_warning, read_font
 from fairdash.formatting import plural
 from fairdash.views.blocks import Block
 
@@ -52,6 +53,18 @@ def document_of(audit: Audit, chapters: Sequence[Chapter], *, has_contents: bool
         paper=settings.paper,
         has_contents=has_contents,
     )
+
+
+def file_and_warnings(
+    write: Callable[[Document, Sequence[Font], datetime.date], bytes],
+    document: Document,
+    audit: Audit,
+    font: bytes | None,
+) -> tuple[bytes, list[str]]:
+    """The document as one format writes it, and a warning if the fonts lack any of its letters."""
+    fonts = [] if font is None else [read_font(font)]
+    warning = font_warning(document, fonts)
+    return write(document, fonts, report_day(audit)), [warning] if warning else []
 
 
 def report_day(audit: Audit) -> datetime.date:

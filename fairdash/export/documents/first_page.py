@@ -40,16 +40,14 @@ class FirstPage:
 
     def chapters(self, further_printed: int) -> list[Chapter]:
         """The page, for a document that goes on to print so many of the further findings."""
-        note = self.chosen.audit.plan.report.notes.get(FINDINGS.key, "").strip()
         closing = _closing(self.chosen, further_printed, len(self.further) - further_printed)
-        overleaf = (
-            [] if self.has_the_picture or not self.picture else [Chapter("The answer in a picture", self.picture)]
-        )
-        return [
+        chapters = [
             Chapter("The question", [_question(self.chosen)], front=True),
-            Chapter("The answer", [*self.answer, closing], note, front=True),
-            *overleaf,
+            Chapter("The answer", [*self.answer, closing], self.chosen.note_on(FINDINGS), front=True),
         ]
+        if self.picture and not self.has_the_picture:
+            chapters.append(Chapter("The answer in a picture", self.picture))
+        return chapters
 
 
 def first_page(chosen: Selection) -> FirstPage:
@@ -58,12 +56,11 @@ def first_page(chosen: Selection) -> FirstPage:
     ranked = ranked_findings(audit, chosen.attributes)
     shown = leading(ranked)
     facts = " ".join(f"{label}: {value}" for label, value in title_facts(audit))
-    note = settings.notes.get(FINDINGS.key, "").strip().splitlines()
+    note = chosen.note_on(FINDINGS).splitlines()
     before, after, cautions = _open_questions(audit), _limits(chosen), _cautions(chosen)
     lines_left = _LINES[settings.paper] - _LINES_OF_CLOSING - 2 * lines_of_text(settings.title, TITLE_WIDTH)
-    lines_left -= sum(map(lines_of_text, [facts, *note])) + sum(
-        map(lines_of, [_question(chosen), *before, *after, *cautions])
-    )
+    always_printed = [_question(chosen), *before, *after, *cautions]
+    lines_left -= sum(map(lines_of_text, [facts, *note])) + sum(map(lines_of, always_printed))
     drawn = [chosen.publish(block) for block in picture(audit, shown)]
     lines_of_picture = sum(map(lines_of, drawn))
     has_the_picture = lines_of(_claims(audit, shown[:1])) + lines_of_picture <= lines_left
@@ -71,7 +68,8 @@ def first_page(chosen: Selection) -> FirstPage:
         shown = shown[:-1]
     answer = [*before, _claims(audit, shown), *after, *(drawn if has_the_picture else ()), *cautions]
     rest = [finding for finding in ranked if finding not in shown]
-    further, not_found = ([one for one in rest if is_found(one) is found] for found in (True, False))
+    further = [finding for finding in rest if is_found(finding)]
+    not_found = [finding for finding in rest if not is_found(finding)]
     return FirstPage(chosen, answer, shown, further, not_found, drawn, has_the_picture)
 
 
@@ -145,9 +143,9 @@ def _closing(chosen: Selection, printed: int, unprinted: int) -> Paragraph:
 
 def unfinished_warning(audit: Audit) -> str | None:
     titles = [metric.title for metric in registry.METRICS if metric.key in audit.unfinished]
-    return (
-        f"Not finished when this report was made, so missing or incomplete: {join_words(titles)}." if titles else None
-    )
+    if not titles:
+        return None
+    return f"Not finished when this report was made, so missing or incomplete: {join_words(titles)}."
 
 
 def _named(names: Sequence[str], conjunction: str) -> str:

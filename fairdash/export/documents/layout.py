@@ -6,7 +6,7 @@ The pieces are plain JSON, since that is how Typst receives them.
 import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from fairdash.charts.files import chart_svg, width_in_ems
 from fairdash.charts.layout import footnote
@@ -24,6 +24,15 @@ _TALLEST_PLOT = 52
 _SHORT_CAPTION = 120
 
 Piece = dict[str, Any]
+
+
+class _Width(NamedTuple):
+    """What a table's column needs, in ems."""
+
+    least: float
+    """Under this, its words or intervals would break."""
+    most: float
+    """At this, nothing wraps."""
 
 
 def laid_out(document: Document) -> list[Piece]:
@@ -92,13 +101,15 @@ def _explained_once(blocks: list[Piece], table_numbers: Iterator[int]) -> list[P
 def _tables(grid: Grid) -> Iterator[Piece]:
     """One table, or several that repeat the first column where the page is too narrow for them all."""
     rows = replace(grid, rows=grid.rows[:MOST_ROWS_PRINTED]).parts()
-    needs = [_needs(column.label, [row[position] for row in rows]) for position, column in enumerate(grid.columns)]
+    columns = [(column.label, [row[position] for row in rows]) for position, column in enumerate(grid.columns)]
     # Where there is room, an interval sits beside its figure, which makes the table a third shorter.
-    beside = [_needs(c.label, [row[at] for row in rows], beside=True) for at, c in enumerate(grid.columns)]
-    roomy = sum(max(least, min(most, _WIDEST_WORD)) for least, most in beside) <= _TABLE_WIDTH
-    needs, runs = beside if roomy else needs, [[0]]
+    needs = [_width_needed(label, cells, beside=True) for label, cells in columns]
+    intervals_beside = sum(max(least, min(most, _WIDEST_WORD)) for least, most in needs) <= _TABLE_WIDTH
+    if not intervals_beside:
+        needs = [_width_needed(label, cells, beside=False) for label, cells in columns]
+    runs = [[0]]
     for position in range(1, len(needs)):
-        if len(runs[-1]) > 1 and sum(needs[kept][0] for kept in [*runs[-1], position]) > _TABLE_WIDTH:
+        if len(runs[-1]) > 1 and sum(needs[kept].least for kept in [*runs[-1], position]) > _TABLE_WIDTH:
             runs.append([0])
         runs[-1].append(position)
     left = len(grid.rows) - len(rows)
@@ -107,7 +118,7 @@ def _tables(grid: Grid) -> Iterator[Piece]:
         widths = _share_out([needs[position] for position in run])
         yield {
             "kind": "table",
-            "roomy": roomy,
+            "intervals_beside": intervals_beside,
             "title": grid.title + (f" (part {number} of {len(runs)})" if len(runs) > 1 else ""),
             "caption": (grid.caption + cut).strip() if number == len(runs) else "",
             "columns": [
@@ -118,9 +129,7 @@ def _tables(grid: Grid) -> Iterator[Piece]:
         }
 
 
-def _needs(label: str, cells: list[tuple[str, str, str]], *, beside: bool = False) -> tuple[float, float]:
-    """The width under which a column's words or intervals would break, and that at which nothing wraps."""
-
+def _width_needed(label: str, cells: list[tuple[str, str, str]], *, beside: bool) -> _Width:
     def widest(texts: list[str]) -> float:
         return max(map(text_width, texts), default=0) * _NARROWER + _CELL_PADDING
 
@@ -131,17 +140,17 @@ def _needs(label: str, cells: list[tuple[str, str, str]], *, beside: bool = Fals
     whole = max(widest([part for cell in cells for part in cell]), widest([label]) * 0.6)
     # Prose in a column one word wide is unreadable, however well it fits.
     least = min(max(widest(words), widest(label.split()) * 1.1, whole / 5), _WIDEST_WORD)
-    return max(least, intervals), max(least, intervals, whole)
+    return _Width(max(least, intervals), max(least, intervals, whole))
 
 
-def _share_out(needs: list[tuple[float, float]]) -> list[float]:
+def _share_out(needs: list[_Width]) -> list[float]:
     """Give each column what it must have. The rest goes first to short columns, then by length to those of prose."""
     widths = [least for least, _ in needs]
     spare = _TABLE_WIDTH - sum(widths)
-    order = sorted(range(len(needs)), key=lambda position: needs[position][1] - needs[position][0])
+    order = sorted(range(len(needs)), key=lambda position: needs[position].most - needs[position].least)
     for served, position in enumerate(order):
-        fair = spare * needs[position][1] ** 0.5 / sum(needs[other][1] ** 0.5 for other in order[served:])
-        extra = max(0, min(needs[position][1] - widths[position], fair))
+        fair = spare * needs[position].most ** 0.5 / sum(needs[other].most ** 0.5 for other in order[served:])
+        extra = max(0, min(needs[position].most - widths[position], fair))
         widths[position] += extra
         spare -= extra
     return [width + spare / len(widths) for width in widths]

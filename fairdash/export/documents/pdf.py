@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from importlib.resources import files
 
 from fairdash.audit import Audit
-from fairdash.charts.fonts import Font, font_warning, printable, read_font
+from fairdash.charts.fonts import Font, printable
 from fairdash.charts.style import PAGE_WIDTH_MM
 from fairdash.charts.typeset import typeset
 from fairdash.export.documents.brief import brief_document
-from fairdash.export.documents.document import Document, report_day
+from fairdash.export.documents.document import Document, file_and_warnings
 from fairdash.export.documents.layout import laid_out
 from fairdash.export.documents.report import report_document
 from fairdash.metrics.context import Context
@@ -17,18 +17,12 @@ from fairdash.metrics.context import Context
 
 def report_pdf(audit: Audit, context: Context | None = None, font: bytes | None = None) -> tuple[bytes, list[str]]:
     """The report that the plan's [report] settings describe, and anything its maker should be warned of."""
-    return _with_warnings(audit, report_document(audit, context), font)
+    return file_and_warnings(pdf_bytes, report_document(audit, context), audit, font)
 
 
 def brief_pdf(audit: Audit, font: bytes | None = None) -> tuple[bytes, list[str]]:
     """The brief, and anything its maker should be warned of."""
-    return _with_warnings(audit, brief_document(audit), font)
-
-
-def _with_warnings(audit: Audit, document: Document, font: bytes | None) -> tuple[bytes, list[str]]:
-    fonts = [] if font is None else [read_font(font)]
-    warning = font_warning(document, fonts)
-    return pdf_bytes(document, fonts, report_day(audit)), [warning] if warning else []
+    return file_and_warnings(pdf_bytes, brief_document(audit), audit, font)
 
 
 def check_font(font: Font) -> Font:

@@ -9,7 +9,7 @@ from fairdash.export.documents import appendices
 from fairdash.export.documents.document import Chapter, Document, document_of
 from fairdash.export.documents.first_page import first_page
 from fairdash.export.documents.selection import Selection, select
-from fairdash.export.documents.tested import tested_blocks
+from fairdash.export.documents.tested import tested_chapter
 from fairdash.metrics.context import Context
 from fairdash.views.blocks import Aside, Block, Claims, Notice
 from fairdash.views.contents import SECTIONS
@@ -34,14 +34,11 @@ def report_document(
     chosen, settings = select(audit), audit.plan.report
     page = first_page(chosen)
     further = Claims([claim_of(finding) for finding in page.further], first_number=len(page.shown) + 1)
-    not_found = [Claims([claim_of(finding) for finding in page.not_found], first_number=None)] if page.not_found else []
     opening = page.chapters(further_printed=len(page.further))
     chapters = [
         *([Chapter("Further findings", [further])] if page.further else []),
         *([Chapter("Exhibits", exhibit_blocks(chosen.audit))] if chosen.audit.plan.report.exhibits else []),
-        Chapter(
-            "What was tested and not found" if not_found else "What was tested", [*not_found, *tested_blocks(chosen)]
-        ),
+        tested_chapter(chosen, [claim_of(finding) for finding in page.not_found]),
         *_chapter(chosen, SET_UP, [Notice(chosen.withheld)] if chosen.withheld else []),
         *_chapter(chosen, COMPARE),
         *_chapter(chosen, LIMITS),
@@ -76,7 +73,7 @@ def _two_audits(chosen: Selection, other: Audit, *, other_is_later: bool) -> Cha
 def _chapter(chosen: Selection, section: Section, before: Iterable[Block] = ()) -> list[Chapter]:
     """The section as a chapter, unless it has nothing to say."""
     blocks = [*before, *map(chosen.publish, _printed(section.blocks(chosen.audit, chosen.attributes)))]
-    note = chosen.audit.plan.report.notes.get(section.key, "").strip()
+    note = chosen.note_on(section)
     return [Chapter(section.title, blocks, note)] if blocks or note else []
 
 

@@ -56,7 +56,7 @@
   let cell(column, parts) = {
     let longest = calc.floor(column.width * 1.9)
     fit(parts.first(), longest: longest)
-    for (detail, beside) in parts.slice(1).zip((item.roomy, false)).filter(pair => pair.first() != "") {
+    for (detail, beside) in parts.slice(1).zip((item.intervals_beside, false)).filter(pair => pair.first() != "") {
       if beside { " " } else { linebreak() }
       text(size: 8pt, fill: quiet, fit(detail, longest: longest))
     }

@@ -16,8 +16,6 @@ _ROW_OF_A_PERSON = "row"
 
 @dataclass(frozen=True)
 class Selection:
-    """The part of an audit that goes into its exports."""
-
     audit: Audit
     """Without what the auditor left out and, if the plan asks, fit to publish."""
     attributes: list[str]
@@ -30,10 +28,14 @@ class Selection:
     def publish(self, block: Block) -> Block:
         return as_published(self.audit, block)
 
+    def note_on(self, section: Section) -> str:
+        """The auditor's own words."""
+        return self.audit.plan.report.notes.get(section.key, "").strip()
+
 
 def select(audit: Audit) -> Selection:
     settings, chosen = audit.plan.report, extract(audit)
-    figures = published(chosen, settings.suppress_below).audit
+    figures = published(chosen, settings.suppress_below)
     if not settings.include_people:
         figures = _without_individuals(figures)
     names = [grouping.name for grouping in figures.input.groupings]

@@ -4,13 +4,14 @@ from collections.abc import Iterator, Sequence
 
 from fairdash.audit import Audit
 from fairdash.charts.style import text_width
+from fairdash.export.documents.document import Chapter
 from fairdash.export.documents.page_length import LINE_WIDTH, those_that_fit
 from fairdash.export.documents.selection import Selection
 from fairdash.formatting import join_words, mid_sentence
 from fairdash.metrics import registry
 from fairdash.metrics.recorded import why_refused
 from fairdash.plan.wording import words
-from fairdash.views.blocks import Block, Bullets, Paragraph
+from fairdash.views.blocks import Block, Bullets, Claim, Claims, Paragraph
 from fairdash.views.overview.comparisons import what_was_tested
 
 _LINES_OF_TESTS = 6
@@ -31,7 +32,14 @@ _QUESTIONS = {
 """What a reader may take to have been asked, each with the measures of which any one asks it."""
 
 
-def tested_blocks(chosen: Selection) -> list[Block]:
+def tested_chapter(chosen: Selection, not_found: Sequence[Claim], remarks: Sequence[Block] = ()) -> Chapter:
+    """The gaps that were looked for and not found, any remarks on that list, and what was tested."""
+    if not not_found:
+        return Chapter("What was tested", [*remarks, *_tested(chosen)])
+    return Chapter("What was tested and not found", [Claims(not_found, first_number=None), *remarks, *_tested(chosen)])
+
+
+def _tested(chosen: Selection) -> list[Block]:
     tested = what_was_tested(chosen.audit, chosen.attributes)
     listed = those_that_fit(tested, lambda title: text_width(title) / LINE_WIDTH, _LINES_OF_TESTS)
     if len(listed) < len(tested):
@@ -39,11 +47,8 @@ def tested_blocks(chosen: Selection) -> list[Block]:
     compared = f"Groups were compared on: {'; '.join(map(mid_sentence, listed))}." if listed else ""
     blocks: list[Block] = [Paragraph(compared or "No comparison of two groups could be made.")]
     if left_open := list(_left_open(chosen.audit, chosen.attributes)):
-        is_partial = chosen.withheld or chosen.left_out
-        blocks += [
-            Paragraph("Not answered here:" if is_partial else "Not tested, and so left open:"),
-            Bullets(left_open),
-        ]
+        lead_in = "Not answered here:" if chosen.withheld or chosen.left_out else "Not tested, and so left open:"
+        blocks += [Paragraph(lead_in), Bullets(left_open)]
     return blocks
 
 

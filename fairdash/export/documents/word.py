@@ -12,12 +12,12 @@ from docx.table import _Cell, _Row
 from docx.text.paragraph import Paragraph
 
 from fairdash.audit import Audit
-from fairdash.charts.fonts import Font, font_warning, printable, read_font
+from fairdash.charts.fonts import Font, printable
 from fairdash.charts.style import PAGE_WIDTH_MM
 from fairdash.charts.typeset import typeset
 from fairdash.export.documents import word_styles as styles
 from fairdash.export.documents.brief import brief_document
-from fairdash.export.documents.document import Document, report_day
+from fairdash.export.documents.document import Document, file_and_warnings
 from fairdash.export.documents.layout import Piece, laid_out
 from fairdash.export.documents.report import report_document
 from fairdash.export.documents.word_styles import add_field, element
@@ -36,18 +36,12 @@ _PICTURE = b"""
 
 def report_docx(audit: Audit, context: Context | None = None, font: bytes | None = None) -> tuple[bytes, list[str]]:
     """The report that the plan's [report] settings describe, and anything its maker should be warned of."""
-    return _with_warnings(audit, report_document(audit, context), font)
+    return file_and_warnings(docx_bytes, report_document(audit, context), audit, font)
 
 
 def brief_docx(audit: Audit, font: bytes | None = None) -> tuple[bytes, list[str]]:
     """The brief, and anything its maker should be warned of."""
-    return _with_warnings(audit, brief_document(audit), font)
-
-
-def _with_warnings(audit: Audit, document: Document, font: bytes | None) -> tuple[bytes, list[str]]:
-    fonts = [] if font is None else [read_font(font)]
-    warning = font_warning(document, fonts)
-    return docx_bytes(document, fonts, report_day(audit)), [warning] if warning else []
+    return file_and_warnings(docx_bytes, brief_document(audit), audit, font)
 
 
 def docx_bytes(document: Document, fonts: Sequence[Font] = (), day: datetime.date | None = None) -> bytes:
@@ -190,7 +184,7 @@ class _Writer:
             row = table.add_row()
             _keep_whole(row, repeats=position == 0)
             for cell, column, parts in zip(row.cells, columns, cells, strict=True):
-                paragraph = _write_cell(cell, parts, text_style, detail_style, interval_beside=piece["roomy"])
+                paragraph = _write_cell(cell, parts, text_style, detail_style, beside=piece["intervals_beside"])
                 paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT if column["right"] else WD_ALIGN_PARAGRAPH.LEFT
                 paragraph.paragraph_format.keep_with_next = is_short or position in (0, len(rows)) or None
         self.file.add_paragraph(piece["caption"], styles.SMALL_PRINT)
@@ -222,14 +216,12 @@ def _keep_whole(row: _Row, *, repeats: bool) -> None:
         settings.append(element("tblHeader"))
 
 
-def _write_cell(
-    cell: _Cell, parts: Sequence[str], text_style: str, detail_style: str, *, interval_beside: bool
-) -> Paragraph:
+def _write_cell(cell: _Cell, parts: Sequence[str], text_style: str, detail_style: str, *, beside: bool) -> Paragraph:
     figure, interval, note = parts
     paragraph = cell.paragraphs[0]
     paragraph._p.style = text_style
     paragraph.add_run(figure)
-    for separator, detail in ((" " if interval_beside else "\n", interval), ("\n", note)):
+    for separator, detail in ((" " if beside else "\n", interval), ("\n", note)):
         if detail:
             paragraph.add_run(separator + detail)._r.style = detail_style
     return paragraph

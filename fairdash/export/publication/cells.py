@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
 from typing import Literal, NamedTuple
@@ -38,13 +37,8 @@ class _Sum(NamedTuple):
     """Those over whom the result's sum is known whatever is published."""
 
 
-@dataclass(frozen=True)
-class Cells:
-    sizes: Mapping[Tabulation, Mapping[str, set[int]]]
-    """For each group that a table can hold, the head counts that its figures may rest on."""
-
-    def groups(self, table: Tabulation) -> Mapping[str, set[int]]:
-        return self.sizes.get(table, {})
+Cells = Mapping[Tabulation, Mapping[str, set[int]]]
+"""For each group that a table can hold, the head counts that its figures may rest on."""
 
 
 def publishable_cells(audit: Audit, threshold: int) -> Cells:
@@ -66,7 +60,7 @@ def publishable_cells(audit: Audit, threshold: int) -> Cells:
         # One group alone makes no comparison, and would only use up what another table could have had.
         if sum(any(heads) for heads in kept.values()) > 1:
             published, sizes[table] = trial, kept
-    return Cells(sizes)
+    return sizes
 
 
 def _largest_first(grouping: Grouping) -> list[str]:
@@ -100,11 +94,12 @@ def _tabulations(audit: Audit, counts: HeadCounts) -> Iterator[tuple[Tabulation,
         "strata": _of_strata if counts.strata else None,
     }
     for basis, sums_of in wanted.items():
-        yield from ((Tabulation(basis, name), partial(sums_of, counts, name)) for name in names if sums_of)
+        if sums_of:
+            yield from ((Tabulation(basis, name), partial(sums_of, counts, name)) for name in names)
     for name in names:
         for column, segments in counts.segments.items():
             people = np.bincount(segments.codes, counts.people, len(segments.labels))
-            for label in (label for _, label in sorted(zip(-people, segments.labels, strict=True))):
+            for _, label in sorted(zip(-people, segments.labels, strict=True)):
                 table = Tabulation("group", name, ((column, label),))
                 yield table, partial(_of_a_group, counts, name, within=segments.holds(label))
 
@@ -151,7 +146,7 @@ def _counts_of_one_attribute(audit: Audit) -> HeadCounts:
     for grouping in recorded:
         for code, (group, size) in enumerate(zip(grouping.groups, grouping.sizes, strict=True)):
             rows = (figures.find(key, None, grouping.name, group) for key in ("positive_rate", "mean_score"))
-            decided, scored = (row.n or 0 if row else 0 for row in rows)
+            decided, scored = (row.n if row and row.n else 0 for row in rows)
             # Decisions and scores are never subtracted from each other, so how they overlap does not matter.
             edges = sorted({0, decided, scored, size})
             kinds += [(end - start, code, end <= decided, end <= scored) for start, end in pairwise(edges)]

@@ -8,7 +8,7 @@ from fairdash.data.columns.values import match_key
 from fairdash.data.summary import Grouping
 from fairdash.errors import InputError
 from fairdash.export.extract import Extract, extract
-from fairdash.export.publication.suppression import Suppressed, suppress
+from fairdash.export.publication.suppression import suppress
 from fairdash.formatting import join_words, plural
 from fairdash.plan import AttributeSettings, Plan
 
@@ -66,16 +66,13 @@ def with_threshold(plan: Plan) -> Plan:
     return plan.replace(report=plan.report.model_copy(update={"suppress_below": DEFAULT_THRESHOLD}))
 
 
-def published(chosen: Extract, threshold: int) -> Suppressed:
-    publication = suppress(chosen.audit, threshold)
-    audit = publication.audit
+def published(chosen: Extract, threshold: int) -> Audit:
+    audit = suppress(chosen.audit, threshold).audit
     if audit.withheld is None:
-        return publication
+        return audit
     if not audit.input.groupings:
         raise InputError(_why_nothing_is_left(audit.plan, audit.withheld.below))
-    if chosen.explanation:
-        return replace(publication, audit=replace(audit, withheld=replace(audit.withheld, is_extract=True)))
-    return publication
+    return replace(audit, withheld=replace(audit.withheld, is_extract=True)) if chosen.explanation else audit
 
 
 def _why_nothing_is_left(plan: Plan, threshold: int) -> str:
@@ -96,7 +93,7 @@ def publishable_result(audit: Audit) -> Audit:
         raise InputError("A result for publication can be saved once every measure has finished.")
     if not audit.withheld:
         audit = replace(audit, plan=with_threshold(audit.plan))
-    return published(extract(audit), audit.plan.report.suppress_below).audit
+    return published(extract(audit), audit.plan.report.suppress_below)
 
 
 def pool_small_groups(audit: Audit, threshold: int) -> Pooling | None:
@@ -104,8 +101,9 @@ def pool_small_groups(audit: Audit, threshold: int) -> Pooling | None:
     attributes, pooled = dict(audit.plan.attributes), {}
     for grouping in audit.input.groupings:
         settings = attributes.get(grouping.name, AttributeSettings())
-        is_recorded = not (settings.probabilities or settings.estimate or settings.population)
-        if is_recorded and not grouping.parts and not grouping.numeric and (pool := _pool(grouping, threshold)):
+        if audit.plan.is_estimated(grouping.name) or settings.population or grouping.parts or grouping.numeric:
+            continue
+        if pool := _pool(grouping, threshold):
             pooled[grouping.name] = pool
             attributes[grouping.name] = settings.model_copy(update={"names": _renamed(settings.names, pool)})
     return Pooling(audit.plan.replace(attributes=attributes), pooled) if pooled else None
@@ -113,11 +111,12 @@ def pool_small_groups(audit: Audit, threshold: int) -> Pooling | None:
 
 def _pool(grouping: Grouping, threshold: int) -> tuple[str, ...]:
     sizes = dict(zip(grouping.groups, grouping.sizes, strict=True))
-    pool: list[str] = []
+    pool, people = [], 0
     for group in sorted(sizes.keys() - {grouping.reference}, key=lambda group: (sizes[group], group)):
-        if sizes[group] < threshold or 0 < sum(map(sizes.__getitem__, pool)) < threshold:
+        if sizes[group] < threshold or 0 < people < threshold:
             pool.append(group)
-    helps = sizes[grouping.reference] >= threshold and sum(map(sizes.__getitem__, pool)) >= threshold
+            people += sizes[group]
+    helps = sizes[grouping.reference] >= threshold and people >= threshold
     return tuple(sorted(pool)) if helps else ()
 
 

@@ -16,12 +16,12 @@ from fairdash.metrics import registry
 from fairdash.metrics.base import Result
 from fairdash.metrics.withholding import Withholding, gist_of, stand_in_sizes
 from fairdash.plan.breakdown import STAGE
+from fairdash.views.overview.answer import is_found
 from fairdash.views.withholding import explain_withholding
 
 NOT_PUBLISHED = "Not in a publication, as it could describe a few people."
 _NOT_COMPUTED = "This plan and file cannot give it."
 _UNDEFINED = "It cannot be calculated for these people."
-_SAYS_NOTHING_AGAINST = ("no large gap", "too few people to tell")
 
 
 @dataclass(frozen=True)
@@ -30,11 +30,6 @@ class Suppressed:
     """Fit to publish, as a report or as a saved result."""
     lost: tuple[Finding, ...] = ()
     """The findings that it no longer gives. They are for the auditor's eyes only."""
-
-    @property
-    def groups(self) -> Mapping[str, set[str]]:
-        """Each attribute's withheld groups. Their sizes in the audit are stand-ins that keep only their total."""
-        return {name: set(groups) for name, groups in self.audit.withheld.groups.items()} if self.audit.withheld else {}
 
     @property
     def explanation(self) -> str:
@@ -50,9 +45,9 @@ def suppress(audit: Audit, threshold: int) -> Suppressed:
     if threshold < 2:
         return Suppressed(audit)
     cells = publishable_cells(audit, threshold)
-    shown = {one.name: cells.groups(Tabulation("group", one.name)) for one in audit.input.groupings}
+    shown = {one.name: cells.get(Tabulation("group", one.name), {}) for one in audit.input.groupings}
     hidden = {name: set(audit.grouping(name).groups) - set(groups) for name, groups in shown.items() if groups}
-    groupings = _levelled([one for one in audit.input.groupings if one.name in hidden], hidden)
+    groupings = _with_stand_in_sizes([one for one in audit.input.groupings if one.name in hidden], hidden)
     publisher = _Publisher(audit, cells, threshold, groupings)
     results, supporting = publisher.published(audit.results), publisher.published(audit.supporting)
     kept = {row.metric for row in results}
@@ -80,7 +75,7 @@ def suppress(audit: Audit, threshold: int) -> Suppressed:
     )
     agreed = set(map(gist_of, audit.findings)) & set(map(gist_of, published.findings))
     lost = tuple(finding for finding in audit.findings if gist_of(finding) not in agreed)
-    against = sum(finding.kind not in _SAYS_NOTHING_AGAINST for finding in lost)
+    against = sum(map(is_found, lost))
     withholding = replace(withholding, findings=against, agreed=tuple(sorted(agreed, key=str)))
     return Suppressed(replace(published, withheld=withholding), lost)
 
@@ -107,7 +102,8 @@ class _Publisher:
     def _of_one_table(self, rows: list[Result]) -> list[Result]:
         first, plan = rows[0], self.audit.plan
         if first.metric in short_list.SIZES:
-            return [replace(row, note=None, extra=_some(row, ("incomplete",))) for row in rows if self._is_a_size(row)]
+            sizes = filter(self._is_publishable_size, rows)
+            return [replace(row, note=None, extra=_extra_among(row, ("incomplete",))) for row in sizes]
         grouping = next((one for one in self.groupings if one.name == first.attribute), None)
         if grouping is None or short_list.basis_of(first) is None:
             return []
@@ -122,12 +118,12 @@ class _Publisher:
         )
         return published if is_looked_for or any(row.n or row.value is not None for row in published) else []
 
-    def _is_a_size(self, row: Result) -> bool:
+    def _is_publishable_size(self, row: Result) -> bool:
         if row.metric == "unknown":
             return not row.scope and any(one.name == row.attribute for one in self.groupings)
         if row.metric == "stage_size":
-            return any(table.basis == "stages" for table in self.cells.sizes)
-        return row.value is not None and any(table.segment == row.key.scope for table in self.cells.sizes)
+            return any(table.basis == "stages" for table in self.cells)
+        return row.value is not None and any(table.segment == row.key.scope for table in self.cells)
 
     def _groups_allowed(self, row: Result) -> Mapping[str, set[int]]:
         basis, name, scope = short_list.basis_of(row), str(row.attribute), row.key.scope
@@ -136,12 +132,12 @@ class _Publisher:
         if row.metric == "local_law_144" and self.audit.plan.weight:
             return {}
         if [kind for kind, _ in scope] == [STAGE] and basis in ("group", "stages"):
-            return self.cells.groups(Tabulation("stages", name))
+            return self.cells.get(Tabulation("stages", name), {})
         if row.metric not in short_list.ACROSS_SEGMENTS:
-            return self.cells.groups(Tabulation(basis, name, scope))
+            return self.cells.get(Tabulation(basis, name, scope), {})
         segments = self.audit.head_counts.segments.get(str(row.form)) if self.audit.head_counts else None
         labels = segments.labels if segments and not scope else ()
-        tables = [self.cells.groups(Tabulation("group", name, ((str(row.form), label),))) for label in labels]
+        tables = [self.cells.get(Tabulation("group", name, ((str(row.form), label),)), {}) for label in labels]
         return {group: set() for group in (tables[0] if tables else ()) if all(group in table for table in tables)}
 
     def _row(self, row: Result, grouping: Grouping, allowed: Mapping[str, set[int]]) -> Result:
@@ -154,8 +150,11 @@ class _Publisher:
         keys = [key for key in short_list.OWN_KEYS if key != "count" or not self.audit.plan.weight]
         other = row.extra.get("compared_with") or grouping.reference
         if row.metric not in short_list.UNCOMPARED and other not in allowed:
-            return replace(blank, n=row.n, extra=_some(row, keys) | {"withheld": True})
-        extra = _some(row, [*keys, *short_list.KEYS_OF_BOTH, *(short_list.KEYS_OF_EVERY_GROUP if is_whole else ())])
+            return replace(blank, n=row.n, extra=_extra_among(row, keys) | {"withheld": True})
+        keys += short_list.KEYS_OF_BOTH
+        if is_whole:
+            keys += short_list.KEYS_OF_EVERY_GROUP
+        extra = _extra_among(row, keys)
         if row.group is None:
             # It allows for the tests of the other attributes, which may be withheld.
             extra.pop("p_holm", None)
@@ -174,11 +173,11 @@ class _Publisher:
         return is_of_several_cells or not row.n or row.n in sizes
 
 
-def _some(row: Result, keys: Sequence[str]) -> dict[str, int | float | str | bool | None]:
+def _extra_among(row: Result, keys: Sequence[str]) -> dict[str, int | float | str | bool | None]:
     return {key: value for key, value in row.extra.items() if key in keys}
 
 
-def _levelled(groupings: Sequence[Grouping], hidden: Mapping[str, set[str]]) -> list[Grouping]:
+def _with_stand_in_sizes(groupings: Sequence[Grouping], hidden: Mapping[str, set[str]]) -> list[Grouping]:
     """The groupings with withheld groups given equal sizes, and put in alphabetical order rather than that of size."""
     ordered: dict[str, tuple[str, ...]] = {}
     for grouping in sorted(groupings, key=lambda grouping: len(grouping.parts)):

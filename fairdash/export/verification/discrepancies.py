@@ -59,4 +59,6 @@ def differing(name: str, saved: object, fresh: object) -> Difference:
 def _written(value: object) -> str:
     if isinstance(value, str):
         return value if value is ABSENT else f"“{value}”"
-    return UNDEFINED if value is None else f"{value:.9g}" if isinstance(value, float) else str(value)
+    if isinstance(value, float):
+        return f"{value:.9g}"
+    return UNDEFINED if value is None else str(value)

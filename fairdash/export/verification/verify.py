@@ -39,8 +39,6 @@ from fairdash.models.loading import system_from_bytes, system_from_probe
 from fairdash.plan.model import with_uploads
 from fairdash.saved_words import NOT_CHECKED
 
-__all__ = ["Difference", "Verification", "verify", "verify_upload"]
-
 _WORDS = f"Its sentences are another version's, and are kept {NOT_CHECKED}. Pages and exports draw their own."
 _MOST_LISTED = 20
 
@@ -63,7 +61,7 @@ class Verification:
 
 def verify(saved: Audit, context: Context, watcher: Watcher | None = None) -> Verification:
     """Recompute the saved measures from a context that was prepared with the saved plan."""
-    are_another_versions = bool(saved.saved_words and saved.saved_words.are_set_aside)
+    words_are_set_aside = bool(saved.saved_words and saved.saved_words.are_set_aside)
     saved = saved.saved_words.restored(saved) if saved.saved_words else saved
     context = as_it_was_set_up(saved, context)
     again = recompute(saved, context, watcher)
@@ -82,7 +80,8 @@ def verify(saved: Audit, context: Context, watcher: Watcher | None = None) -> Ve
     same_files, of_files = compare_files(saved, fresh)
     # Findings cannot safely be drawn from figures that contradict one another.
     words = [] if claimed.is_earlier or found.differences else word_differences(saved, fresh)
-    differences = found.differences or ([] if are_another_versions or found.unconfirmed else words)
+    must_match_in_words = not (words_are_set_aside or found.unconfirmed)
+    differences = found.differences + (words if must_match_in_words else [])
     doubtful = [*_titles(unchecked), *(title for titles in found.unconfirmed.values() for title in titles)]
     named = f"Not confirmed: {_listed(dict.fromkeys(doubtful))}."
     if differences or not same_files:
@@ -91,8 +90,10 @@ def verify(saved: Audit, context: Context, watcher: Watcher | None = None) -> Ve
         stands, verdict = False, f"The result could be checked only in part. {named}"
     elif doubtful:
         stands, verdict = True, f"The figures stand, apart from fitted ones whose method has changed. {named} {_WORDS}"
+    elif claimed.is_earlier or words:
+        stands, verdict = True, f"The figures stand. {_WORDS}"
     else:
-        stands, verdict = True, f"The figures stand. {_WORDS}" if claimed.is_earlier or words else "The result stands."
+        stands, verdict = True, "The result stands."
     summary = (
         verdict,
         *of_files,
