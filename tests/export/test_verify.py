@@ -40,8 +40,8 @@ def check(saved, data=DATA, system=None):
     return verify_upload(Audit.from_json(json.dumps(saved)), Upload(data, "theirs.csv"), system)
 
 
-def rate(saved):
-    return next(r for r in saved["results"] if (r["metric"], r["group"]) == ("positive_rate", "Female"))
+def rate(saved, group="Female"):
+    return next(r for r in saved["results"] if (r["metric"], r["group"]) == ("positive_rate", group))
 
 
 def test_an_untouched_result_stands(saved):
@@ -175,6 +175,27 @@ def test_a_figure_whose_method_was_corrected_is_named_and_never_passed(saved, mo
     assert not found.stands and found.summary[0].endswith("only in part. Not confirmed: Positive rate.")
     assert "It was wrong." in " ".join(found.summary)
     assert check(saved).summary[0] == "The result does not stand as saved."
+
+
+def test_figures_for_estimated_groups_in_format_2_are_named_as_made_by_a_method_since_corrected(tmp_path):
+    study = build(["probabilities"], "favourable")
+    study.protect("sex", study.choice("Female", "Male"))
+    path, plan = study.write(tmp_path)
+    text = run_audit(path, plan, only=["positive_rate"]).to_json()
+
+    def with_another_rate(group, number):
+        saved = json.loads(text) | {"format": number}
+        rate(saved, group)["value"] += 0.01
+        return check(saved, path.read_bytes())
+
+    found = with_another_rate(study.harmed, 2)
+    assert not found.stands and not found.differences
+    assert found.summary[0] == "The result could be checked only in part. Not confirmed: Positive rate."
+    reason = "Positive rate (1). Their method has since been corrected. Figures for estimated groups charged any effect"
+    assert reason in " ".join(found.summary)
+    # Neither a recorded group nor today's format has that excuse.
+    for found in (with_another_rate("Female", 2), with_another_rate(study.harmed, 3)):
+        assert found.summary[0] == "The result does not stand as saved."
 
 
 def test_an_earlier_format_may_lack_a_whole_key_or_form_and_nothing_less(saved):
