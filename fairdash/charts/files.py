@@ -27,17 +27,40 @@ from fairdash.charts.spec import Chart, FileFormat
 from fairdash.charts.style import FAINT, GREY, SIZES_MM, Symbol, text_height, text_width, wrap
 from fairdash.charts.typeset import typeset
 
-FONT_POINTS = 8
+_FONT_POINTS = 8
 
 _INK, _QUIET_INK = "#1a1a1a", "#585858"
-_MARKERS = {"circle": "o", "square": "s", "triangle-up": "^", "diamond": "D", "triangle-down": "v", "cross": "P"}
-_MARKERS |= {"x": "X", "tick": "|", "ring": "o"}
+_MARKERS = {
+    "circle": "o",
+    "square": "s",
+    "triangle-up": "^",
+    "diamond": "D",
+    "triangle-down": "v",
+    "cross": "P",
+    "x": "X",
+    "tick": "|",
+    "ring": "o",
+}
 _SETTINGS: dict[Any, Any] = {
-    **{"svg.fonttype": "none", "svg.hashsalt": "fairdash", "text.usetex": False, "text.parse_math": False},
-    **{"font.family": "sans-serif", "font.sans-serif": ["DejaVu Sans"], "font.size": FONT_POINTS},
-    **{"text.color": _INK, "xtick.color": _INK, "ytick.color": _INK, "axes.labelcolor": _QUIET_INK},
-    **{"axes.edgecolor": GREY, "axes.linewidth": 0.6, "axes.axisbelow": True, "axes.labelpad": 3},
-    **{"grid.color": FAINT[:7], "grid.alpha": 0.2, "grid.linewidth": 0.6, "lines.solid_capstyle": "butt"},
+    "svg.fonttype": "none",
+    "svg.hashsalt": "fairdash",
+    "text.usetex": False,
+    "text.parse_math": False,
+    "font.family": "sans-serif",
+    "font.sans-serif": ["DejaVu Sans"],
+    "font.size": _FONT_POINTS,
+    "text.color": _INK,
+    "xtick.color": _INK,
+    "ytick.color": _INK,
+    "axes.labelcolor": _QUIET_INK,
+    "axes.edgecolor": GREY,
+    "axes.linewidth": 0.6,
+    "axes.axisbelow": True,
+    "axes.labelpad": 3,
+    "grid.color": FAINT[:7],
+    "grid.alpha": 0.2,
+    "grid.linewidth": 0.6,
+    "lines.solid_capstyle": "butt",
 }
 # Matplotlib keeps its settings for the whole process, and visitors export from several threads.
 _DRAWING = threading.Lock()
@@ -53,7 +76,7 @@ warnings.filterwarnings("ignore", message="Glyph .* missing from font")
 
 
 def width_in_ems(width_mm: float) -> float:
-    return width_mm / 25.4 * 72 / FONT_POINTS
+    return width_mm / 25.4 * 72 / _FONT_POINTS
 
 
 def chart_file(
@@ -93,7 +116,7 @@ def _figure(chart: Chart, width_mm: float, framed: bool) -> Figure:
 
     def paragraph(top: float, text: str, size: float, **look: Any) -> float:
         text = wrap(text, (width - 0.4) / size / (1.16 if "weight" in look else 1), most_lines=40)
-        figure.text(0.2, top, text, transform=ems, va="top", size=size * FONT_POINTS, **look)
+        figure.text(0.2, top, text, transform=ems, va="top", size=size * _FONT_POINTS, **look)
         return top + size * text_height(text)
 
     scene = lay_out(chart, width)
@@ -108,8 +131,8 @@ def _figure(chart: Chart, width_mm: float, framed: bool) -> Figure:
         bottom = paragraph(bottom + 0.6, chart.caption, 0.92)
         bottom = paragraph(bottom + 0.3, footnote(chart), 0.85, color=_QUIET_INK)
     height = bottom + 0.3
-    figure.set_size_inches(width * FONT_POINTS / 72, height * FONT_POINTS / 72)
-    ems.scale(FONT_POINTS, -FONT_POINTS).translate(0, height * FONT_POINTS)
+    figure.set_size_inches(width * _FONT_POINTS / 72, height * _FONT_POINTS / 72)
+    ems.scale(_FONT_POINTS, -_FONT_POINTS).translate(0, height * _FONT_POINTS)
     place = (scene.left / width, 1 - (top + scene.height) / height, scene.width / width, scene.height / height)
     axes = figure.add_axes(place, xlabel=x_title, ylabel=scene.y.label)
     _set_scales(axes, scene)
@@ -120,7 +143,7 @@ def _figure(chart: Chart, width_mm: float, framed: bool) -> Figure:
 def _set_scales(axes: Axes, scene: Scene) -> None:
     for axis, scale in ((axes.xaxis, scene.x), (axes.yaxis, scene.y)):
         axis.set_ticks(scale.ticks, scale.tick_labels, rotation=90 if scale.upright else 0)
-        axis.set_tick_params(length=0, pad=FONT_POINTS * 0.4)
+        axis.set_tick_params(length=0, pad=_FONT_POINTS * 0.4)
         axis.grid(scale.grid)
     axes.set(xlim=(scene.x.start, scene.x.end), ylim=(scene.y.start, scene.y.end))
     axes.spines[:].set_visible(False)
@@ -140,23 +163,23 @@ def _draw_shapes(axes: Axes, scene: Scene) -> None:
             look = _marker_look(some.symbol, some.hollow)
             axes.plot(some.x, some.y, color=some.colour, linestyle="none", zorder=2.5, clip_on=False, **look)
     for label in scene.labels:
-        shift = (label.shift[0] * FONT_POINTS, label.shift[1] * FONT_POINTS)
+        shift = (label.shift[0] * _FONT_POINTS, label.shift[1] * _FONT_POINTS)
         ink = _QUIET_INK if label.colour == GREY else label.colour or _INK
         look = {"ha": label.align, "va": "center_baseline" if "\n" not in label.text else "center", "color": ink}
         axes.annotate(label.text, (label.x, label.y), shift, textcoords="offset points", annotation_clip=False, **look)
 
 
-def _draw_legend(figure: Figure, ems: Transform, keys: list[LegendEntry], top: float, width: float) -> float:
+def _draw_legend(figure: Figure, ems: Transform, entries: list[LegendEntry], top: float, width: float) -> float:
     """In as many columns as fit. Returns where it ends."""
-    if not keys:
+    if not entries:
         return top
-    names = [wrap(key.text, width - 4) for key in keys]
-    handle = 2.6 if any(key.line for key in keys) else 1.2
+    names = [wrap(entry.text, width - 4) for entry in entries]
+    handle = 2.6 if any(entry.line for entry in entries) else 1.2
     columns = int((width + 0.8) / (max(map(text_width, names)) + handle + 1.6))
     legend = figure.legend(
-        [_legend_sample(key) for key in keys],
+        [_legend_sample(entry) for entry in entries],
         names,
-        ncols=min(max(columns, 1), len(keys)),
+        ncols=min(max(columns, 1), len(entries)),
         loc="upper left",
         bbox_to_anchor=(0.2, top),
         bbox_transform=ems,
@@ -167,14 +190,15 @@ def _draw_legend(figure: Figure, ems: Transform, keys: list[LegendEntry], top: f
         handlelength=handle,
         handletextpad=0.4,
     )
-    return top + legend.get_window_extent(RendererSVG(0, 0, io.StringIO())).height / FONT_POINTS + 0.7
+    return top + legend.get_window_extent(RendererSVG(0, 0, io.StringIO())).height / _FONT_POINTS + 0.7
 
 
-def _legend_sample(key: LegendEntry) -> Artist:
-    if key.hatch is not None:
-        return Patch(**_box_look(key.colour, key.hatch, key.hollow))
-    line = _line_look(key.line == "dashed") if key.line else {"linestyle": "none"}
-    return Line2D([], [], color=key.colour, **line, **(_marker_look(key.symbol, key.hollow) if key.symbol else {}))
+def _legend_sample(entry: LegendEntry) -> Artist:
+    if entry.hatch is not None:
+        return Patch(**_box_look(entry.colour, entry.hatch, entry.hollow))
+    line = _line_look(entry.line == "dashed") if entry.line else {"linestyle": "none"}
+    marker = _marker_look(entry.symbol, entry.hollow) if entry.symbol else {}
+    return Line2D([], [], color=entry.colour, **line, **marker)
 
 
 def _line_look(dashed: bool, thin: bool = False) -> dict[str, Any]:

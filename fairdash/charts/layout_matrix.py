@@ -1,6 +1,5 @@
 """Layout of a matrix: a table in which each cell is a number and a bar."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -10,7 +9,7 @@ from fairdash.charts.spec import Gauge, Matrix
 from fairdash.charts.style import GREY, text_height, text_width, wrap
 from fairdash.formatting import Unit
 
-CHANCE_SHADE = "#80808055"
+_CHANCE_SHADE = "#80808055"
 
 
 class Fractions(NamedTuple):
@@ -28,10 +27,14 @@ def _scale_of(gauge: Gauge) -> Unit:
     return "share" if gauge.unit == "points" else gauge.unit
 
 
+def _gauges_on_the_scales(matrix: Matrix) -> list[Gauge]:
+    return [*(gauge for row in matrix.cells for gauge in row), *matrix.scaled_with]
+
+
 def fractions(matrix: Matrix) -> list[list[Fractions | None]]:
     """Cells of one unit share a scale, so that their bars can be compared down a column as well as along a row."""
     ends: dict[Unit, tuple[float, float]] = {}
-    for gauge in (*(gauge for row in matrix.cells for gauge in row), *matrix.scaled_with):
+    for gauge in _gauges_on_the_scales(matrix):
         least, most = ends.get(_scale_of(gauge), (0.0, 0.0))
         reached = [figure for figure in (gauge.value, gauge.high, gauge.chance) if figure is not None]
         ends[_scale_of(gauge)] = min(least, gauge.value or 0), max([most, *reached])
@@ -68,20 +71,19 @@ def lay_out_matrix(matrix: Matrix, width: float) -> Scene:
                 _add_gauge(scene, matrix.cells[row][column], parts, column, middle + pitch / 2 - 0.9)
     scene.legend.append(LegendEntry("Interval", style.WHISKER, line="solid"))
     if any(gauge.chance for row in matrix.cells for gauge in row):
-        scene.legend.append(LegendEntry("Range of chance", CHANCE_SHADE, hatch=""))
+        scene.legend.append(LegendEntry("Range of chance", _CHANCE_SHADE, hatch=""))
     return scene
 
 
 def _add_gauge(scene: Scene, gauge: Gauge, parts: Fractions, column: int, y: float) -> None:
     zero, value, low, high, chance = (column + 0.9 * fraction for fraction in parts)
     if gauge.chance:
-        scene.boxes.append(Box(zero, chance, y, 1.1, CHANCE_SHADE))
+        scene.boxes.append(Box(zero, chance, y, 1.1, _CHANCE_SHADE))
     scene.boxes.append(Box(zero, value, y, 0.6, style.BAR, hover=gauge.description))
     scene.strokes.append(Stroke([low, high], [y, y], style.WHISKER))
 
 
 def some_columns(matrix: Matrix, columns: slice) -> Matrix:
     """A part that keeps the scales of the whole."""
-    every: Sequence[Gauge] = [*(gauge for row in matrix.cells for gauge in row), *matrix.scaled_with]
     cells = [row[columns] for row in matrix.cells]
-    return replace(matrix, columns=matrix.columns[columns], cells=cells, scaled_with=every)
+    return replace(matrix, columns=matrix.columns[columns], cells=cells, scaled_with=_gauges_on_the_scales(matrix))

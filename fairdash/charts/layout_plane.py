@@ -54,7 +54,7 @@ def _stepped(curve: Curve, x: list[float], y: list[float]) -> tuple[list[float],
     if curve.step == "middle":
         edges = [1.5 * x[0] - x[1] / 2, *((a + b) / 2 for a, b in pairwise(x)), 1.5 * x[-1] - x[-2] / 2]
     else:
-        edges = [*x, x[-1]] if curve.step == "after" else [x[0], *x]
+        edges = [*x, x[-1]]
     return [edge for pair in pairwise(edges) for edge in pair], [level for level in y for _ in range(2)]
 
 
@@ -63,22 +63,28 @@ def _corners(scene: Scene, curve: Curve, values: Values) -> list[tuple[float, fl
     return list(zip(map(scene.x.place, x), y, strict=True))
 
 
+def _add_band(scene: Scene, curve: Curve, colour: str) -> None:
+    """It is broken where an end is undefined, and a point left alone is drawn as a line."""
+    edges = zip(_corners(scene, curve, curve.low), _corners(scene, curve, curve.high), strict=True)
+    for is_broken, run in groupby(edges, key=lambda pair: math.isnan(pair[0][1] + pair[1][1])):
+        if is_broken:
+            continue
+        lower, upper = zip(*run, strict=True)
+        outline = [*lower, *reversed(upper)]
+        xs, ys = [x for x, _ in outline], [y for _, y in outline]
+        if len(lower) == 1:
+            scene.strokes.append(Stroke(xs, ys, colour, thin=True))
+        else:
+            scene.bands.append(Band(xs, ys, colour))
+
+
 def _add_curve(scene: Scene, chart: Lines | Scatter, curve: Curve, position: int) -> None:
     look = position if curve.style is None else curve.style
     colour, line = style.colour(look), _corners(scene, curve, curve.y)
     scene.strokes.append(Stroke([x for x, _ in line], [y for _, y in line], colour, curve.dashed))
     banded = bool(len(curve.low) and len(curve.high))
     if banded:
-        edges = zip(_corners(scene, curve, curve.low), _corners(scene, curve, curve.high), strict=True)
-        for broken, run in groupby(edges, key=lambda pair: math.isnan(pair[0][1] + pair[1][1])):
-            if not broken:
-                lower, upper = zip(*run, strict=True)
-                outline = [*lower, *reversed(upper)]
-                xs, ys = [x for x, _ in outline], [y for _, y in outline]
-                if len(lower) == 1:
-                    scene.strokes.append(Stroke(xs, ys, colour, thin=True))
-                else:
-                    scene.bands.append(Band(xs, ys, colour))
+        _add_band(scene, curve, colour)
     if banded and all(y is None for y in curve.y) and any(low is not None for low in curve.low):
         scene.legend += [LegendEntry(curve.name, colour + "40", hatch="")] if curve.name else []
         return
@@ -102,8 +108,9 @@ def _add_curve(scene: Scene, chart: Lines | Scatter, curve: Curve, position: int
         scene.markers.append(Markers([across[i] for i in shown], [up[i] for i in shown], colour, style.symbol(look)))
     if curve.name:
         name = curve.name if across else f"{curve.name} ({chart.absent})"
-        key = LegendEntry(name, colour, style.symbol(look) if marked else None, "dashed" if curve.dashed else "solid")
-        scene.legend += [] if key in scene.legend else [key]
+        entry = LegendEntry(name, colour, style.symbol(look) if marked else None, "dashed" if curve.dashed else "solid")
+        if entry not in scene.legend:
+            scene.legend.append(entry)
 
 
 def _spaced(x: list[float], phase: float) -> list[int]:
@@ -124,5 +131,5 @@ def _add_points(scene: Scene, chart: Lines | Scatter, points: list[Point]) -> No
         scene.markers.append(Markers([x], [y], style.colour(look), style.symbol(look), hover=[hover]))
         if point.highlight:
             scene.markers.append(Markers([x], [y], style.colour(look), "ring", hollow=True))
-        if point.series and all(key.text != point.series for key in scene.legend):
+        if point.series and all(entry.text != point.series for entry in scene.legend):
             scene.legend.append(LegendEntry(point.series, style.colour(look), style.symbol(look)))

@@ -74,13 +74,13 @@ def lay_out_rows(chart: Dots | Bars, width: float) -> Scene:
         is_a_group = series.style not in (None, NEUTRAL) and series.name != chart.x.label
         if len(chart.series) > 1 or (is_a_group and not chart.category_styles):
             hatch = style.hatch(own) if len(chart.series) > 1 else ""
-            key = LegendEntry(series.name, style.colour(own), style.symbol(own))
-            scene.legend.append(replace(key, symbol=None, hatch=hatch) if isinstance(chart, Bars) else key)
+            entry = LegendEntry(series.name, style.colour(own), style.symbol(own))
+            scene.legend.append(replace(entry, symbol=None, hatch=hatch) if isinstance(chart, Bars) else entry)
     if any(not is_undefined(value) for series in chart.series for value in series.chance):
         scene.legend.append(LegendEntry(_CHANCE, GREY, "tick"))
     if any(shape.hollow for shape in scene.markers) or any(box.hollow for box in scene.boxes):
-        key = LegendEntry(_SMALL, GREY, "circle", hollow=True)
-        scene.legend.append(replace(key, symbol=None, hatch="") if isinstance(chart, Bars) else key)
+        entry = LegendEntry(_SMALL, GREY, "circle", hollow=True)
+        scene.legend.append(replace(entry, symbol=None, hatch="") if isinstance(chart, Bars) else entry)
     add_marks(scene, chart.marks)
     return scene
 
@@ -124,7 +124,8 @@ def lay_out_heat_map(chart: HeatMap, width: float) -> Scene:
     y, heights, _ = _row_scale(chart.row_label, chart.rows, width * 0.28, max(tallest, 1.25) + 0.9)
     x = _column_scale(chart, cell)
     scene = Scene(x, y, cell * columns, y.start, left, width - left - cell * columns)
-    low, high = extent(chart.scale, _shaded(chart))
+    shaded = _shaded(chart)
+    low, high = extent(chart.scale, shaded)
     origin = low if chart.centre is None else chart.centre
     reach = max(high - origin, origin - low) or 1.0
     for row, middle in enumerate(y.ticks):
@@ -138,10 +139,10 @@ def lay_out_heat_map(chart: HeatMap, width: float) -> Scene:
             if texts[row][column]:
                 ink = None if plain else "#ffffff" if abs(strength) > 0.62 else "#111111"
                 scene.labels.append(Label(column + 0.5, middle, texts[row][column], colour=ink))
-    for value in dict.fromkeys([low, origin, high] if _shaded(chart) else []):
+    for value in dict.fromkeys([low, origin, high] if shaded else []):
         text = ("" if scene.legend else f"{chart.scale.label}: ") + format_value(value, chart.scale.unit)
         scene.legend.append(LegendEntry(text, style.shade((value - origin) / reach), hatch=""))
-    if any(text.split("\n")[0].endswith("*") for row in texts for text in row):
+    if any(_is_small(chart, row, column) for row, column, _ in _defined_cells(chart)):
         scene.legend.append(LegendEntry(f"* {_SMALL}", GREY, hatch="", hollow=True))
     return scene
 
@@ -161,13 +162,18 @@ def _is_small(chart: HeatMap, row: int, column: int) -> bool:
     return bool(len(chart.small) and chart.small[row][column])
 
 
-def _shaded(chart: HeatMap) -> list[float | None]:
+def _defined_cells(chart: HeatMap) -> list[tuple[int, int, float | None]]:
+    """Each with its row, its column and its value."""
     return [
-        value
+        (row, column, value)
         for row, values in enumerate(chart.values)
         for column, value in enumerate(values)
-        if not is_undefined(value) and not _is_small(chart, row, column)
+        if not is_undefined(value)
     ]
+
+
+def _shaded(chart: HeatMap) -> list[float | None]:
+    return [value for row, column, value in _defined_cells(chart) if not _is_small(chart, row, column)]
 
 
 def _cell_text(chart: HeatMap, row: int, column: int, width: float) -> str:

@@ -14,7 +14,7 @@ _NUMBER_WIDTH = 4
 
 
 def add_marks(scene: Scene, marks: Sequence[Mark]) -> None:
-    uprights = []
+    verticals = []
     for mark in marks:
         x, y = scene.x.place(mark.x), scene.y.place(mark.y)
         if not math.isnan(x + y):
@@ -22,18 +22,18 @@ def add_marks(scene: Scene, marks: Sequence[Mark]) -> None:
             scene.legend.append(LegendEntry(mark.label, GREY, "ring", hollow=True))
         elif not math.isnan(x):
             scene.strokes.insert(0, Stroke([x, x], [scene.y.start, scene.y.end], GREY, dashed=True, thin=True))
-            uprights.append((x, mark.label))
+            verticals.append((x, mark.label))
         elif not math.isnan(y):
             scene.strokes.insert(0, Stroke([scene.x.start, scene.x.end], [y, y], GREY, dashed=True, thin=True))
             rise = -0.8 if scene.y.fraction(y) > 0.9 else 0.8
             scene.labels.append(Label(scene.x.end, y, wrap(mark.label, scene.width, 1), "right", (-0.3, rise)))
-    _name_uprights(scene, sorted(uprights))
+    _name_verticals(scene, sorted(verticals))
 
 
-def _name_uprights(scene: Scene, uprights: list[tuple[float, str]]) -> None:
+def _name_verticals(scene: Scene, verticals: list[tuple[float, str]]) -> None:
     """Name vertical lines above the plot, stacking the names that would collide."""
     placed: list[tuple[float, float]] = []
-    for x, name in uprights:
+    for x, name in verticals:
         text = wrap(name, scene.width * 0.7, most_lines=3)
         half, across = text_width(text) / 2, scene.x.fraction(x) * scene.width
         middle = min(max(across, half - scene.left), scene.width + scene.right - half)

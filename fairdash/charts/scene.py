@@ -139,7 +139,9 @@ def extent(axis: Axis, values: Iterable[float | None]) -> tuple[float, float]:
     """The least and greatest value to be shown. An end that the axis sets gives way to data beyond it."""
     floor = 0 if axis.log else -math.inf
     shown = [value for value in (*values, axis.low, axis.high) if value is not None and floor < value < math.inf]
-    return (float(min(shown)), float(max(shown))) if shown else (1.0, 1.0) if axis.log else (0.0, 1.0)
+    if not shown:
+        return (1.0, 1.0) if axis.log else (0.0, 1.0)
+    return float(min(shown)), float(max(shown))
 
 
 def numeric_scale(axis: Axis, values: Iterable[float | None], length: float, *, vertical: bool = False) -> Scale:
@@ -148,8 +150,7 @@ def numeric_scale(axis: Axis, values: Iterable[float | None], length: float, *, 
     if axis.log:
         low, high = math.log10(low), math.log10(high)
     if math.isclose(low, high, abs_tol=1e-12):
-        spread = 0.3 if axis.log else max(abs(low) / 10, 1e-3) if low else 1 / display_scale(axis.unit)
-        low, high = low if low == 0 and not axis.log else low - spread, high + spread
+        low, high = _around_one_value(axis, low, high)
     margin = (high - low) * 0.6 / length
     if axis.names:
         every = math.ceil(len(axis.names) * (max(map(text_width, axis.names.values())) + 1.2) / length)
@@ -162,6 +163,16 @@ def numeric_scale(axis: Axis, values: Iterable[float | None], length: float, *, 
     label = axis.label + unit_label(axis.unit) + (" (log scale)" if axis.log else "")
     positions = [math.log10(tick) for tick in ticks] if axis.log else ticks
     return Scale(label, low - margin, high + margin, positions, labels, log=axis.log)
+
+
+def _around_one_value(axis: Axis, low: float, high: float) -> tuple[float, float]:
+    """Ends for an axis whose values are all alike. One that is at 0 begins there."""
+    if axis.log:
+        return low - 0.3, high + 0.3
+    if low == 0:
+        return low, high + 1 / display_scale(axis.unit)
+    spread = max(abs(low) / 10, 1e-3)
+    return low - spread, high + spread
 
 
 def _ticks(low: float, high: float, count: int, *, log: bool) -> list[float]:

@@ -27,7 +27,7 @@ _Trace = dict[str, Any]
 def screen_figure(chart: Chart, width: float = FULL_WIDTH) -> go.Figure:
     """The plot and its legend. The page sets the title, caption and source line, which it can wrap."""
     scene = lay_out(chart, width)
-    names = [wrap(key.text, width / 2) for key in scene.legend]
+    names = [wrap(entry.text, width / 2) for entry in scene.legend]
     below = scene.x.label_depth + text_height(wrap(scene.x.label, scene.width)) + 1.6
     # Plotly lays the legend out and takes its room from the plot, so the figure only allows for about that much.
     legend = _legend_height(names, scene.width)
@@ -41,8 +41,14 @@ def screen_figure(chart: Chart, width: float = FULL_WIDTH) -> go.Figure:
         "yaxis": _axis(scene.y, scene.y.label),
         "annotations": [_annotation(label) for label in scene.labels],
         "legend": {
-            **{"orientation": "h", "x": 0, "y": above_names, "yanchor": "bottom"},
-            **{"itemclick": False, "itemdoubleclick": False, "font": {"size": _EM}, "maxheight": 1},
+            "orientation": "h",
+            "x": 0,
+            "y": above_names,
+            "yanchor": "bottom",
+            "itemclick": False,
+            "itemdoubleclick": False,
+            "font": {"size": _EM},
+            "maxheight": 1,
         },
         "showlegend": bool(names),
         "barmode": "overlay",
@@ -50,10 +56,10 @@ def screen_figure(chart: Chart, width: float = FULL_WIDTH) -> go.Figure:
         "hoverlabel": {"align": "left"},
         "dragmode": False,
     }
-    keys = [_key(key, name) for key, name in zip(scene.legend, names, strict=True)]
+    entries = [_legend_trace(entry, name) for entry, name in zip(scene.legend, names, strict=True)]
     traces = [{"showlegend": False, "hoverinfo": "skip"} | trace for trace in _traces(scene)]
     # Validation is most of Plotly's cost, and these few shapes are validated in the tests instead.
-    return go.Figure({"data": [*traces, *keys], "layout": layout}, _validate=False)
+    return go.Figure({"data": [*traces, *entries], "layout": layout}, _validate=False)
 
 
 def _legend_height(names: Sequence[str], width: float) -> float:
@@ -92,9 +98,16 @@ def _colour(colour: str, opacity: float = 1.0) -> str:
 
 def _annotation(label: Label) -> dict[str, Any]:
     return {
-        **{"x": label.x, "y": label.y, "text": _text(label.text), "showarrow": False, "borderpad": 0},
-        **{"xanchor": label.align, "align": label.align, "yanchor": "middle"},
-        **{"xshift": label.shift[0] * _EM, "yshift": label.shift[1] * _EM},
+        "x": label.x,
+        "y": label.y,
+        "text": _text(label.text),
+        "showarrow": False,
+        "borderpad": 0,
+        "xanchor": label.align,
+        "align": label.align,
+        "yanchor": "middle",
+        "xshift": label.shift[0] * _EM,
+        "yshift": label.shift[1] * _EM,
         "font": {"size": _EM} | ({"color": label.colour} if label.colour else {}),
     }
 
@@ -152,8 +165,11 @@ def _marker(colour: str, symbol: Symbol | None, hollow: bool) -> dict[str, Any]:
 def _boxes(boxes: list[Box]) -> _Trace:
     fills = [_colour(box.colour, 0 if box.hollow else 1) for box in boxes]
     return {
-        **{"type": "bar", "orientation": "h", "base": [box.left for box in boxes]},
-        **{"x": [box.right - box.left for box in boxes], "y": [box.middle for box in boxes]},
+        "type": "bar",
+        "orientation": "h",
+        "base": [box.left for box in boxes],
+        "x": [box.right - box.left for box in boxes],
+        "y": [box.middle for box in boxes],
         "width": [box.height for box in boxes],
         "marker": {
             "color": fills,
@@ -169,12 +185,15 @@ def _pattern(shape: str | list[str]) -> dict[str, Any]:
     return {"shape": shape, "fillmode": "overlay", "fgcolor": "white", "size": 6, "solidity": 0.25}
 
 
-def _key(key: LegendEntry, name: str) -> _Trace:
-    entry = {"name": _text(name), "x": [None], "y": [None], "showlegend": True, "hoverinfo": "skip"}
-    if key.hatch is not None:
-        fill = _colour(key.colour, 0 if key.hollow else 1)
-        look = {"color": fill, "line": {"color": _colour(key.colour), "width": 1}, "pattern": _pattern(key.hatch)}
-        return entry | {"type": "bar", "orientation": "h", "marker": look}
-    mode = "+".join(part for part, wanted in (("lines", key.line), ("markers", key.symbol)) if wanted)
-    look = {"line": _line(key.colour, key.line == "dashed"), "marker": _marker(key.colour, key.symbol, key.hollow)}
-    return entry | {"type": "scatter", "mode": mode or "markers", **look}
+def _legend_trace(entry: LegendEntry, name: str) -> _Trace:
+    trace = {"name": _text(name), "x": [None], "y": [None], "showlegend": True, "hoverinfo": "skip"}
+    if entry.hatch is not None:
+        fill = _colour(entry.colour, 0 if entry.hollow else 1)
+        look = {"color": fill, "line": {"color": _colour(entry.colour), "width": 1}, "pattern": _pattern(entry.hatch)}
+        return trace | {"type": "bar", "orientation": "h", "marker": look}
+    mode = "+".join(part for part, wanted in (("lines", entry.line), ("markers", entry.symbol)) if wanted)
+    look = {
+        "line": _line(entry.colour, entry.line == "dashed"),
+        "marker": _marker(entry.colour, entry.symbol, entry.hollow),
+    }
+    return trace | {"type": "scatter", "mode": mode or "markers", **look}

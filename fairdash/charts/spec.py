@@ -110,8 +110,8 @@ class Curve:
     y: Values
     low: Values = ()
     high: Values = ()
-    step: Literal["after", "before", "middle"] | None = None
-    """Each `y` holds after its `x` (a cumulative share), up to it (the share at or above), or around it (bins)."""
+    step: Literal["after", "middle"] | None = None
+    """Each `y` holds after its `x` (a cumulative share) or around it (bins)."""
     dashed: bool = False
     """Marks the second of two curves in one style, such as a group before and after a change."""
     points: bool = False

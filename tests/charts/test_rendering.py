@@ -172,9 +172,7 @@ def test_an_undefined_value_draws_no_bar(charts):
     assert "Northern: undefined" in [label.text for label in scene.labels]
 
 
-@pytest.mark.parametrize(
-    ("step", "edges"), [("after", [0, 2, 2, 4, 4, 4]), ("before", [0, 0, 0, 2, 2, 4]), ("middle", [-1, 1, 1, 3, 3, 5])]
-)
+@pytest.mark.parametrize(("step", "edges"), [("after", [0, 2, 2, 4, 4, 4]), ("middle", [-1, 1, 1, 3, 3, 5])])
 def test_steps_hold_each_value_on_the_stated_side(step, edges):
     chart = Lines(**WORDS, curves=[Curve("a", [0, 2, 4], [1, 2, 3], step=step)], x=Axis("x"), y=Axis("y"))
     (line,) = lay_out(chart, 60).strokes
