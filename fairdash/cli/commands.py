@@ -10,7 +10,7 @@ from pathlib import Path
 from fairdash.audit import Audit
 from fairdash.cli.cases import gather, read_case
 from fairdash.cli.early_findings import audit_aloud
-from fairdash.cli.exports import OUTPUT_FLAGS, PUBLISHED_FLAGS, Exports
+from fairdash.cli.exports import OUTPUT_FLAGS, PUBLISHED_FLAGS, Exports, check_file_review
 from fairdash.cli.outputs import check_outputs, read, write
 from fairdash.cli.plan_flags import plan_from, split_list
 from fairdash.cli.publishing import pooled, tell_what_is_withheld
@@ -63,6 +63,8 @@ def audit_command(options: Namespace) -> int:
     saved = given.result.computed if given and given.result and only is None else ()
     opening = case.open_context() if case else open_context(_read_data(options.file, plan, bool(options.engine)), plan)
     with opening as opened:
+        if options.file_review:
+            check_file_review(opened.data)
         if given:
             print_blocks([Paragraph(_RECOMPUTED)])
         context = pooled(opened) if options.pool else opened

@@ -4,15 +4,29 @@ from argparse import Namespace
 
 from fairdash.audit import Audit
 from fairdash.cli import outputs
+from fairdash.data.dataset import Dataset
 from fairdash.errors import InputError
 from fairdash.export.csv import csv_bytes
 from fairdash.export.publication.publishing import publishable_result
 from fairdash.metrics.context import Context
+from fairdash.metrics.like_with_like.file_review import inferred_rules, why_no_review
 from fairdash.metrics.scores import residuals
 
 PUBLISHED_FLAGS = ("public_json", "xlsx", "charts", "pdf", "brief", "docx", "brief_docx")
 """The files from which small cells are withheld."""
 OUTPUT_FLAGS = ("json", *PUBLISHED_FLAGS, "residuals", "file_review")
+
+
+def check_file_review(data: Dataset) -> None:
+    """It waits for its answers, as in the browser: a wrong guess at which end is better would name the wrong people."""
+    if reason := why_no_review(data):
+        raise InputError(reason)
+    if unanswered := inferred_rules(data):
+        questions = " ".join(rule.question for rule in unanswered)
+        raise InputError(
+            f"The file review needs to know which end of each control is better. {questions} In the plan, give each "
+            'column "higher" or "lower" under [file_review.better].'
+        )
 
 
 class Exports:

@@ -11,7 +11,7 @@ import xlsxwriter
 from fairdash.data.checking.asking import open_questions
 from fairdash.data.columns.column import read_column
 from fairdash.data.dataset import Dataset
-from fairdash.data.roles.controls import Control, read_control
+from fairdash.data.roles.controls import Control
 from fairdash.export.workbook import add_sheet
 from fairdash.formatting import join_words
 from fairdash.metrics.like_with_like.file_review import (
@@ -19,9 +19,9 @@ from fairdash.metrics.like_with_like.file_review import (
     GroupReview,
     MatchingRule,
     Review,
+    inferred_rules,
     review_files,
     reviews_amounts,
-    rules_for,
 )
 from fairdash.plan.wording import words
 from fairdash.progress import Progress, ignore_progress
@@ -66,12 +66,10 @@ def file_review_workbook(
 
 def questions_for_review(data: Dataset) -> list[str]:
     """What must be answered before the pairs can be relied on."""
-    rules = rules_for(data, [read_control(data, name) for name in data.plan.controls])
     return [question.text for question in open_questions(data)] + [
         f'{rule.question} The pairs take that as better. Answer with "higher" or "lower" for the column under '
         "[file_review.better]."
-        for rule in rules
-        if rule.is_inferred
+        for rule in inferred_rules(data)
     ]
 
 

@@ -102,11 +102,23 @@ def test_it_needs_controls(loans):
         file_review_workbook(dataset(loans, controls=[]))
 
 
+def review_by_command(loans, folder, **keys):
+    loans.to_csv(folder / "loans.csv", index=False)
+    (folder / "plan.toml").write_text(dataset(loans, **keys).plan.to_toml())
+    given = [folder / "loans.csv", "--plan", folder / "plan.toml", "--file-review", folder / "review.xlsx"]
+    return main(["audit", *map(str, given), "--only", "positive_rate"])
+
+
+def test_the_command_waits_to_be_told_which_end_of_each_control_is_better(loans, tmp_path, capsys):
+    assert review_by_command(loans, tmp_path, file_review={"better": {"income": "higher"}}) == 2
+    printed, problem = capsys.readouterr()
+    assert "Is a higher or a lower “debt” the stronger case?" in problem and "[file_review.better]" in problem
+    assert "income" not in problem and not printed and not (tmp_path / "review.xlsx").exists()
+
+
 def test_the_command_writes_the_same_workbook_and_does_not_call_it_suppressed(loans, tmp_path, capsys):
-    loans.to_csv(tmp_path / "loans.csv", index=False)
-    (tmp_path / "plan.toml").write_text(dataset(loans, report={"suppress_below": 100}).plan.to_toml())
-    given = [tmp_path / "loans.csv", "--plan", tmp_path / "plan.toml", "--file-review", tmp_path / "review.xlsx"]
-    assert main(["audit", *map(str, given), "--only", "positive_rate"]) == 0
+    answers = {"better": {"income": "higher", "debt": "lower"}}
+    assert review_by_command(loans, tmp_path, file_review=answers, report={"suppress_below": 100}) == 0
     written = pd.read_excel(tmp_path / "review.xlsx", "Cases", engine="calamine", dtype={"loan": str})
     assert written.loan.tolist() == sheets(dataset(loans))["Cases"].loan.tolist()
     assert "withheld" not in capsys.readouterr().out

@@ -95,6 +95,12 @@ def rules_for(data: Dataset, controls: Sequence[Control]) -> list[MatchingRule]:
     return rules
 
 
+def inferred_rules(data: Dataset) -> list[MatchingRule]:
+    """Those whose better end the plan does not give."""
+    rules = rules_for(data, [read_control(data, name) for name in data.plan.controls])
+    return [rule for rule in rules if rule.is_inferred]
+
+
 def _trend(data: Dataset, values: FloatArray, treatment: FloatArray) -> Direction:
     known = ~np.isnan(values) & ~np.isnan(treatment)
     if not known.any():
