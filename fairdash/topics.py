@@ -10,6 +10,7 @@ declarations from it:
 | `views/<topic>` | `SECTIONS` |
 """
 
+from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
 from typing import Any, Literal
@@ -62,6 +63,7 @@ def declared(layer: Literal["metrics", "findings", "views"], name: str) -> list[
     return [entry for module in modules if _exists(module) for entry in getattr(import_module(module), name, ())]
 
 
+@cache
 def _exists(module: str) -> bool:
     family = module.rpartition(".")[0]
     return find_spec(family) is not None and find_spec(module) is not None

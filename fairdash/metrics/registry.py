@@ -21,9 +21,9 @@ FURTHER_KEYS: dict[str, str] = {key.name: key.meaning for key in (*COMMON_KEYS, 
 
 
 def metric(key: str) -> Metric:
-    by_key = {entry.key: entry for entry in METRICS}
-    if key not in by_key:
-        close = difflib.get_close_matches(key, by_key, n=1)
-        hint = f"Did you mean “{close[0]}”?" if close else "`fairdash measures` lists them."
-        raise InputError(f"There is no measure “{key}”. {hint}")
-    return by_key[key]
+    for entry in METRICS:
+        if entry.key == key:
+            return entry
+    close = difflib.get_close_matches(key, [entry.key for entry in METRICS], n=1)
+    hint = f"Did you mean “{close[0]}”?" if close else "`fairdash measures` lists them."
+    raise InputError(f"There is no measure “{key}”. {hint}")
