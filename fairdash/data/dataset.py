@@ -11,7 +11,7 @@ import numpy as np
 
 from fairdash.arrays import BoolArray, FloatArray, IntArray
 from fairdash.data.checking.totals import Total
-from fairdash.data.columns.values import Categories, TextColumn, categorise
+from fairdash.data.columns.values import Categories, TextColumn, categorise, people_by_code, tally
 from fairdash.data.estimated.groups import estimate_attribute, with_membership
 from fairdash.data.preparing import prepare_table
 from fairdash.data.preparing.funnel import with_overall_decision
@@ -26,7 +26,7 @@ from fairdash.data.table import Table
 from fairdash.errors import InputError
 from fairdash.plan import Plan
 
-__all__ = ["EVERY_FIGURE", "Dataset", "LeftOut", "Strata", "audited_rows", "columns_by_role", "prepare"]
+__all__ = ["EVERY_FIGURE", "Dataset", "LeftOut", "Strata", "audited_rows", "prepare"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,11 +80,23 @@ class Dataset:
         """Attributes, then intersections: what every group measure runs over."""
         return self.attributes + self.intersections
 
+    @property
+    def recorded_attributes(self) -> tuple[Attribute, ...]:
+        """Those whose groups are read from a column, and not estimated."""
+        return tuple(attribute for attribute in self.attributes if attribute.membership is None)
+
     def attribute(self, name: str) -> Attribute:
         return {grouping.name: grouping for grouping in self.groupings}[name]
 
     def people_in(self, chosen: BoolArray) -> int:
         return count_people(chosen, self.counts)
+
+    def people_by_group(self, attribute: Attribute, chosen: BoolArray) -> IntArray:
+        return people_by_code(np.where(chosen, attribute.codes, -1), len(attribute.labels), self.counts)
+
+    def tally(self, column: str, chosen: BoolArray, most: int = 6) -> str:
+        """For a message: what a column holds in some of the rows, each text with its number of people."""
+        return tally(self.table, column, self.rows[chosen], None if self.counts is None else self.counts[chosen], most)
 
     @cached_property
     def rows_digest(self) -> tuple[int, int]:
@@ -105,8 +117,8 @@ class Dataset:
     @property
     def has_median(self) -> bool:
         """Scores that were counted in bands keep their side of the whole audit's unweighted median alone."""
-        is_another = self.is_part or self.design.weights is not None
-        return self.exact_score is not None if is_another else self.score is not None
+        needs_another_median = self.is_part or self.design.weights is not None
+        return (self.exact_score if needs_another_median else self.score) is not None
 
     @property
     def high_score_is_favourable(self) -> bool:
@@ -164,15 +176,15 @@ def prepare(table: Table, plan: Plan) -> Dataset:
         table.require(column, role)
     if not len(table):
         raise InputError("The file has no rows of data.")
-    rows, counts, labels, excluded, warnings, possible_totals, count_bounds = audited_rows(table, plan)
-    rows, counts = one_row_each_if_alone(table, plan, rows, counts)
+    audited = audited_rows(table, plan)
+    rows, counts = one_row_each_if_alone(table, plan, audited.rows, audited.counts)
     attributes = {
         name: (estimate_attribute if plan.is_estimated(name) else read_attribute)(table, plan, name, rows, counts)
         for name in plan.protected
     }
     attributes = with_shared_non_answers(attributes, plan)
-    crossed = [[attributes[name] for name in parts] for parts in _crossed(plan)]
-    binary = {role: read.binary[rows] for role, read in labels.items() if read.binary is not None}
+    crossed = [[attributes[name] for name in parts] for parts in _intersections(plan)]
+    binary = {role: read.binary[rows] for role, read in audited.labels.items() if read.binary is not None}
     score = None
     if plan.score:
         score = read_scores(table, plan, plan.score, rows)
@@ -190,11 +202,11 @@ def prepare(table: Table, plan: Plan) -> Dataset:
         score=score,
         decision=binary.get("decision"),
         outcome=binary.get("outcome"),
-        labels=labels,
-        excluded=excluded,
-        warnings=warnings,
-        possible_totals=possible_totals,
-        count_bounds=None if count_bounds is None else count_bounds[rows],
+        labels=audited.labels,
+        excluded=audited.excluded,
+        warnings=audited.warnings,
+        possible_totals=audited.possible_totals,
+        count_bounds=None if audited.count_bounds is None else audited.count_bounds[rows],
     )
 
 
@@ -204,7 +216,7 @@ def _without_choice_as_decision(plan: Plan) -> Plan:
     return plan.replace(decision=None) if is_the_choice else plan
 
 
-def _crossed(plan: Plan) -> tuple[tuple[str, ...], ...]:
+def _intersections(plan: Plan) -> tuple[tuple[str, ...], ...]:
     law = plan.local_law_144
     if law and {law.sex, law.race} not in [set(parts) for parts in plan.intersections]:
         return (*plan.intersections, (law.race, law.sex))

@@ -9,10 +9,11 @@ import pandas as pd
 
 from fairdash.arrays import IntArray
 from fairdash.data.columns.values import people_by_code
-from fairdash.data.dataset import EVERY_FIGURE, Dataset, LeftOut
+from fairdash.data.dataset import Dataset
 from fairdash.data.estimated.groups import expected_sizes
 from fairdash.data.roles.attributes import Attribute
 from fairdash.data.roles.design import Design
+from fairdash.data.rows import EVERY_FIGURE, LeftOut
 from fairdash.plan import Plan
 
 ROW_OF_DATA = "Row of data"

@@ -12,12 +12,12 @@ from fairdash.arrays import BoolArray, FloatArray
 from fairdash.data.checking.assumptions import assumed_of
 from fairdash.data.checking.uses import ColumnInUse, columns_in_use
 from fairdash.data.columns.cells import is_typed_number
-from fairdash.data.columns.values import TextColumn, categorise, people_by_code, quote_some, quoted
+from fairdash.data.columns.values import TextColumn, categorise, quote_some, quoted
 from fairdash.data.dataset import Dataset, prepare
 from fairdash.data.table import Table
 from fairdash.errors import InputError
 from fairdash.formatting import format_value, join_words, plural
-from fairdash.plan import AttributeSettings, Plan
+from fairdash.plan import Plan
 from fairdash.plan.model import with_uploads
 
 BARS = 16
@@ -112,7 +112,7 @@ def _numbers(data: Dataset, used: ColumnInUse) -> _Described:
 
 def _counts(data: Dataset, used: ColumnInUse) -> _Described:
     """As in the file, since a count table's rows are unfolded."""
-    table = data.table.history.made_from if data.plan.decision and data.plan.decision.counts else data.table
+    table = data.table.history.made_from if data.plan.decision_counts else data.table
     assert table is not None
     numbers = table.numbers(used.column.name, counts=True).values
     return _histogram(numbers), _spread(numbers), np.zeros(len(data), bool)
@@ -141,7 +141,7 @@ def _identifiers(data: Dataset, used: ColumnInUse) -> _Described:
 def _categories(data: Dataset, used: ColumnInUse) -> _Described:
     name = used.column.name
     plan, cells = data.plan, TextColumn.read(data.table, name, data.rows)
-    names = {**plan.stratum_names.get(name, {}), **plan.attributes.get(name, AttributeSettings()).names}
+    names = {**plan.stratum_names.get(name, {}), **plan.attribute_settings(name).names}
     names |= next((role.names for role in (plan.decision, plan.outcome) if role and role.column == name), {})
     values = categorise(cells, data.counts, unknown=used.column.marks, names=names)
     named = [
@@ -153,9 +153,9 @@ def _categories(data: Dataset, used: ColumnInUse) -> _Described:
 
 
 def _missing_by_group(data: Dataset, name: str, lacking: BoolArray) -> Iterator[str]:
-    for attribute in data.attributes:
-        if attribute.name != name and attribute.membership is None:
-            hits = people_by_code(np.where(lacking, attribute.codes, -1), len(attribute.labels), data.counts)
+    for attribute in data.recorded_attributes:
+        if attribute.name != name:
+            hits = data.people_by_group(attribute, lacking)
             largest = [code for code in np.argsort(-attribute.sizes)[:_GROUPS_NAMED] if attribute.sizes[code]]
             shares = [f"{attribute.labels[c]} {format_value(hits[c] / attribute.sizes[c], 'share')}" for c in largest]
             yield f"{attribute.name}: {', '.join(shares)}"

@@ -17,15 +17,16 @@ from fairdash.data.checking.rates_beside_counts import rounding_of_rates
 from fairdash.data.checking.uses import columns_in_use
 from fairdash.data.columns.filters import condition_words
 from fairdash.data.columns.values import quote_some
-from fairdash.data.dataset import Dataset, LeftOut
+from fairdash.data.dataset import Dataset
 from fairdash.data.history import FileUsed
 from fairdash.data.roles.attributes import Attribute
 from fairdash.data.roles.labels import Labels
 from fairdash.data.roles.segments import pools_systems
 from fairdash.data.roles.survey import surveys_used
+from fairdash.data.rows import LeftOut
 from fairdash.data.suggesting import hmda
 from fairdash.formatting import format_value
-from fairdash.plan import AttributeSettings, LabelRole, ScoreRole
+from fairdash.plan import LabelRole, ScoreRole
 from fairdash.plan.wording import words
 
 _UNLESS_EMPTY = Field(exclude_if=lambda value: not value)
@@ -125,7 +126,7 @@ def read_back(data: Dataset) -> list[str]:
     sentences += [
         f"“{attribute.name}” is treated as a number, and cut at its quartiles because no bands are set."
         for attribute in data.attributes
-        if attribute.numbers is not None and not plan.attributes.get(attribute.name, AttributeSettings()).bands
+        if attribute.numbers is not None and not plan.attribute_settings(attribute.name).bands
     ]
     if plan.strata:
         sentences.append(_strata_read_back(data))
@@ -136,7 +137,7 @@ def _results_read_back(data: Dataset) -> Iterator[str]:
     plan = data.plan
     done = words(plan).positive
     effect = f"is {done}, which is {plan.positive_is}"
-    if plan.decision and (counts := plan.decision.counts):
+    if counts := plan.decision_counts:
         some = f"{'Those' if counts.positive else 'The share'} in “{counts.column}”"
         yield f"Each row stands for {counts.total_words}. {some} are {done}, which is {plan.positive_is}."
         yield from rounding_of_rates(data)
@@ -149,7 +150,7 @@ def _results_read_back(data: Dataset) -> Iterator[str]:
     if plan.score and plan.score.cutoff is not None and not plan.decision:
         yield f"A person with a score {cutoff_words(plan.score)} in “{plan.score.column}” {effect}."
     elif plan.score:
-        direction = "favourable" if data.high_score_is_favourable else "adverse"
+        direction = "favourable" if plan.high_score_is_favourable else "adverse"
         uncut = "" if plan.decision else " There is no cutoff, so no decision is audited."
         yield f"A higher score in “{plan.score.column}” is {direction} for the person.{uncut}"
     if data.decision is not None and not pools_systems(data) and (decided := data.people_in(data.decision >= 0)):

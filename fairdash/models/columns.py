@@ -83,7 +83,7 @@ def columns_by_name(table: Table, names: Sequence[str], description: str) -> lis
 
 def columns_by_count(table: Table, plan: Plan, width: int, description: str) -> list[str]:
     """For a model that names no inputs: the first natural choice that has as many columns, in the file's order."""
-    results = {role.column for role in (plan.score, plan.decision, plan.outcome, *plan.other_scores) if role}
+    results = {*plan.result_columns, *(role.column for role in plan.other_scores)}
     for chosen in ({*plan.features, *plan.protected}, set(plan.features), set(table.columns) - results):
         if len(chosen) == width:
             return [column for column in table.columns if column in chosen]

@@ -28,7 +28,7 @@ def copies_of_the_answer(data: Dataset, people: IntArray) -> list[str]:
     """The columns, features among them, that follow from the score or the decision."""
     plan, rows = data.plan, _thinned(data.rows[people])
     answers = [role.column for role in (plan.score, plan.decision) if role]
-    kept = {*answers, *plan.protected, plan.outcome.column if plan.outcome else None, plan.identifier, plan.cluster}
+    kept = {*plan.result_columns, *plan.protected, plan.identifier, plan.cluster}
     others = [column for column in data.table.columns if column not in kept]
     return [column for column in others if any(_follows(data.table, answer, column, rows) for answer in answers)]
 
@@ -38,7 +38,7 @@ def restatements(data: Dataset, attribute: Attribute, donors: IntArray, among: I
     plan, table = data.plan, data.table
     if attribute.name not in table.columns:
         return {}
-    results = {role.column for role in (plan.score, plan.decision, plan.outcome, *plan.other_scores) if role}
+    results = {*plan.result_columns, *(role.column for role in plan.other_scores)}
     rows, own = _thinned(data.rows[attribute.codes >= 0]), table.levels(attribute.name).codes
 
     def usual_row(column: str, donor: int) -> int:

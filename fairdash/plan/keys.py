@@ -9,16 +9,15 @@ from fairdash.errors import InputError
 from fairdash.plan.breakdown import Segments, Stage
 from fairdash.plan.file_review import FileReview
 from fairdash.plan.files import FileSettings
-from fairdash.plan.further_inputs import Strategic, Survey
 from fairdash.plan.local_law_144 import LocalLaw144
-from fairdash.plan.methods import HfmSettings, Limit, ModelSource, RepairSettings
+from fairdash.plan.methods import HfmSettings, Limit, ModelSource, RepairSettings, Strategic, Survey
 from fairdash.plan.preparation import DerivedColumn, Join, RowFilter, Stack
 from fairdash.plan.primary import Primary
 from fairdash.plan.report import ReportSettings
 from fairdash.plan.roles import AttributeSettings, LabelRole, ScoreRole
 from fairdash.plan.section import PlanSection, Text, Texts
 from fairdash.plan.subject import Wording
-from fairdash.plan.tables import RandomSample, Unpivot
+from fairdash.plan.tables import CountColumns, RandomSample, Unpivot
 
 PLAN_FORMAT = 3
 WHOLE_ROW = "*"
@@ -86,6 +85,32 @@ class PlanKeys(PlanSection):
     def has_population(self) -> bool:
         """Whether who is in the file is compared with who could have been."""
         return self.sample is not None or any(settings.population for settings in self.attributes.values())
+
+    @property
+    def decision_counts(self) -> CountColumns | None:
+        """The columns of a count table, if the file is one."""
+        return self.decision.counts if self.decision else None
+
+    @property
+    def result_columns(self) -> list[str]:
+        """Those of the decision, the score and the outcome."""
+        return [role.column for role in (self.decision, self.score, self.outcome) if role]
+
+    @property
+    def segment_columns(self) -> tuple[str, ...]:
+        return self.segments.by if self.segments else ()
+
+    @property
+    def grouping_columns(self) -> list[str]:
+        """Those that divide people up: the protected attributes, the strata and the segments."""
+        return list(dict.fromkeys([*self.protected, *self.strata, *self.segment_columns]))
+
+    @property
+    def estimated_attributes(self) -> list[str]:
+        return [name for name in self.protected if self.is_estimated(name)]
+
+    def attribute_settings(self, name: str) -> AttributeSettings:
+        return self.attributes.get(name, AttributeSettings())
 
     def is_estimated(self, attribute: str) -> bool:
         """Whether an attribute's groups, or those of any part of an intersection, were estimated and not recorded."""

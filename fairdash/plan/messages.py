@@ -73,14 +73,14 @@ class PlanError(InputError):
 
     def __init__(self, problems: Sequence[Any]) -> None:
         self._problems = problems[:_MOST_PROBLEMS]
-        super().__init__(" ".join(map(explain, self._problems)))
+        super().__init__(" ".join(map(_explain, self._problems)))
 
     def for_a_file(self) -> InputError:
         """The same, with the key to look for after each fault."""
-        return InputError(" ".join(explain(problem) + _where_in_file(problem) for problem in self._problems))
+        return InputError(" ".join(_explain(problem) + _where_in_file(problem) for problem in self._problems))
 
 
-def explain(problem: Any) -> str:
+def _explain(problem: Any) -> str:
     kind, location = problem["type"], problem["loc"]
     if kind == "value_error":
         return str(problem["ctx"]["error"])

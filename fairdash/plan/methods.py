@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import Field, FiniteFloat
 
@@ -40,3 +40,13 @@ class RepairSettings(PlanSection):
     folds: int = Field(default=5, ge=2, le=20)
     accuracy_tolerance: float = Field(default=0.01, ge=0, le=0.2)
     """How much accuracy an alternative may give up: 0.01 is one point."""
+
+
+class Strategic(PlanSection):
+    reach: dict[Text, dict[Text, Annotated[FiniteFloat, Field(ge=0)]]] = {}
+    """For each attribute, how far each group could move its score. A group that is not listed cannot."""
+
+
+class Survey(PlanSection):
+    file: Annotated[Text, Field(min_length=1)]
+    """People's answers about the features, on the form that fairdash writes."""

@@ -65,7 +65,7 @@ def words(plan: Plan) -> Words:
     ('denied', 'approved', False)
     """
     wording, subject = plan.wording, SUBJECTS[plan.wording.subject]
-    estimated = filter(plan.is_estimated, plan.protected)
+    estimated = {name: _as_estimated(wording.names.get(name) or name) for name in plan.estimated_attributes}
     is_adverse = plan.positive_is == "adverse"
     usual, opposite = (subject.adverse, subject.favourable) if is_adverse else (subject.favourable, subject.adverse)
     positive = wording.positive or decision_word(plan.decision, plan.positive_is) or usual
@@ -82,7 +82,7 @@ def words(plan: Plan) -> Words:
         four_fifths=subject.employment_rules,
         people=wording.people or ("rows" if plan.cluster and not (plan.unpivot and plan.count) else "people"),
         members=wording.people or subject.members,
-        names=wording.names | {name: _as_estimated(wording.names.get(name) or name) for name in estimated},
+        names=wording.names | estimated,
     )
 
 

@@ -13,14 +13,14 @@ from fairdash.arrays import FloatArray, IntArray
 from fairdash.data.beyond_memory.backends import Engine
 from fairdash.data.beyond_memory.counting import UNREAD_ROLES
 from fairdash.data.beyond_memory.group_by import Binning, group_by
-from fairdash.data.columns.column import MOST_NUMBERS_READ_AS_CODES, read_column
+from fairdash.data.columns.column import MOST_NUMBERS_READ_AS_CODES, read_column, unknown_marks
 from fairdash.data.columns.values import match_key
-from fairdash.data.dataset import audited_rows
 from fairdash.data.preparing.funnel import EVERY_STAGE, with_overall_column
 from fairdash.data.preparing.steps import columns_by_role
 from fairdash.data.roles.attributes import is_numeric_attribute
+from fairdash.data.rows import audited_rows
 from fairdash.data.table import Table
-from fairdash.plan import AttributeSettings, Plan, ScoreRole
+from fairdash.plan import Plan, ScoreRole
 from fairdash.progress import Progress, ignore_progress
 
 Span = tuple[float, float]
@@ -28,14 +28,13 @@ Span = tuple[float, float]
 BINS_PER_PASS = 4096
 MOST_ROWS_KEPT_EXACT = 100_000
 
-
 _MOST_PASSES = 8
 # Scores within a rounding error of a cutoff are taken to meet it, so each of them is kept as it is.
 _NEAR_CUTOFF = 1e-11
 _ROLES_THAT_BANDS_SERVE = {"protected attribute", "score", "score of another system", *UNREAD_ROLES}
 
 
-def columns_that_choose_rows(plan: Plan) -> list[str]:
+def _columns_that_choose_rows(plan: Plan) -> list[str]:
     named = [*plan.filter, *(role.column for role in (plan.decision, plan.outcome) if role)]
     named = [name for name in named if name != EVERY_STAGE] + [stage.column for stage in plan.stages]
     return list(dict.fromkeys(named + ([plan.count] if plan.count else [])))
@@ -52,7 +51,7 @@ def can_coarsen(sample: Table, plan: Plan, name: str) -> bool:
 
 def exact_binning(engine: Engine, sample: Table, plan: Plan, name: str, progress: Progress) -> Binning:
     """Bins that keep each number near a median or quartile to itself, and never straddle a cut-off or band edge."""
-    settings, seen = plan.attributes.get(name, AttributeSettings()), _distinct_numbers(sample, plan, name)
+    settings, seen = plan.attribute_settings(name), _distinct_numbers(sample, plan, name)
     cutoffs = [role.cutoff for role in _score_roles(plan, name) if role.cutoff is not None]
     spans = [(point - _NEAR_CUTOFF * abs(point), point + _NEAR_CUTOFF * abs(point)) for point in cutoffs]
     spans += [(point, point) for point in (*settings.bands, *_missing_numbers(engine, plan, name))]
@@ -70,12 +69,8 @@ def _score_roles(plan: Plan, name: str) -> list[ScoreRole]:
     return [role for role in (plan.score, *plan.other_scores) if role and role.column == name]
 
 
-def _missing_marks(plan: Plan, name: str) -> tuple[str, ...]:
-    return plan.attributes.get(name, AttributeSettings()).unknown + plan.missing.get(name, ())
-
-
 def _missing_numbers(engine: Engine, plan: Plan, name: str) -> list[float]:
-    keys = (match_key(mark, engine.detected.decimal) for mark in _missing_marks(plan, name))
+    keys = (match_key(mark, engine.detected.decimal) for mark in unknown_marks(plan, name))
     return [float(key) for key in keys if re.fullmatch(r"-?\d+(\.\d+)?", key)]
 
 
@@ -113,7 +108,7 @@ def _close_in_on_quantiles(
     """
     spans, codes = [first_guess], [(code, code) for code in _missing_numbers(engine, plan, name)]
     for _ in range(_MOST_PASSES):
-        columns = [*columns_that_choose_rows(plan), name]
+        columns = [*_columns_that_choose_rows(plan), name]
         grouped = group_by(engine, columns, {name: partial(_even_bins, spans + codes)}, progress)
         tables = [
             Table(frame, "", detected=engine.detected, repeats=grouped.repeats)

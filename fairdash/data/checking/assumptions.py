@@ -12,12 +12,15 @@ from fairdash.data.checking.uses import ColumnInUse, columns_in_use
 from fairdash.data.columns.column import unknown_marks
 from fairdash.data.columns.dates import holds_dates
 from fairdash.data.columns.non_answers import non_answers_among, strangers_among
-from fairdash.data.columns.values import absent_values, quote_some, rows_holding, tally
+from fairdash.data.columns.values import absent_values, quote_some, rows_holding
 from fairdash.data.dataset import Dataset
 from fairdash.data.roles.attributes import MANY_GROUPS, Attribute
 from fairdash.data.roles.labels import Labels
 from fairdash.data.suggesting import hmda
-from fairdash.plan import AttributeSettings, LabelRole
+from fairdash.plan import LabelRole
+
+_HOW_TO_VOUCH = "say so where its groups are edited (“answers” in a plan file)"
+_HOW_TO_CONFIRM = "If that is right, list it under the column's missing values."
 
 
 def assumptions(data: Dataset) -> Iterator[str]:
@@ -28,10 +31,9 @@ def assumptions(data: Dataset) -> Iterator[str]:
     if data.plan.score and data.score is not None:
         column = data.plan.score.column
         if (unusable := _unstated(data, column, np.isnan(data.score), data.plan.missing.get(column, ()))).any():
-            yield _showing(data, column, unusable, "is taken as no usable score", _HOW_TO_CONFIRM)
-    for attribute in data.attributes:
-        if attribute.membership is None and attribute.name in data.table.columns:
-            yield from _of_groups(data, attribute)
+            yield _reading_of(data, column, unusable, "is taken as no usable score", _HOW_TO_CONFIRM)
+    for attribute in data.recorded_attributes:
+        yield from _of_groups(data, attribute)
     for used in columns_in_use(data):
         if used.read_as in ("number", "date") and {"control", "feature", "segment"} & set(used.purposes):
             yield from _of_values(data, used)
@@ -41,10 +43,6 @@ def assumptions(data: Dataset) -> Iterator[str]:
 def assumed_of(data: Dataset, used: ColumnInUse) -> Iterator[str]:
     """How cells that have only one plausible reading were read."""
     column, name, table = used.column, used.column.name, data.table
-
-    def cells(rows: BoolArray) -> str:
-        return tally(table, name, data.rows[rows], None if data.counts is None else data.counts[rows], most=3)
-
     if used.read_as == "category" and column.kind == "code":
         yield "Numbers that are padded with zeros are codes, and each is a category."
     if used.read_as == "date" and {"control", "feature"} & set(used.purposes):
@@ -54,27 +52,21 @@ def assumed_of(data: Dataset, used: ColumnInUse) -> Iterator[str]:
     spans = column.spans
     if (ranges := spans.is_range[data.rows]).any():
         yield (
-            f"A range goes in the band that holds all of it: {cells(ranges)}. Where one number is needed, its middle "
+            f"A range goes in the band that holds all of it: {data.tally(name, ranges, most=3)}. Where one number is needed, its middle "
             "is used, or its only end."
         )
-    if (
-        words := (table.numbers(name).is_text & np.isnan(spans.low) & ~spans.is_text & ~column.marked)[data.rows]
-    ).any():
-        yield f"These are read as no value: {cells(words)}."
+    # Text that gives no range and raises no doubt says that there is no value, as "Declined" does.
+    non_answers = table.numbers(name).is_text & np.isnan(spans.low) & ~spans.is_text & ~column.marked
+    if (rows := non_answers[data.rows]).any():
+        yield f"These are read as no value: {data.tally(name, rows, most=3)}."
     if column.is_in_per_cent:
         yield "45% is read as 0.45, and so is a cutoff, band edge or range written as 45."
     if unit := hmda.unit_of(table, name):
         yield f"Amounts are in {unit}."
 
 
-_HOW_TO_VOUCH = "say so where its groups are edited (“answers” in a plan file)"
-_HOW_TO_CONFIRM = "If that is right, list it under the column's missing values."
-
-
-def _showing(data: Dataset, column: str, rows: BoolArray, meaning: str, advice: str) -> str:
-    """`rows` is a choice among those audited."""
-    counts = None if data.counts is None else data.counts[rows]
-    return f"In “{column}”, this {meaning}: {tally(data.table, column, data.rows[rows], counts)}. {advice}"
+def _reading_of(data: Dataset, column: str, rows: BoolArray, meaning: str, advice: str) -> str:
+    return f"In “{column}”, this {meaning}: {data.tally(column, rows)}. {advice}"
 
 
 def _unstated(data: Dataset, column: str, rows: BoolArray, marks: Sequence[str]) -> BoolArray:
@@ -92,7 +84,7 @@ def _of_labels(data: Dataset, role: str, spec: LabelRole, labels: Labels) -> Ite
         yield f"The {role} lists {quote_some(labels.absent)}, which no row of “{column}” holds."
     if (unstated := _unstated(data, column, labels.empty[data.rows], data.plan.missing.get(column, ()))).any():
         advice = f"If it is a real {role}, list it as positive or negative."
-        yield _showing(data, column, unstated, f"is taken as no {role}", advice)
+        yield _reading_of(data, column, unstated, f"is taken as no {role}", advice)
     if labels.binary is None or spec.multiclass or labels.unlisted != 1:
         return
     rows = _unstated(data, column, labels.binary[data.rows] == 1, ())
@@ -100,14 +92,16 @@ def _of_labels(data: Dataset, role: str, spec: LabelRole, labels: Labels) -> Ite
     are_several = len(set(map(str.casefold, labels.positive)) - {""}) > 1
     if are_several and rows.any() and not holds_dates(data.table, column):
         advice = "List the positive values to confirm it; any that you leave off the list are left out of the audit."
-        yield _showing(data, column, rows, f"counts as a positive {role} without being listed", advice)
+        yield _reading_of(data, column, rows, f"counts as a positive {role} without being listed", advice)
 
 
 def _of_values(data: Dataset, used: ColumnInUse) -> Iterator[str]:
     column = used.column
     words = (column.dates if used.read_as == "date" else column.spans).is_text[data.rows]
     if (words := _unstated(data, column.name, words, data.plan.confirmed.get(column.name, ()))).any():
-        yield _showing(data, column.name, words, f"is not a {used.read_as}, and is taken as no value", _HOW_TO_CONFIRM)
+        yield _reading_of(
+            data, column.name, words, f"is not a {used.read_as}, and is taken as no value", _HOW_TO_CONFIRM
+        )
 
 
 def _of_groups(data: Dataset, attribute: Attribute) -> Iterator[str]:
@@ -116,10 +110,10 @@ def _of_groups(data: Dataset, attribute: Attribute) -> Iterator[str]:
         advice = f"If it is a real group, {_HOW_TO_VOUCH}."
         if attribute.numbers is not None:
             advice = "It is not a number, or is a range that lies across the edge of a band."
-        yield _showing(data, name, unstated, "is taken as unknown", advice)
+        yield _reading_of(data, name, unstated, "is taken as unknown", advice)
     if attribute.numbers is not None:
         return
-    answers = rows_holding(data.table, name, data.plan.attributes.get(name, AttributeSettings()).answers)[data.rows]
+    answers = rows_holding(data.table, name, data.plan.attribute_settings(name).answers)[data.rows]
     doubtful = {*non_answers_among(attribute.labels), *strangers_among(attribute.labels)} - set(attribute.non_answers)
     if len(attribute.labels) >= MANY_GROUPS:
         doubtful = set()
@@ -127,8 +121,7 @@ def _of_groups(data: Dataset, attribute: Attribute) -> Iterator[str]:
         (attribute.non_answers, "who are shown as a group, but are never the benchmark or the leading finding"),
         (sorted(doubtful), "who are compared like any other group"),
     ):
-        rows = np.isin(attribute.codes, codes) & ~answers if codes else None
-        if rows is not None and rows.any():
+        if codes and (rows := np.isin(attribute.codes, codes) & ~answers).any():
             sizes = ", ".join(
                 f"“{attribute.labels[c]}” ({attribute.sizes[c]:,})" for c in np.unique(attribute.codes[rows])
             )
@@ -148,7 +141,7 @@ def _misspelt_marks(data: Dataset) -> Iterator[str]:
     for name, values in listed.items():
         words = [value for value in values if any(map(str.isalpha, value))]
         if absent := absent_values(data.table, name, words):
-            named = set(data.plan.attributes.get(name, AttributeSettings()).names.values())
+            named = set(data.plan.attribute_settings(name).names.values())
             unlisted = [label for label in data.table.levels(name).labels if label not in values]
             if hint := _suggestion([value for value in absent if value not in named], unlisted):
                 yield f"The plan lists {quote_some(absent)} for “{name}”, which no row holds.{hint}"

@@ -36,11 +36,6 @@ def questions_about_cells(data: Dataset, used: ColumnInUse) -> Iterator[OpenQues
         yield from check(data, used)
 
 
-def cells_of(data: Dataset, name: str, chosen: BoolArray) -> str:
-    """The texts of some of the rows audited, each with its number of people."""
-    return tally(data.table, name, data.rows[chosen], None if data.counts is None else data.counts[chosen])
-
-
 def _texts_of(data: Dataset, name: str, chosen: BoolArray) -> list[str]:
     codes, texts = data.table.distinct_texts(name)
     return sorted(texts.take(np.unique(codes[data.rows[chosen]])).to_pylist())
@@ -63,7 +58,7 @@ def _codes_for_no_value(data: Dataset, used: ColumnInUse) -> list[OpenQuestion]:
         data.plan,
         name,
         f"Does “{name}” use a code for no value?",
-        f"It holds {cells_of(data, name, odd)}, and its other numbers lie {_range_of(numbers[~odd])}.",
+        f"It holds {data.tally(name, odd)}, and its other numbers lie {_range_of(numbers[~odd])}.",
         setting=setting,
         answers=[answer],
         as_read="It is a real number",
@@ -92,7 +87,7 @@ def _words_among_values(data: Dataset, used: ColumnInUse) -> list[OpenQuestion]:
         data.plan,
         name,
         f"What do the cells of “{name}” that are not {kind}s mean?",
-        f"It holds {cells_of(data, name, words)}. They are now read as no value.",
+        f"It holds {data.tally(name, words)}. They are now read as no value.",
         setting=setting,
         answers=answers,
         as_read="They mean no value",
@@ -231,7 +226,7 @@ def _placeholder_dates(data: Dataset, used: ColumnInUse) -> list[OpenQuestion]:
         plan,
         name,
         f"Does “{name}” use a date that stands for no date?",
-        f"It holds {cells_of(data, name, odd)}, and its other dates lie from {rest.min()} to {rest.max()}.",
+        f"It holds {data.tally(name, odd)}, and its other dates lie from {rest.min()} to {rest.max()}.",
         setting=setting,
         answers=answers,
         as_read="It is a real date",
@@ -273,7 +268,7 @@ def _rounded_identifiers(data: Dataset, used: ColumnInUse) -> list[OpenQuestion]
         data.plan,
         name,
         f"Has a spreadsheet rounded the identifiers in “{name}”?",
-        f"It holds {cells_of(data, name, rounded)}. Different people would then share one.",
+        f"It holds {data.tally(name, rounded)}. Different people would then share one.",
         setting="If so, ask for the file again as the system wrote it: the lost digits cannot be restored.",
         as_read="They are whole identifiers",
         points=["identifiers"],

@@ -28,10 +28,10 @@ def check_data(data: Dataset) -> list[str]:
     warnings += [*assumptions(data), *odd_numbers(data)]
     warnings += [*_blank_strata(data), *_unmatched(data)]
     for attribute in data.attributes:
-        warnings += [*_odd_groups(data, attribute), *_unknown_attribute(data, attribute)]
+        warnings += [*_many_groups(data, attribute), *_unknown_attribute(data, attribute)]
     warnings += _missing_results(data)
     if data.table.repeats is None:
-        warnings += [*_copying_features(data), *_odd_features(data)]
+        warnings += [*_copying_features(data), *_identifying_features(data)]
     return warnings
 
 
@@ -39,8 +39,8 @@ def _share(value: float) -> str:
     return format_value(value, "share")
 
 
-def _people(count: int) -> str:
-    return plural(count, "person", "people")
+def _people_and_share(data: Dataset, people: int) -> str:
+    return f"{plural(people, 'person', 'people')} ({_share(people / data.people)})"
 
 
 def _clearly_differ(hits: int, people: int, other_hits: int, others: int) -> bool:
@@ -57,7 +57,7 @@ def _one_sided_decision(data: Dataset) -> Iterator[str]:
     yield f"{'Everyone' if (data.decision == 1).any() else 'Nobody'} has a positive decision. {advice}"
 
 
-def _odd_groups(data: Dataset, attribute: Attribute) -> Iterator[str]:
+def _many_groups(data: Dataset, attribute: Attribute) -> Iterator[str]:
     name, labels = attribute.name, attribute.labels
     if len(labels) >= MANY_GROUPS:
         small = int((attribute.sizes < data.plan.min_group_size).sum())
@@ -73,7 +73,7 @@ def _blank_strata(data: Dataset) -> Iterator[str]:
         people = data.people_in(rows_holding(data.table, name, [""])[data.rows])
         if people >= MANY_MISSING * data.people:
             yield (
-                f"“{name}” is blank for {_people(people)} ({_share(people / data.people)}), who are compared with one "
+                f"“{name}” is blank for {_people_and_share(data, people)}, who are compared with one "
                 "another as one stratum. If a blank means “as above”, fill those cells in."
             )
 
@@ -84,7 +84,7 @@ def _unmatched(data: Dataset) -> Iterator[str]:
         if people := data.people_in(rows):
             rates, differ = _decisions_against_the_rest(data, rows)
             by_chance = " That is not a clear difference." if rates and not differ else ""
-            yield f"“{file}” has no row for {_people(people)} ({_share(people / data.people)}).{rates}{by_chance}"
+            yield f"“{file}” has no row for {_people_and_share(data, people)}.{rates}{by_chance}"
 
 
 def _decisions_against_the_rest(data: Dataset, rows: BoolArray) -> tuple[str, bool]:
@@ -108,7 +108,7 @@ def _unknown_attribute(data: Dataset, attribute: Attribute) -> Iterator[str]:
     uneven = rates if differ else _uneven_between_groups(data, unknown, but=attribute)
     if uneven or people >= MANY_MISSING * data.people:
         yield (
-            f"“{attribute.name}” is unknown for {_people(people)} ({_share(people / data.people)}).{uneven} "
+            f"“{attribute.name}” is unknown for {_people_and_share(data, people)}.{uneven} "
             "They are left out of its figures, which may therefore not hold for everyone."
         )
 
@@ -121,7 +121,7 @@ def _missing_results(data: Dataset) -> Iterator[str]:
             uneven = _uneven_between_groups(data, rows)
             if uneven or people >= MANY_MISSING * data.people:
                 yield (
-                    f"The {role} is missing for {_people(people)} ({_share(people / data.people)}).{uneven} "
+                    f"The {role} is missing for {_people_and_share(data, people)}.{uneven} "
                     "Figures that need it may not hold for everyone."
                 )
 
@@ -130,7 +130,7 @@ def _uneven_between_groups(data: Dataset, lacking: BoolArray, but: Attribute | N
     for attribute in data.attributes:
         if attribute is but or len(attribute.labels) >= MANY_GROUPS:
             continue
-        hits = people_by_code(np.where(lacking, attribute.codes, -1), len(attribute.labels), data.counts).tolist()
+        hits = data.people_by_group(attribute, lacking).tolist()
         sizes = attribute.sizes.tolist()
         for label, hit, size in zip(attribute.labels, hits, sizes, strict=True):
             other_hits, others = sum(hits) - hit, sum(sizes) - size
@@ -151,10 +151,14 @@ def _copying_features(data: Dataset) -> Iterator[str]:
         numbers = np.ascontiguousarray(column)
         if data.score is not None and abs(_correlation(numbers, data.score)) >= COPY_CORRELATION:
             copies[name] = "score"
-        elif data.decision is not None and _splits(numbers, data.decision):
+        elif data.decision is not None and _separates(numbers, data.decision):
             copies[name] = "decision"
     for name, codes, levels in zip(features.categorical_names, features.codes.T, features.levels, strict=True):
-        if data.decision is not None and len(levels) * 10 <= len(data) and _fixes(codes, len(levels), data.decision):
+        if (
+            data.decision is not None
+            and len(levels) * 10 <= len(data)
+            and _determines(codes, len(levels), data.decision)
+        ):
             copies[name] = "decision"
     for name, role in copies.items():
         yield (
@@ -174,7 +178,8 @@ def _correlation(first: FloatArray, second: FloatArray) -> float:
     return float(correlation) if np.isfinite(correlation) else 0.0
 
 
-def _splits(numbers: FloatArray, decision: IntArray) -> bool:
+def _separates(numbers: FloatArray, decision: IntArray) -> bool:
+    """Whether some cutoff gives every decision."""
     known = ~np.isnan(numbers)
     negative, positive = (numbers[known & (decision == label)] for label in (0, 1))
     if min(len(negative), len(positive)) < _FEWEST_FOR_A_COPY / 3:
@@ -182,13 +187,14 @@ def _splits(numbers: FloatArray, decision: IntArray) -> bool:
     return bool(negative.max() < positive.min() or positive.max() < negative.min())
 
 
-def _fixes(codes: IntArray, levels: int, decision: IntArray) -> bool:
+def _determines(codes: IntArray, levels: int, decision: IntArray) -> bool:
+    """Whether nearly everyone in each category has the same decision."""
     counts = people_by_code(np.where(decision < 0, -1, 2 * codes + decision), 2 * levels, None).reshape(levels, 2)
     rarer = counts.sum(axis=0).min()
     return bool(rarer >= _FEWEST_FOR_A_COPY / 3 and counts.min(axis=1).sum() <= (1 - COPY_CORRELATION) * rarer)
 
 
-def _odd_features(data: Dataset) -> Iterator[str]:
+def _identifying_features(data: Dataset) -> Iterator[str]:
     for name, levels in zip(data.features.categorical_names, data.features.levels, strict=True):
         if len(levels) > max(MANY_GROUPS, len(data) / 2):
             yield (

@@ -7,10 +7,10 @@ import re
 import numpy as np
 
 from fairdash.data.checking.questions import Answer, OpenQuestion, ask, in_a_plan
-from fairdash.data.columns.filters import rows_meeting
+from fairdash.data.columns.filters import rows_in_filter
 from fairdash.data.dataset import Dataset
 from fairdash.data.roles.counts import CountColumn, shares_in
-from fairdash.data.roles.design import combinations
+from fairdash.data.roles.design import cross_cells
 from fairdash.formatting import plural
 
 _LOWEST_THRESHOLD = 5
@@ -33,10 +33,8 @@ def _zeros(data: Dataset) -> list[OpenQuestion]:
     zero = (column.people == 0) & ~column.hidden & ~column.wrong
     if zero.sum() < 2 or len(shown) < _FEWEST_SHOWN or shown.min() < _LOWEST_THRESHOLD:
         return []
-    for name, condition in plan.filter.items():
-        zero &= rows_meeting(table, plan, name, condition).rows
-    by = [*plan.protected, *plan.strata, *(plan.segments.by if plan.segments else ())]
-    blocks = combinations([np.zeros(len(table), int), *(table.levels(n).codes for n in by if n in table.columns)])
+    zero &= rows_in_filter(table, plan)
+    blocks = cross_cells(table, [name for name in plan.grouping_columns if name in table.columns])
     in_block = zero & (np.bincount(blocks, zero) >= 2)[blocks]
     if plan.strata:
         # It is ordinary for a stratum to have nobody of some group.
@@ -60,7 +58,7 @@ def _zeros(data: Dataset) -> list[OpenQuestion]:
 def _scale_of_rates(data: Dataset) -> list[OpenQuestion]:
     """Rates whose name gives another scale than their size suggests."""
     plan, wide = data.plan, data.table.history.made_from
-    counts = plan.decision and plan.decision.counts
+    counts = plan.decision_counts
     if not counts or counts.positive or wide is None or wide.has_percentages(name := counts.column):
         return []
     is_per_cent = shares_in(wide, plan, name)[1]

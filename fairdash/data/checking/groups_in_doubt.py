@@ -9,15 +9,15 @@ from contextlib import suppress
 
 import numpy as np
 
-from fairdash.data.checking.cells_in_doubt import cells_of
 from fairdash.data.checking.questions import Answer, OpenQuestion, Use, ask, in_a_plan
 from fairdash.data.checking.repeats import find_repeats
 from fairdash.data.checking.totals import TOTAL_WORDS
 from fairdash.data.columns.column import unknown_marks
+from fairdash.data.columns.filters import is_filtered_by_list
 from fairdash.data.columns.values import match_key, quote_some, quoted, rows_holding
 from fairdash.data.dataset import Dataset
 from fairdash.data.roles.attributes import Attribute
-from fairdash.plan import AttributeSettings, Plan
+from fairdash.plan import Plan
 from fairdash.plan.keys import WHOLE_ROW
 from fairdash.plan.preparation import Condition
 
@@ -27,14 +27,13 @@ _NAME_OF_CODES = re.compile(r"(?i)countr|nation|citizen|code|zip|ethnic|race|rel
 def questions_about_groups(data: Dataset) -> Iterator[OpenQuestion]:
     yield from _totals(data)
     yield from _repeats(data)
-    for attribute in data.attributes:
-        if attribute.membership is None and attribute.name in data.table.columns:
-            yield from (_lookalike_groups if attribute.numbers is None else _codes_in_quartiles)(data, attribute)
+    for attribute in data.recorded_attributes:
+        yield from (_lookalike_groups if attribute.numbers is None else _codes_in_quartiles)(data, attribute)
 
 
 def without_values(plan: Plan, column: str, values: list[str]) -> dict[str, object]:
     """The keys that leave some values out, on top of any filter that the column has."""
-    condition = plan.filter.get(column, None)
+    condition = plan.filter.get(column)
     if isinstance(condition, tuple):
         unwanted = set(map(match_key, values))
         return {"filter": {column: [value for value in condition if match_key(value) not in unwanted]}}
@@ -46,11 +45,10 @@ def _totals(data: Dataset) -> Iterator[OpenQuestion]:
     """Those that the arithmetic did not prove: round numbers that add up, or a name among rows of single people."""
     plan, table = data.plan, data.table
     doubtful = {total.column: [total.value] for total in data.possible_totals}
-    named = [*plan.protected, *plan.strata, *(plan.segments.by if plan.segments else ())]
     is_of_counts = data.counts is not None and table.repeats is None
     for name in table.columns:
-        is_chosen_by_hand = isinstance(plan.filter.get(name), tuple)
-        if (name in named or is_of_counts) and not is_chosen_by_hand and not table.is_numeric(name):
+        could_hold_totals = is_of_counts or name in plan.grouping_columns
+        if could_hold_totals and not is_filtered_by_list(plan, name) and not table.is_numeric(name):
             levels = table.levels(name)
             audited = sorted(levels.labels[code] for code in np.flatnonzero(np.bincount(levels.codes[data.rows])))
             unknown = set(map(match_key, unknown_marks(plan, name)))
@@ -60,13 +58,13 @@ def _totals(data: Dataset) -> Iterator[OpenQuestion]:
         adds_up = any(total.column == name for total in data.possible_totals)
         answers = [Answer(f"Leave out {quote_some(values)} as totals", without_values(plan, name, values))]
         if name in plan.protected and len(plan.protected) > 1:
-            unknown_groups = {"unknown": [*plan.attributes.get(name, AttributeSettings()).unknown, *values]}
+            unknown_groups = {"unknown": [*plan.attribute_settings(name).unknown, *values]}
             answers.append(Answer("Use them for the other attributes only", {"attributes": {name: unknown_groups}}))
         yield from ask(
             plan,
             name,
             f"Are some rows totals of the others under “{name}”?",
-            f"It holds {cells_of(data, name, rows_holding(table, name, values)[data.rows])}"
+            f"It holds {data.tally(name, rows_holding(table, name, values)[data.rows])}"
             + (", which equals the sum of its other values." if adds_up else ".")
             + " If so, people are counted twice.",
             setting=f"To leave them out, write {in_a_plan('exclude', values)} for the column under [filter].",
@@ -131,7 +129,7 @@ def _letters(label: str) -> str:
 
 
 def _codes_in_quartiles(data: Dataset, attribute: Attribute) -> list[OpenQuestion]:
-    name, settings = attribute.name, data.plan.attributes.get(attribute.name, AttributeSettings())
+    name, settings = attribute.name, data.plan.attribute_settings(attribute.name)
     if attribute.numbers is None or settings.kind or settings.bands or name in data.table.coarsened:
         return []
     numbers = attribute.numbers[~np.isnan(attribute.numbers)]
@@ -147,7 +145,7 @@ def _codes_in_quartiles(data: Dataset, attribute: Attribute) -> list[OpenQuestio
         name,
         f"Are the numbers in “{name}” codes for groups?",
         f"It is cut into quartiles, but its {len(distinct):,} whole numbers look like codes: "
-        f"{cells_of(data, name, attribute.codes >= 0)}. A band of codes is not a group of people.",
+        f"{data.tally(name, attribute.codes >= 0)}. A band of codes is not a group of people.",
         setting='If so, write kind = "categorical" under the attribute.',
         answers=[Answer("Each code is a group", {"attributes": {name: {"kind": "categorical"}}})],
         as_read="They are amounts",

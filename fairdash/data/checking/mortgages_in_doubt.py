@@ -6,9 +6,10 @@ from collections.abc import Iterator
 
 from fairdash.data.checking.groups_in_doubt import without_values
 from fairdash.data.checking.questions import Answer, OpenQuestion, ask, in_a_plan
-from fairdash.data.columns.filters import rows_meeting
+from fairdash.data.columns.filters import rows_in_filter
 from fairdash.data.columns.values import quoted, rows_holding, tally
 from fairdash.data.dataset import Dataset
+from fairdash.data.rows import count_people
 from fairdash.data.suggesting import hmda
 from fairdash.formatting import plural
 
@@ -28,7 +29,7 @@ def _other_products(data: Dataset) -> Iterator[OpenQuestion]:
         in_file = rows_holding(table, name, values)
         audited = data.people_in(in_file[data.rows])
         if 0 < audited < data.people and name not in kept_apart:
-            in_all = int(in_file.sum() if table.repeats is None else table.repeats[in_file].sum())
+            in_all = count_people(in_file, table.repeats)
             yield from ask(
                 plan,
                 name,
@@ -46,24 +47,19 @@ def _preapprovals(data: Dataset) -> list[OpenQuestion]:
     plan, table, role = data.plan, data.table, data.plan.decision
     if role is None or role.column != hmda.ACTION:
         return []
-    refused = rows_holding(table, role.column, [_REFUSED]) & data.labels["decision"].other
-    for name, condition in plan.filter.items():
-        refused &= rows_meeting(table, plan, name, condition).rows
+    refused = rows_holding(table, role.column, [_REFUSED]) & data.labels["decision"].other & rows_in_filter(table, plan)
     if not refused.any():
         return []
     denied = data.labels["decision"].binary
     assert denied is not None
     denial_is_positive = bool((denied[rows_holding(table, role.column, ["3"])] != 0).all())
     denials, approvals = ("positive", "negative") if denial_is_positive else ("negative", "positive")
-    has_approvals = rows_holding(table, role.column, [_APPROVED]).any()
-    sides = {
-        denials: [*getattr(role, denials), _REFUSED],
-        approvals: [*getattr(role, approvals), *[_APPROVED] * bool(has_approvals)],
-    }
+    approved = [_APPROVED] if rows_holding(table, role.column, [_APPROVED]).any() else []
+    sides = {denials: [*getattr(role, denials), _REFUSED], approvals: [*getattr(role, approvals), *approved]}
     by_group = "; ".join(
         f"by “{name}”, {tally(table, name, refused)}" for name in plan.protected if name in table.columns
     )
-    people = int(refused.sum() if table.repeats is None else table.repeats[refused].sum())
+    people = count_people(refused, table.repeats)
     return ask(
         plan,
         role.column,

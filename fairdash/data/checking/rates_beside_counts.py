@@ -20,7 +20,7 @@ _FEWEST_AGREEING = 2
 
 def rounding_of_rates(data: Dataset) -> Iterator[str]:
     """For the read-back, where counts are worked out from rates."""
-    counts, wide = data.plan.decision and data.plan.decision.counts, data.table.history.made_from
+    counts, wide = data.plan.decision_counts, data.table.history.made_from
     if not counts or counts.positive or wide is None:
         return
     rows = data.rows // 2
@@ -35,7 +35,7 @@ def rounding_of_rates(data: Dataset) -> Iterator[str]:
 def disagreements(data: Dataset) -> Iterator[str]:
     """Of the column that the plan calls the rate or, failing one, of any that is mostly the counts' own rate."""
     plan, wide = data.plan, data.table.history.made_from
-    counts = plan.decision and plan.decision.counts
+    counts = plan.decision_counts
     if not counts or wide is None:
         return
     total = CountColumn.read(wide, plan, counts.total).people

@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 
 from fairdash.arrays import IntArray
-from fairdash.data.dataset import Dataset, columns_by_role
+from fairdash.data.dataset import Dataset
+from fairdash.data.preparing.steps import columns_by_role
 from fairdash.data.roles.design import FEWEST_CLUSTERS, combinations, same_rows
 from fairdash.formatting import plural
 from fairdash.plan.keys import WHOLE_ROW
@@ -56,10 +57,7 @@ def _repeating_identifier(data: Dataset) -> Repeats | None:
         rows, distinct = len(cells), cells.nunique()
         names_people = column == plan.identifier or distinct >= max(_FEWEST_VALUES, rows / _MOST_ROWS_EACH)
         if names_people and distinct >= FEWEST_CLUSTERS and rows - distinct > _FEWEST_REPEATS * rows:
-            return Repeats(
-                column,
-                f"{plural(rows, 'row')} hold only {distinct:,} different values of “{column}”.",
-            )
+            return Repeats(column, f"{plural(rows, 'row')} hold only {distinct:,} different values of “{column}”.")
     return None
 
 

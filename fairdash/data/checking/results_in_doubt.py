@@ -12,7 +12,6 @@ from typing import Any
 import numpy as np
 
 from fairdash.arrays import BoolArray
-from fairdash.data.checking.cells_in_doubt import cells_of
 from fairdash.data.checking.questions import Answer, OpenQuestion, Use, ask, in_a_plan, in_list, in_section
 from fairdash.data.checking.uses import role_of_stages
 from fairdash.data.columns.column import read_column
@@ -133,7 +132,7 @@ def _unlisted(data: Dataset, result: _YesOrNo) -> list[OpenQuestion]:
         data.plan,
         name,
         f"Does every other value of “{name}” count as a no for {result.what}?",
-        f"Besides {quote_some(settled)}, it holds {cells_of(data, name, rows)}. Someone who withdrew, or is still "
+        f"Besides {quote_some(settled)}, it holds {data.tally(name, rows)}. Someone who withdrew, or is still "
         "waiting, has had neither a yes nor a no.",
         setting=f"To leave those out, write {in_a_plan('negative', negative)} under {result.section}.",
         answers=[Answer(f"Leave out {quote_some(doubtful, most=3)}", result.changed(negative=negative))],
@@ -158,7 +157,7 @@ def _blank_beside_one_side(data: Dataset, result: _YesOrNo) -> list[OpenQuestion
         data.plan,
         name,
         f"Does a blank in “{name}” mean {word}?",
-        f"It holds only {cells_of(data, name, filled)}, and is blank for {plural(data.people_in(blank), 'row')}, "
+        f"It holds only {data.tally(name, filled)}, and is blank for {plural(data.people_in(blank), 'row')}, "
         "which are now left out.",
         setting=f'If so, write blank = "{side}" under {result.section}.',
         answers=[Answer(f"A blank means {word}", result.changed(blank=side))],

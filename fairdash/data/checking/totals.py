@@ -5,13 +5,13 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
 from fairdash.arrays import BoolArray, IntArray
+from fairdash.data.columns.filters import is_filtered_by_list
 from fairdash.data.columns.values import match_key, rows_holding
+from fairdash.data.roles.design import cross_cells
 from fairdash.data.table import Table
 from fairdash.plan import Plan
-from fairdash.plan.preparation import Condition
 
 TOTAL_WORDS = frozenset({"total", "totals", "all", "overall", "grand total", "subtotal", "sum"})
 _SUMS_BEYOND_CHANCE = 4
@@ -30,14 +30,13 @@ class Total:
 
 def find_totals(table: Table, plan: Plan, people: IntArray, within: BoolArray) -> list[Total]:
     """Values whose rows hold as many people as the rest of their column, for every group and result."""
-    results = [role.column for role in (plan.decision, plan.score, plan.outcome) if role]
-    roles = [name for name in dict.fromkeys([*plan.protected, *plan.strata, *results]) if name in table.columns]
+    named = dict.fromkeys([*plan.protected, *plan.strata, *plan.result_columns])
+    roles = [name for name in named if name in table.columns]
     others = [name for name in table.columns if name not in roles and name != plan.count]
     found: list[Total] = []
     for name in (*roles, *others):
-        is_chosen_by_hand = name in plan.filter and not isinstance(plan.filter[name], Condition)
         is_a_count = name in others and table.is_numeric(name)
-        if is_chosen_by_hand or is_a_count:
+        if is_filtered_by_list(plan, name) or is_a_count:
             continue
         # A filter may hide a fault that spoils the sums, or some of the rows that they add up.
         for counted in (people * within, people):
@@ -49,11 +48,9 @@ def find_totals(table: Table, plan: Plan, people: IntArray, within: BoolArray) -
 
 def find_margins(table: Table, plan: Plan, people: IntArray) -> BoolArray:
     """The margins of a cross table: rows that say "Total", or nothing, under some columns, and add up the rest."""
-    by = [*plan.protected, *plan.strata, *(plan.segments.by if plan.segments else ())]
-    by = [name for name in dict.fromkeys(by) if name in table.columns]
-    results = [role.column for role in (plan.decision, plan.score, plan.outcome) if role]
+    by = [name for name in plan.grouping_columns if name in table.columns]
     margins = np.zeros(len(table), bool)
-    if not (free := [name for name in by if not isinstance(plan.filter.get(name), tuple)]):
+    if not (free := [name for name in by if not is_filtered_by_list(plan, name)]):
         return margins
     named, blank = (
         np.column_stack([rows_holding(table, name, words) for name in free]) for words in (sorted(TOTAL_WORDS), [""])
@@ -62,7 +59,7 @@ def find_margins(table: Table, plan: Plan, people: IntArray) -> BoolArray:
     inner = people * ~summed.any(axis=1)
     for pattern in np.unique(summed[summed.any(axis=1) & (people > 0)], axis=0):
         rows, over = (summed == pattern).all(axis=1), set(np.compress(pattern, free))
-        cells = _cells(table, [name for name in (*by, *results) if name not in over])
+        cells = cross_cells(table, [name for name in (*by, *plan.result_columns) if name not in over])
         sums, parts = np.bincount(cells, people * rows), np.bincount(cells, inner)
         if named[rows].any(axis=1).all():
             adds_up = abs(sums.sum() - parts[sums > 0].sum()) <= _NEARLY * sums.sum()
@@ -72,12 +69,6 @@ def find_margins(table: Table, plan: Plan, people: IntArray) -> BoolArray:
     return margins
 
 
-def _cells(table: Table, columns: list[str]) -> IntArray:
-    """A code for each combination of the columns' values."""
-    keys = [table.distinct_texts(name)[0] for name in columns] or np.zeros(len(table))
-    return pd.Series(np.zeros(len(table))).groupby(keys).ngroup().to_numpy()
-
-
 def _total_in(table: Table, plan: Plan, name: str, roles: list[str], people: IntArray) -> Total | None:
     codes = table.distinct_texts(name)[0]
     sizes = np.bincount(codes, people)
@@ -85,7 +76,7 @@ def _total_in(table: Table, plan: Plan, name: str, roles: list[str], people: Int
     if parts < 2 or 2 * sizes.max() != sizes.sum():
         return None
     rows = codes == sizes.argmax()
-    cells = _cells(table, roles)
+    cells = cross_cells(table, roles)
     sums = np.bincount(cells, people * rows)
     if not np.array_equal(sums, np.bincount(cells, people * ~rows)):
         return None

@@ -64,12 +64,10 @@ def _results(data: Dataset) -> Iterator[_Found]:
     def read_as(role: LabelRole) -> ReadAs:
         return "number" if role.kind == "numeric" else "date" if holds_dates(data.table, role.column) else "category"
 
-    if plan.decision and plan.decision.counts:
-        yield from (
-            (name, purpose, "rows", "count")
-            for name, purpose in plan.decision.counts.columns_used()
-            if purpose != "rate"
-        )
+    if plan.decision_counts:
+        for name, purpose in plan.decision_counts.columns_used():
+            if purpose != "rate":
+                yield name, purpose, "rows", "count"
     elif plan.decision:
         yield plan.decision.column, "decision", "rows", read_as(plan.decision)
     if plan.score:
@@ -103,7 +101,7 @@ def _groups_and_factors(data: Dataset) -> Iterator[_Found]:
         yield attribute.name, "protected attribute", "attribute", "category" if attribute.numbers is None else "number"
     yield from ((name, "stratum", "stratum", "category") for name in plan.strata)
     yield from ((name, "control", "control", read_as(name)) for name in plan.controls)
-    for name in plan.segments.by if plan.segments else ():
+    for name in plan.segment_columns:
         is_dated = bool(plan.segments and plan.segments.period) and holds_dates(table, name, or_periods=True)
         yield name, "segment", "segment", "date" if is_dated else "category"
     if table.repeats is None:

@@ -19,7 +19,7 @@ from fairdash.data.columns.non_answers import looks_like_no_answer
 from fairdash.data.columns.numbers import is_missing_mark
 from fairdash.data.columns.values import rows_holding
 from fairdash.data.table import Table
-from fairdash.plan import AttributeSettings, Plan
+from fairdash.plan import Plan
 
 Kind = Literal["number", "date", "code", "category"]
 
@@ -169,4 +169,4 @@ def read_column(table: Table, plan: Plan, name: str) -> TypedColumn:
 
 
 def unknown_marks(plan: Plan, name: str) -> tuple[str, ...]:
-    return plan.attributes.get(name, AttributeSettings()).unknown + plan.missing.get(name, ())
+    return plan.attribute_settings(name).unknown + plan.missing.get(name, ())

@@ -55,6 +55,18 @@ def rows_meeting(table: Table, plan: Plan, column: str, condition: RowFilter) ->
     return Meeting(allowed & inside, allowed & ~inside & ~outside)
 
 
+def rows_in_filter(table: Table, plan: Plan) -> BoolArray:
+    within = np.ones(len(table), dtype=bool)
+    for column, condition in plan.filter.items():
+        within &= rows_meeting(table, plan, column, condition).rows
+    return within
+
+
+def is_filtered_by_list(plan: Plan, column: str) -> bool:
+    """Whether the filter lists every value to keep, so that none of them is there by oversight."""
+    return isinstance(plan.filter.get(column), tuple)
+
+
 def kind_of_range(condition: RowFilter) -> str:
     return "date" if isinstance(condition, Condition) and condition.is_of_dates else "number"
 

@@ -9,7 +9,6 @@ import numpy as np
 from fairdash.arrays import BoolArray, FloatArray, IntArray
 from fairdash.data.columns.dates import DateArray
 from fairdash.data.columns.non_answers import SENTINEL
-from fairdash.data.columns.values import tally
 from fairdash.data.dataset import Dataset
 from fairdash.formatting import format_value
 
@@ -81,7 +80,7 @@ def driving_values(data: Dataset, name: str, numbers: FloatArray) -> Iterator[st
     if (found := _outliers(numbers, data.counts)) is None:
         return
     rows, share = found
-    texts = tally(data.table, name, data.rows[rows], None if data.counts is None else data.counts[rows], most=3)
+    texts = data.tally(name, rows, most=3)
     least, most = (format_value(float(extreme(numbers[~rows]))) for extreme in (np.nanmin, np.nanmax))
     yield (
         f"A few values of “{name}” make up {format_value(share, 'share')} of its variance: {texts}, first on "

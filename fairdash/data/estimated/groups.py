@@ -14,11 +14,11 @@ import numpy as np
 from fairdash.arrays import FloatArray, IntArray
 from fairdash.data.columns.column import unknown_marks
 from fairdash.data.columns.non_answers import non_answers_among
-from fairdash.data.columns.values import TextColumn, categorise, match_key, quote_some
+from fairdash.data.columns.values import TextColumn, categorise, match_key
 from fairdash.data.estimated.bisg import estimate_from_names, from_place_alone
 from fairdash.data.estimated.membership import Membership
 from fairdash.data.estimated.probabilities import Probabilities, read_probabilities
-from fairdash.data.roles.attributes import Attribute
+from fairdash.data.roles.attributes import Attribute, no_such_reference
 from fairdash.data.roles.design import combinations
 from fairdash.data.table import Table
 from fairdash.errors import InputError
@@ -134,7 +134,7 @@ def estimate_attribute(table: Table, plan: Plan, name: str, rows: IntArray, coun
         raise InputError(f"Fewer than two groups of “{name}” can be estimated among the rows audited.")
     reference, keys = plan.attributes[name].reference, [match_key(label) for label in labels]
     if reference is not None and match_key(reference) not in keys:
-        raise InputError(f"The reference group “{reference}” is not a group of “{name}”: it has {quote_some(labels)}.")
+        raise no_such_reference(name, reference, labels)
     place = int(sizes.argmax()) if reference is None else keys.index(match_key(reference))
     return Attribute(name, labels, codes, sizes, place, membership=membership)
 

@@ -36,7 +36,7 @@ def prepare_table(table: Table, plan: Plan) -> Table:
     """
     release_unused(table.as_read, plan)
     table = with_columns(table.as_read, plan)
-    if plan.decision and (counts := plan.decision.counts):
+    if counts := plan.decision_counts:
         table = table.made(counts, partial(_unfold, table, counts))
     return table
 
@@ -67,8 +67,8 @@ def needs_whole_file(plan: Plan) -> list[str]:
         "unpivoted columns": plan.unpivot,
         "a random sample": plan.sample,
         "derived columns": plan.columns,
-        "estimated groups": any(map(plan.is_estimated, plan.protected)),
-        "a count table": plan.decision and plan.decision.counts,
+        "estimated groups": plan.estimated_attributes,
+        "a count table": plan.decision_counts,
     }
     return [words for words, setting in asked.items() if setting]
 

@@ -13,7 +13,7 @@ from fairdash.plan.tables import SOURCE_ROW
 
 def with_source_rows_as_clusters(table: Table, plan: Plan) -> Plan:
     """Unless the plan names a cluster. A million residents of a hundred areas give a hundred prices."""
-    if not plan.unpivot or plan.cluster or (plan.decision and plan.decision.counts):
+    if not plan.unpivot or plan.cluster or plan.decision_counts:
         return plan
     source_rows = len(table) // len(plan.unpivot.groups)
     is_of_matched_people = not plan.count and not plan.weight

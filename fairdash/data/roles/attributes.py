@@ -49,7 +49,7 @@ class Attribute:
 
 
 def is_numeric_attribute(table: Table, plan: Plan, name: str) -> bool:
-    settings = plan.attributes.get(name, AttributeSettings())
+    settings = plan.attribute_settings(name)
     if settings.kind or settings.bands:
         return settings.kind != "categorical"
     if name in plan.categorical or len(table.distinct_texts(name)[1]) <= MOST_NUMBERS_READ_AS_CODES:
@@ -62,7 +62,7 @@ def is_numeric_attribute(table: Table, plan: Plan, name: str) -> bool:
 
 
 def read_attribute(table: Table, plan: Plan, name: str, rows: IntArray, counts: IntArray | None) -> Attribute:
-    settings = plan.attributes.get(name, AttributeSettings())
+    settings = plan.attribute_settings(name)
     unknown = unknown_marks(plan, name)
     if is_numeric_attribute(table, plan, name):
         return _banded(read_column(table, plan, name), rows, settings, counts)
@@ -87,7 +87,7 @@ def read_attribute(table: Table, plan: Plan, name: str, rows: IntArray, counts: 
         }
         by_key |= {match_key(label, column.decimal): code for code, label in enumerate(groups.labels)}
         if wanted not in by_key:
-            raise _no_such_reference(name, settings.reference, groups.labels)
+            raise no_such_reference(name, settings.reference, groups.labels)
         reference = by_key[wanted]
     return Attribute(
         name, groups.labels, groups.codes, groups.sizes, reference, spellings=groups.spellings, non_answers=non_answers
@@ -122,7 +122,7 @@ def with_shared_non_answers(attributes: Mapping[str, Attribute], plan: Plan) -> 
                     shared[second.name].add(other_code)
     marked = dict(attributes)
     for name, attribute in attributes.items():
-        settings = plan.attributes.get(name, AttributeSettings())
+        settings = plan.attribute_settings(name)
         codes = {code for code in shared[name] if not _is_vouched_for([attribute.labels[code]], settings)}
         found = tuple(sorted(codes | set(attribute.non_answers)))
         if codes and len(attribute.labels) - len(found) >= 2:
@@ -131,7 +131,7 @@ def with_shared_non_answers(attributes: Mapping[str, Attribute], plan: Plan) -> 
     return marked
 
 
-def quartile_edges(numbers: FloatArray, counts: IntArray | None) -> tuple[float, ...]:
+def _quartile_edges(numbers: FloatArray, counts: IntArray | None) -> tuple[float, ...]:
     """Band edges that split as the usual quartiles do, each moved up to a number that occurs."""
     known = ~np.isnan(numbers)
     values, inverse = np.unique(numbers[known], return_inverse=True)
@@ -147,7 +147,7 @@ def _banded(column: TypedColumn, rows: IntArray, settings: AttributeSettings, co
     numbers = spans.typical
     if np.isnan(numbers).all():
         raise InputError(f"“{name}” is marked as numeric, but holds no numbers. Treat it as categories instead.")
-    edges = column.on_its_scale(settings.bands) or quartile_edges(numbers, counts)
+    edges = column.on_its_scale(settings.bands) or _quartile_edges(numbers, counts)
     if not edges:
         raise InputError(f"“{name}” has only one group: everyone has the same number. A comparison needs two.")
     if len(edges) >= MAX_GROUPS:
@@ -161,7 +161,7 @@ def _banded(column: TypedColumn, rows: IntArray, settings: AttributeSettings, co
     reference = int(sizes.argmax() if settings.bands else np.flatnonzero(sizes)[0])
     if settings.reference is not None:
         if match_key(settings.reference) not in labels:
-            raise _no_such_reference(name, settings.reference, labels)
+            raise no_such_reference(name, settings.reference, labels)
         reference = labels.index(match_key(settings.reference))
         if not sizes[reference]:
             raise InputError(f"Nobody is in “{labels[reference]}”, so it cannot be the reference group of “{name}”.")
@@ -175,7 +175,7 @@ def _require_two_groups(name: str, labels: Sequence[str], sizes: IntArray) -> No
         raise InputError(f"“{name}” has {found} among the rows audited. A comparison needs at least two groups.")
 
 
-def _no_such_reference(name: str, reference: str, labels: Sequence[str]) -> InputError:
+def no_such_reference(name: str, reference: str, labels: Sequence[str]) -> InputError:
     return InputError(f"The reference group “{reference}” is not a group of “{name}”: it has {quote_some(labels)}.")
 
 
@@ -196,7 +196,7 @@ def intersect(parts: Sequence[Attribute], plan: Plan, counts: IntArray | None) -
         codes = np.where((codes < 0) | (part.codes < 0), -1, codes * len(part.labels) + part.codes)
     sizes = people_by_code(codes, len(labels), counts)
     reference = int(np.ravel_multi_index([part.reference for part in parts], shape))
-    chosen = any(plan.attributes.get(part.name, AttributeSettings()).reference for part in parts)
+    chosen = any(plan.attribute_settings(part.name).reference for part in parts)
     cells = itertools.product(*([code in part.non_answers for code in range(len(part.labels))] for part in parts))
     non_answers = tuple(code for code, cell in enumerate(cells) if any(cell))
     if not np.delete(sizes, non_answers).any():

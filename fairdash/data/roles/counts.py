@@ -80,8 +80,8 @@ class RowCounts:
 
 def read_counts(table: Table, plan: Plan, kept: BoolArray) -> RowCounts:
     """Every row's people. Only the rows that the filter has kept must have a usable count."""
-    if plan.decision and plan.decision.counts:
-        return _from_count_table(table, plan, plan.decision.counts, kept)
+    if plan.decision_counts:
+        return _from_count_table(table, plan, plan.decision_counts, kept)
     if not plan.count:
         return RowCounts(table.repeats)
     column = CountColumn.read(table, plan, plan.count)

@@ -65,8 +65,7 @@ def _read_weights(table: Table, plan: Plan, rows: IntArray, counts: IntArray | N
     wrong = ~np.isfinite(weights) | (weights <= 0)
     if wrong.any():
         row = int(rows[wrong.argmax()])
-        levels = table.levels(plan.weight)
-        text = levels.labels[levels.codes[row]]
+        text = table.text(plan.weight, row)
         found = f"has “{text}”" if text else "has none"
         raise InputError(
             f"The weight column “{plan.weight}” must hold a positive number for every row audited, but "
@@ -126,6 +125,11 @@ def without_cluster(table: Table, plan: Plan, rows: IntArray) -> BoolArray:
 def same_rows(table: Table, rows: IntArray) -> IntArray:
     """A code for each row, shared only by rows that are alike in every column."""
     return combinations(_codes_of(table, column)[rows] for column in table.columns)
+
+
+def cross_cells(table: Table, columns: Iterable[str]) -> IntArray:
+    """Each row's cell in a cross table of these columns. With no columns, all rows share one."""
+    return combinations([np.zeros(len(table), int), *(_codes_of(table, column) for column in columns)])
 
 
 def _codes_of(table: Table, column: str) -> IntArray:

@@ -49,7 +49,7 @@ def read_populations(data: Dataset, outcome: int | None = None) -> list[Populati
     settings = data.plan.attributes
     if data.plan.sample and not data.is_part:
         settings = {
-            name: settings.get(name, AttributeSettings()).model_copy(
+            name: data.plan.attribute_settings(name).model_copy(
                 update={"population": sizes, "population_is_sample": True, "answers": tuple(sizes)}
             )
             for name, sizes in sample_sizes(data, outcome).items()

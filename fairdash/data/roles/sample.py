@@ -6,10 +6,8 @@ from collections import Counter
 
 import numpy as np
 
-from fairdash.data.columns.values import people_by_code
 from fairdash.data.dataset import Dataset, prepare
 from fairdash.errors import InputError
-from fairdash.plan import AttributeSettings
 
 
 def sample_sizes(data: Dataset, outcome: int | None = None) -> dict[str, dict[str, float]]:
@@ -18,7 +16,7 @@ def sample_sizes(data: Dataset, outcome: int | None = None) -> dict[str, dict[st
     among = np.ones(len(sample), bool) if outcome is None else np.asarray(sample.outcome == outcome)
     sizes = {}
     for selected, sampled in zip(data.attributes, sample.attributes, strict=True):
-        people = people_by_code(np.where(among, sampled.codes, -1), len(sampled.labels), sample.counts)
+        people = sample.people_by_group(sampled, among)
         found = Counter(dict(zip(sampled.labels, people.tolist(), strict=True)))
         sizes[selected.name] = {label: float(found[label]) for label in (*selected.labels, *sampled.labels)}
     return sizes
@@ -28,17 +26,14 @@ def _read_sample(data: Dataset) -> Dataset:
     """In the bands of the selected. It has no reference, decision or clusters of its own."""
     plan = data.plan
     assert plan.sample is not None
-    attributes = {
-        attribute.name: plan.attributes.get(attribute.name, AttributeSettings()).model_copy(update={"reference": None})
-        for attribute in data.attributes
-    }
+    attributes = {}
     for attribute in data.attributes:
-        if not attributes[attribute.name].bands:
-            keys = {"bands": attribute.edges} if attribute.edges else {"kind": "categorical"}
-            attributes[attribute.name] = attributes[attribute.name].model_copy(update=keys)
+        settings = plan.attribute_settings(attribute.name)
+        grouped_as = {"bands": settings.bands or attribute.edges} if attribute.edges else {"kind": "categorical"}
+        attributes[attribute.name] = settings.model_copy(update={"reference": None, **grouped_as})
     chosen = {"filter": {**plan.filter, plan.sample.column: plan.sample.random}, "attributes": attributes}
     unset = {"sample": None, "cluster": None, "score": None, "stages": ()}
-    decision = plan.decision if plan.decision and plan.decision.counts else None
+    decision = plan.decision if plan.decision_counts else None
     try:
         return prepare(data.table, plan.model_copy(update=chosen | unset | {"decision": decision}))
     except InputError as error:

@@ -21,15 +21,9 @@ def check_estimates(plan: PlanKeys) -> None:
 def _check_sources(sources: EstimateFrom, plan: PlanKeys) -> None:
     if sources.zip and sources.tract and sources.place_table:
         raise InputError("Your own table of places serves one column: a ZIP code or a census tract, not both.")
-    shown = (
-        *plan.protected,
-        *plan.features,
-        *plan.strata,
-        *plan.controls,
-        *(plan.segments.by if plan.segments else ()),
-    )
+    shown = (*plan.grouping_columns, *plan.features, *plan.controls, plan.identifier)
     for column in filter(None, (sources.surname, sources.first_name)):
-        if column in (*shown, plan.identifier):
+        if column in shown:
             raise InputError(f"“{column}” holds names, which no report may show, so it can have no other role.")
 
 

@@ -95,7 +95,7 @@ def _check_sample(sample: RandomSample, plan: PlanKeys) -> None:
         raise InputError(f"“{sample.column}” marks the random sample, so it cannot be protected or filtered.")
     if any(settings.population for settings in plan.attributes.values()):
         raise InputError("The random sample stands for the population, so the plan cannot also give one.")
-    if plan.weight or any(map(plan.is_estimated, plan.protected)):
+    if plan.weight or plan.estimated_attributes:
         raise InputError("The selected can be set beside a random sample only with recorded groups and no weights.")
 
 
