@@ -112,8 +112,7 @@ def _numbers(data: Dataset, used: ColumnInUse) -> _Described:
 
 def _counts(data: Dataset, used: ColumnInUse) -> _Described:
     """As in the file, since a count table's rows are unfolded."""
-    table = data.table.history.made_from if data.plan.decision_counts else data.table
-    assert table is not None
+    table = data.table.before_last_step if data.plan.decision_counts else data.table
     numbers = table.numbers(used.column.name, counts=True).values
     return _histogram(numbers), _spread(numbers), np.zeros(len(data), bool)
 

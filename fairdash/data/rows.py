@@ -11,7 +11,7 @@ import numpy as np
 from fairdash.arrays import BoolArray, FloatArray, IntArray
 from fairdash.data.checking.totals import Total, find_margins, find_totals
 from fairdash.data.columns.filters import Meeting, kind_of_range, rows_meeting, values_named
-from fairdash.data.columns.values import absent_values, quote_some, quoted, rows_holding, tally
+from fairdash.data.columns.values import absent_values, quote_some, quoted, rows_holding, tally, values_held
 from fairdash.data.preparing.funnel import with_earlier_failures
 from fairdash.data.roles.counts import read_counts
 from fairdash.data.roles.labels import Labels, read_labels
@@ -86,8 +86,7 @@ def count_people(chosen: BoolArray, counts: IntArray | None) -> int:
 def _filter_rows(table: Table, plan: Plan, name: str) -> Meeting:
     if absent := absent_values(table, name, values_named(plan.filter[name])):
         raise InputError(
-            f"The row filter asks for {quote_some(absent)} in “{name}”, which holds "
-            f"{quote_some(sorted(table.levels(name).labels))}."
+            f"The row filter asks for {quote_some(absent)} in “{name}”, which holds {values_held(table, name)}."
         )
     return rows_meeting(table, plan, name, plan.filter[name])
 
@@ -110,7 +109,7 @@ def _not_selected(table: Table, plan: Plan, sample: RandomSample) -> list[tuple[
     if absent := absent_values(table, sample.column, sample.random):
         raise InputError(
             f"The random sample is marked by {quote_some(absent)} in “{sample.column}”, which holds "
-            f"{quote_some(sorted(table.levels(sample.column).labels))}."
+            f"{values_held(table, sample.column)}."
         )
     unmarked = ("", *plan.missing.get(sample.column, ()))
     return [

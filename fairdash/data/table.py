@@ -22,8 +22,6 @@ from fairdash.data.history import FileUsed, FurtherFile, History
 from fairdash.errors import InputError
 from fairdash.plan import FileSettings
 
-__all__ = ["Levels", "Numbers", "Source", "Table"]
-
 _STRAY_SHARE = 0.05
 T = TypeVar("T")
 
@@ -99,6 +97,12 @@ class Table:
         """The first file's table, before any preparation."""
         return self if self.history.made_from is None else self.history.made_from.as_read
 
+    @property
+    def before_last_step(self) -> Table:
+        """For a count table, whose rows are unfolded last, the table with one row for each group."""
+        assert self.history.made_from is not None
+        return self.history.made_from
+
     def made(self, key: Hashable, make: Callable[[], Table]) -> Table:
         """The table that a step makes of this one, made once for as long as anything holds it."""
         table = self._made.get(key)
@@ -115,14 +119,18 @@ class Table:
         warnings: Sequence[str] = (),
         further: Sequence[tuple[Table, FileUsed]] = (),
         unmatched: Mapping[str, BoolArray] | None = None,
+        rows: IntArray | None = None,
     ) -> Table:
-        """A table with other cells, and one more step in its history."""
+        """A table with other cells, and one more step in its history. A step that repeats rows gives them as `rows`."""
         set_aside = Counter(self.set_aside)
         for table, _ in further:
             set_aside.update({f"{reason}, in {table.name}": lines for reason, lines in table.set_aside.items()})
             notes = [*notes, *(f"In “{table.name}”: {note}" for note in table.notes)]
             warnings = [*warnings, *(f"In “{table.name}”: {warning}" for warning in table.history.warnings)]
-        before = self.history
+        before, lines, origins = self.history, self.lines, self.history.origins
+        if rows is not None:
+            lines = None if lines is None else lines[rows]
+            origins = rows if origins is None else origins[rows]
         history = replace(
             before,
             made_from=self,
@@ -130,22 +138,20 @@ class Table:
             warnings=(*before.warnings, *warnings),
             used=(*before.used, *(used for _, used in further)),
             unmatched=before.unmatched | dict(unmatched or {}),
+            origins=origins,
         )
-        return replace(self, frame=frame, notes=(*self.notes, *notes), set_aside=dict(set_aside), history=history)
+        notes = (*self.notes, *notes)
+        return replace(self, frame=frame, lines=lines, notes=notes, set_aside=dict(set_aside), history=history)
 
-    def inherit(self, table: Table, names: Mapping[str, str], *, same_cells: bool) -> None:
-        """Read columns as another table does; `names` gives ours for each of its own."""
-        for theirs, ours in names.items():
-            reading = table._reading(theirs)
-            afresh = _Reading(table.settings_of(theirs), value_labels=reading.value_labels)
-            self._readings[ours] = reading if same_cells else afresh
+    def share_readings(self, table: Table, renamed: Mapping[str, str] | None = None) -> None:
+        """Take over what has been worked out about the columns of a table that has the same rows."""
+        for name in table.columns:
+            self._readings[(renamed or {}).get(name, name)] = table._reading(name)
 
-    def read_from(self, column: str, sources: Sequence[Source]) -> None:
-        reading = self._reading(column)
-        reading.sources = tuple(sources)
-        reading.value_labels = {
-            code: label for table, name, _ in sources for code, label in table.value_labels(name).items()
-        }
+    def read_afresh(self, column: str, sources: Sequence[Source] = (), settings: FileSettings | None = None) -> None:
+        """Say where a new column's cells came from, and under which file's settings if not this table's."""
+        labels = {code: label for table, name, _ in sources for code, label in table.value_labels(name).items()}
+        self._readings[column] = _Reading(settings, tuple(sources), labels)
 
     def sources(self, column: str) -> tuple[Source, ...]:
         """None for a column whose own cells are read."""
@@ -229,13 +235,24 @@ class Table:
         """Raises `InputError` for a cell, such as 1,234, that nothing settles. Among `counts` it is thousands."""
         return self.remembered(column, ("numbers", counts), lambda: self._numbers(column, counts))
 
+    def numbers_or_nan(self, column: str) -> FloatArray:
+        """For a column that has no role yet: all NaN where `numbers` would have to ask about a cell."""
+        try:
+            return self.numbers(column).values
+        except InputError:
+            return np.full(len(self), np.nan)
+
     def is_numeric(self, column: str) -> bool:
         """Whether the column is one of numbers, give or take a few stray cells. Never raises."""
         if is_typed_number(self.frame[column]):
             return bool(self.frame[column].notna().any())
         written = self.written_numbers(column)
-        rows = np.bincount(self.distinct_texts(column)[0], self.repeats)
-        return bool(rows[written.is_text].sum() < _STRAY_SHARE * rows[written.is_number].sum())
+        return self.holds_mostly(column, written.is_number, strays=written.is_text)
+
+    def holds_mostly(self, column: str, wanted: BoolArray, strays: BoolArray) -> bool:
+        """Whether the stray cells are few beside the wanted ones. Both are choices among `distinct_texts`."""
+        rows = self.remembered(column, "rows", lambda: np.bincount(self.distinct_texts(column)[0], self.repeats))
+        return bool(rows[strays].sum() < _STRAY_SHARE * rows[wanted].sum())
 
     def count_distinct_numbers(self, column: str) -> int:
         """How many of the column's different texts are numbers. Never raises."""

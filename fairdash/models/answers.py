@@ -10,12 +10,12 @@ import pandas as pd
 
 from fairdash.arrays import BoolArray, FloatArray, IntArray
 from fairdash.data.columns.cells import cell_text
+from fairdash.data.columns.values import cell_key
 from fairdash.data.dataset import Dataset
 from fairdash.data.roles.labels import apply_cutoff
 from fairdash.errors import InputError, UndefinedError
 from fairdash.formatting import plural
 from fairdash.models.base import Output
-from fairdash.models.columns import cell_key
 from fairdash.stats.individuals.swaps import Answers
 
 _MOST_DECIMALS = 10

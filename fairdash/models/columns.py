@@ -8,17 +8,12 @@ import numpy as np
 import pandas as pd
 
 from fairdash.arrays import FloatArray
-from fairdash.data.columns.values import match_key, quote_some, truth_key
+from fairdash.data.columns.values import quote_some
 from fairdash.data.table import Table
 from fairdash.errors import InputError
 from fairdash.plan import Plan
 
 _TRUTH = {"true": 1.0, "false": 0.0}
-
-
-def cell_key(text: str) -> str:
-    """What two spellings of one value share: "1", "1.0" and "yes", or "Female" and "FEMALE "."""
-    return truth_key(match_key(text))
 
 
 def as_numbers(table: Table, column: str) -> FloatArray:
@@ -31,7 +26,7 @@ def as_numbers(table: Table, column: str) -> FloatArray:
         return np.array([_TRUTH.get(label.casefold(), np.nan) for label in levels.labels])[levels.codes]
     row = int(numbers.is_text.argmax())
     raise InputError(
-        f"The model takes “{column}” as a number, but {table.place(row)} holds “{levels.labels[levels.codes[row]]}”. "
+        f"The model takes “{column}” as a number, but {table.place(row)} holds “{table.text(column, row)}”. "
         "Give the file with the codes that the model was trained on, or use a probe file."
     )
 

@@ -12,6 +12,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from fairdash.arrays import FloatArray
+from fairdash.data.columns.values import cell_key
 from fairdash.data.table import Table
 from fairdash.errors import InputError
 from fairdash.formatting import join_words
@@ -20,7 +21,6 @@ from fairdash.models.child import ChildProcess
 from fairdash.models.columns import (
     as_categories,
     as_numbers,
-    cell_key,
     columns_by_count,
     columns_by_name,
     find_column,

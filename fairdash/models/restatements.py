@@ -8,13 +8,12 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 import numpy as np
-import pandas as pd
 
 from fairdash.arrays import FloatArray, IntArray
+from fairdash.data.columns.values import wrong_guesses
 from fairdash.data.dataset import Dataset
 from fairdash.data.roles.attributes import Attribute
 from fairdash.data.table import Table
-from fairdash.errors import InputError
 
 _MOST_ROWS = 50_000
 _FEWEST_UNCOMMON_ROWS = 10
@@ -65,25 +64,18 @@ def _follows(table: Table, source: str, column: str, rows: IntArray) -> bool:
     if uncommon < _FEWEST_UNCOMMON_ROWS:
         return False
     if len(np.unique(given)) * _ROWS_PER_VALUE <= len(rows):
-        pairs = pd.DataFrame({"given": given, "cell": cells}).value_counts()
-        wrong = len(rows) - pairs.groupby(level="given").max().sum()
-        return bool(wrong <= _STRAY_SHARE * uncommon)
+        return bool(wrong_guesses(given, cells) <= _STRAY_SHARE * uncommon)
     # Values that are nearly all different settle any column, so here only their order counts.
-    if (numbers := _numbers(table, source, rows)) is None:
-        return False
+    numbers = _numbers(table, source, rows)
     ranked = np.argsort(numbers)[: np.count_nonzero(~np.isnan(numbers))]
     if (bands := np.count_nonzero(sizes)) <= _MOST_BANDS:
         changes = np.count_nonzero(np.diff(cells[ranked]))
         return bool(bands * _ROWS_PER_VALUE <= len(ranked) and 0 < changes < bands + _STRAY_SHARE * uncommon)
-    if (values := _numbers(table, column, rows[ranked])) is None:
-        return False
+    values = _numbers(table, column, rows[ranked])
     steps = np.diff(values[np.isfinite(values)])
     rises, falls = np.count_nonzero(steps > 0), np.count_nonzero(steps < 0)
     return bool(rises + falls >= _FEWEST_UNCOMMON_ROWS and min(rises, falls) <= _STRAY_SHARE * (rises + falls))
 
 
-def _numbers(table: Table, column: str, rows: IntArray) -> FloatArray | None:
-    try:
-        return table.numbers(column).values[rows] if table.is_numeric(column) else None
-    except InputError:  # Such as 1,234, in a column that the audit has no other need to read.
-        return None
+def _numbers(table: Table, column: str, rows: IntArray) -> FloatArray:
+    return table.numbers_or_nan(column)[rows] if table.is_numeric(column) else np.full(len(rows), np.nan)

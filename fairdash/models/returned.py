@@ -11,7 +11,7 @@ import pandas as pd
 
 from fairdash.arrays import BoolArray, IntArray
 from fairdash.data.columns.cells import cell_text
-from fairdash.data.columns.values import quote_some
+from fairdash.data.columns.values import cell_key, quote_some
 from fairdash.data.dataset import Dataset
 from fairdash.data.reading.files import read_table
 from fairdash.data.roles.labels import NO_VALUE_MARKS
@@ -20,7 +20,7 @@ from fairdash.errors import InputError, UndefinedError
 from fairdash.formatting import plural
 from fairdash.models.answers import fit_reader
 from fairdash.models.base import Output, System
-from fairdash.models.columns import as_categories, cell_key, find_column
+from fairdash.models.columns import as_categories, find_column
 from fairdash.models.false_answers import left_behind, off_the_scale
 from fairdash.models.probe import Probe, lay_out_probe
 from fairdash.models.trials import Examination, in_step_note

@@ -7,7 +7,8 @@ import pandas as pd
 import pytest
 
 from fairdash import InputError, Plan
-from fairdash.data.columns.dates import holds_dates, read_dates
+from fairdash.data.columns.column import read_column
+from fairdash.data.columns.dates import holds_dates
 from fairdash.data.reading import table_from_frame
 
 DAYS = [
@@ -19,7 +20,7 @@ FORMS += ["%d %B %Y", "%d-%b-%y", "%b %d, %Y", "%A, %B %d, %Y", "%d%b%Y"]
 
 def dates_of(cells, **settings):
     plan = Plan(protected=["sex"], positive_is="adverse", file=settings)
-    return read_dates(table_from_frame(pd.DataFrame({"day": cells})), plan, "day")
+    return read_column(table_from_frame(pd.DataFrame({"day": cells})), plan, "day").dates
 
 
 @pytest.mark.parametrize("form", FORMS)

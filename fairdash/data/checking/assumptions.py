@@ -9,7 +9,7 @@ import numpy as np
 
 from fairdash.arrays import BoolArray
 from fairdash.data.checking.uses import ColumnInUse, columns_in_use
-from fairdash.data.columns.column import unknown_marks
+from fairdash.data.columns.column import TypedColumn, unknown_marks
 from fairdash.data.columns.dates import holds_dates
 from fairdash.data.columns.non_answers import non_answers_among, strangers_among
 from fairdash.data.columns.values import absent_values, quote_some, rows_holding
@@ -69,13 +69,11 @@ def _reading_of(data: Dataset, column: str, rows: BoolArray, meaning: str, advic
     return f"In “{column}”, this {meaning}: {data.tally(column, rows)}. {advice}"
 
 
-def _unstated(data: Dataset, column: str, rows: BoolArray, marks: Sequence[str]) -> BoolArray:
+def _unstated(data: Dataset, column: str, rows: BoolArray, marks: tuple[str, ...]) -> BoolArray:
     """Those of some rows that are neither blank nor marked by the auditor."""
     if not rows.any():
         return rows
-    codes, texts = data.table.distinct_texts(column)
-    is_blank = codes[data.rows] == texts.index("").as_py()
-    return rows & ~is_blank & ~rows_holding(data.table, column, marks)[data.rows]
+    return rows & ~TypedColumn(data.table, column, marks).is_blank_or_marked[data.rows]
 
 
 def _of_labels(data: Dataset, role: str, spec: LabelRole, labels: Labels) -> Iterator[str]:

@@ -57,12 +57,15 @@ def _zeros(data: Dataset) -> list[OpenQuestion]:
 
 def _scale_of_rates(data: Dataset) -> list[OpenQuestion]:
     """Rates whose name gives another scale than their size suggests."""
-    plan, wide = data.plan, data.table.history.made_from
-    counts = plan.decision_counts
-    if not counts or counts.positive or wide is None or wide.has_percentages(name := counts.column):
+    plan, counts = data.plan, data.plan.decision_counts
+    if not counts or counts.positive:
+        return []
+    wide, name = data.table.before_last_step, counts.column
+    if wide.has_percentages(name) or name in plan.columns:
         return []
     is_per_cent = shares_in(wide, plan, name)[1]
-    if name in plan.columns or not (_PER_MANY.search(name) or (_PER_CENT.search(name) and not is_per_cent)):
+    is_named_for_another_scale = _PER_MANY.search(name) or (_PER_CENT.search(name) and not is_per_cent)
+    if not is_named_for_another_scale:
         return []
     reading = "per cent" if is_per_cent else "a share of 1"
     return ask(

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from fairdash.arrays import FloatArray
+from fairdash.arrays import FloatArray, IntArray
 from fairdash.data.dataset import Dataset
 from fairdash.data.roles.counts import CountColumn, shares_in
 from fairdash.data.table import Table
@@ -20,24 +20,25 @@ _FEWEST_AGREEING = 2
 
 def rounding_of_rates(data: Dataset) -> Iterator[str]:
     """For the read-back, where counts are worked out from rates."""
-    counts, wide = data.plan.decision_counts, data.table.history.made_from
-    if not counts or counts.positive or wide is None:
+    counts = data.plan.decision_counts
+    if not counts or counts.positive:
         return
-    rows = data.rows // 2
+    wide, rows = data.table.before_last_step, data.rows // 2
     shares, is_per_cent = shares_in(wide, data.plan, counts.column)
     largest = CountColumn.read(wide, data.plan, counts.total).people[rows].max()
     error = int(_step(shares[rows]) / 2 * largest + 0.5)
     scale = "per cent" if is_per_cent or wide.has_percentages(counts.column) else "a share of 1"
-    doubt = f" The rates are themselves rounded, so a count may be out by {plural(error, 'person', 'people')}."
-    yield f"“{counts.column}” is read as {scale}, and each count is rounded to the nearest person.{doubt * bool(error)}"
+    reading = f"“{counts.column}” is read as {scale}, and each count is rounded to the nearest person."
+    if error:
+        reading += f" The rates are themselves rounded, so a count may be out by {plural(error, 'person', 'people')}."
+    yield reading
 
 
 def disagreements(data: Dataset) -> Iterator[str]:
     """Of the column that the plan calls the rate or, failing one, of any that is mostly the counts' own rate."""
-    plan, wide = data.plan, data.table.history.made_from
-    counts = plan.decision_counts
-    if not counts or wide is None:
+    if not (counts := data.plan.decision_counts):
         return
+    plan, wide = data.plan, data.table.before_last_step
     total = CountColumn.read(wide, plan, counts.total).people
     rows = np.unique(data.rows // 2)
     rows = rows[total[rows] > 0]
@@ -57,7 +58,7 @@ def disagreements(data: Dataset) -> Iterator[str]:
             yield _disagreement(wide, people, total, rate, known[differs].tolist(), used=counts.column)
 
 
-def _disagreement(wide: Table, part: CountColumn, total: np.ndarray, rate: str, rows: list[int], used: str) -> str:
+def _disagreement(wide: Table, part: CountColumn, total: IntArray, rate: str, rows: list[int], used: str) -> str:
     examples = "; ".join(
         f"on {wide.place(row)}, {part.people[row]:,} of {total[row]:,} is "
         f"{format_value(part.people[row] / total[row], 'share')}, against “{wide.text(rate, row)}”"

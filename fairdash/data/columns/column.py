@@ -56,6 +56,10 @@ class TypedColumn:
         return codes == texts.index("").as_py()
 
     @property
+    def is_blank_or_marked(self) -> BoolArray:
+        return self.is_blank | self.marked
+
+    @property
     def no_value(self) -> BoolArray:
         """Blank, listed as missing, or a usual mark such as NA. Not for groups, among which NA may be Namibia."""
         codes, texts = self.table.distinct_texts(self.name)
@@ -79,6 +83,10 @@ class TypedColumn:
         else:
             values = self.spans.typical
         return values if rows is None else values[rows]
+
+    def plain_numbers(self, *, counts: bool = False) -> FloatArray:
+        """Each cell that is itself a number, even an infinite one; NaN for a range, a date, text or a mark."""
+        return np.where(self.marked, np.nan, self.table.numbers(self.name, counts=counts).values)
 
     @property
     def is_in_per_cent(self) -> bool:
@@ -105,9 +113,8 @@ class TypedColumn:
         table, name = self.table, self.name
         if is_typed_number(table.frame[name]):
             return "number" if table.is_numeric(name) else "category"
-        if table.is_numeric(name):
-            return "code" if self._is_padded_with_zeros() else "number"
-        if table.count_distinct_numbers(name) > MOST_NUMBERS_READ_AS_CODES and self._has_few_words():
+        has_many_numbers = table.count_distinct_numbers(name) > MOST_NUMBERS_READ_AS_CODES
+        if table.is_numeric(name) or (has_many_numbers and self._has_few_words()):
             return "code" if self._is_padded_with_zeros() else "number"
         return "date" if holds_dates(table, name) else "category"
 

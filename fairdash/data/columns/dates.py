@@ -15,7 +15,6 @@ from fairdash.data.columns.numbers import is_missing_mark
 from fairdash.data.columns.values import quote_some
 from fairdash.data.table import Table
 from fairdash.errors import InputError
-from fairdash.plan import Plan
 
 DateArray = NDArray[np.datetime64]
 
@@ -42,7 +41,6 @@ _PERIODS = (
 _TEXTS_GLANCED_AT = 200
 _CENTURY_PIVOT = 69
 """As in POSIX: 68 is 2068, and 69 is 1969."""
-_STRAY_SHARE = 0.05
 
 
 class DateOrderError(InputError):
@@ -64,12 +62,8 @@ class Dates:
     """Dates whose year has two digits."""
 
 
-def read_dates(table: Table, plan: Plan, column: str) -> Dates:
-    """Every row's date. Raises `InputError` where nothing settles the order of day and month."""
-    return dates_in(table, column, plan.missing.get(column, ()), plan.file.date_order)
-
-
 def dates_in(table: Table, column: str, marks: Sequence[str], date_order: str | None) -> Dates:
+    """Every row's date. Raises `InputError` where nothing settles the order of day and month."""
     codes, texts = table.distinct_texts(column)
     marked = pc.is_in(pc.utf8_lower(texts), pa.array([mark.lower() for mark in marks], texts.type))
     marked = marked.to_numpy(zero_copy_only=False)
@@ -95,13 +89,12 @@ def holds_dates(table: Table, column: str, *, or_periods: bool = False) -> bool:
 
     Months such as 2024-01 serve as well as categories, so they count only where they are asked for.
     """
-    codes, texts = table.distinct_texts(column)
+    texts = table.distinct_texts(column)[1]
     if len(texts) > _TEXTS_GLANCED_AT and not _WrittenDates(texts[:_TEXTS_GLANCED_AT]).is_date.any():
         return False
     written = _written(table, column)
     is_date = written.is_date & (or_periods | ~written.is_period)
-    rows = np.bincount(codes, table.repeats, len(texts))
-    return bool(rows[~is_date & ~is_missing_mark(texts)].sum() < _STRAY_SHARE * rows[is_date].sum())
+    return table.holds_mostly(column, is_date, strays=~is_date & ~is_missing_mark(texts))
 
 
 def swapped_by_a_spreadsheet(table: Table, column: str) -> BoolArray:

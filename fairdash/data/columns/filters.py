@@ -41,7 +41,7 @@ def rows_meeting(table: Table, plan: Plan, column: str, condition: RowFilter) ->
         bounds = [np.datetime64(bound) for bound in condition.bounds]
     else:
         # An infinite number has no place in a mean, but lies on a definite side of a bound.
-        numbers = np.where(cells.marked, np.nan, table.numbers(column).values)
+        numbers = cells.plain_numbers()
         least, most = (np.where(np.isnan(end), numbers, end) for end in (cells.spans.low, cells.spans.high))
         bounds = cells.on_its_scale(cast("list[float]", condition.bounds))
     if np.isnan(least).all():

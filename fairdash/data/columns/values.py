@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 import numpy as np
+import pandas as pd
 import pyarrow.compute as pc
 
 from fairdash.arrays import BoolArray, IntArray
@@ -33,6 +34,11 @@ def match_key(text: str, decimal: str | None = None) -> str:
 def truth_key(key: str) -> str:
     """Read yes and true as 1, and no and false as 0."""
     return _TRUTH.get(key, key)
+
+
+def cell_key(text: str) -> str:
+    """What two spellings of one answer share: "1", "1.0" and "yes", or "Female" and "FEMALE "."""
+    return truth_key(match_key(text))
 
 
 @dataclass(frozen=True)
@@ -64,9 +70,6 @@ class TextColumn:
     def rows_among(self, values: Iterable[str]) -> BoolArray:
         return self.labels_among(values)[self.codes]
 
-    def sizes(self, counts: IntArray | None = None) -> IntArray:
-        return people_by_code(self.codes, len(self.labels), counts)
-
 
 @dataclass(frozen=True)
 class Categories:
@@ -84,6 +87,12 @@ def people_by_code(codes: IntArray, length: int, counts: IntArray | None) -> Int
     return np.bincount(codes + 1, counts, minlength=length + 1)[1:].astype(np.int64)
 
 
+def wrong_guesses(known: IntArray, guessed: IntArray) -> int:
+    """How many rows are guessed wrongly by taking, for each known code, the commonest of the other column's."""
+    pairs = pd.DataFrame({"known": known, "guessed": guessed}).value_counts()
+    return len(known) - int(pairs.groupby(level="known").max().sum())
+
+
 def categorise(
     column: TextColumn,
     counts: IntArray | None = None,
@@ -94,7 +103,7 @@ def categorise(
     """Merge the spellings of each value, and give values the auditor's names; two with one name become one."""
     renamed = {column.key(value): name for value, name in (names or {}).items()}
     unknown_keys = {"", *map(column.key, unknown)}
-    sizes = column.sizes(counts)
+    sizes = people_by_code(column.codes, len(column.labels), counts)
     members: dict[str, list[int]] = {}
 
     def commonest_first(index: int) -> tuple[int, bool, str]:
@@ -134,6 +143,11 @@ def absent_values(table: Table, name: str, values: Sequence[str]) -> list[str]:
         return []
     column = TextColumn.read(table, name)
     return [value for value in values if not column.labels_among([value]).any()]
+
+
+def values_held(table: Table, name: str) -> str:
+    """A few of a column's values, for a message about one that it lacks."""
+    return quote_some(sorted(table.levels(name).labels))
 
 
 def tally(table: Table, name: str, rows: BoolArray | IntArray, counts: IntArray | None = None, most: int = 6) -> str:

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from fairdash.arrays import BoolArray, IntArray
-from fairdash.data.columns.values import TextColumn
+from fairdash.data.columns.values import rows_holding
 from fairdash.data.estimated.census import TRACT_DIGITS, Kind, Lookup, census_table, plain_keys, unaccented
 from fairdash.data.table import Table
 from fairdash.plan import Plan
@@ -61,8 +61,7 @@ def is_filled(table: Table, plan: Plan, column: str) -> BoolArray:
     codes, texts = table.distinct_texts(column)
     is_placeholder = pc.match_substring_regex(texts, _PLACEHOLDER)
     filled = ~is_placeholder.fill_null(True).to_numpy(zero_copy_only=False)[codes]
-    marks = plan.missing.get(column)
-    return filled & ~TextColumn.read(table, column).rows_among(marks) if marks else filled
+    return filled & ~rows_holding(table, column, plan.missing.get(column, ()))
 
 
 def holds_full_names(table: Table, column: str) -> bool:

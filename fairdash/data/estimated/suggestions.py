@@ -5,25 +5,15 @@ import re
 import numpy as np
 
 from fairdash.arrays import FloatArray
+from fairdash.data.estimated.census import GROUPS
 from fairdash.data.estimated.probabilities import ROUNDING
 from fairdash.data.table import Table
-from fairdash.errors import InputError
 
 _ROWS_GLANCED_AT = 2000
 _MOST = 0.75
 _MARK = r"(bisg|bifsg|prob|probability|pr|p|pct)"
 _NAMED_AS_PROBABILITY = re.compile(rf"^({_MARK}[\W_]+)+|([\W_]+{_MARK})+$", re.IGNORECASE)
-_GROUPS = {
-    "white": "White",
-    "black": "Black",
-    "hispanic": "Hispanic",
-    "asian": "Asian",
-    "api": "Asian or Pacific Islander",
-    "aian": "American Indian or Alaska Native",
-    "native": "American Indian or Alaska Native",
-    "multiple": "Two or more",
-    "other": "Other",
-}
+_GROUPS = GROUPS | {"asian": "Asian", "aian": GROUPS["native"], "other": "Other"}
 _CLUES = {
     "surname": r"surname|(last|family)_?name|^last$|^lname$",
     "first_name": r"(first|given)_?name|forename|^first$|^fname$",
@@ -46,7 +36,8 @@ def suggest_place(table: Table) -> str | None:
 
 
 def group_named_by(column: str) -> str:
-    """
+    """The group of which a column holds the probability.
+
     >>> group_named_by("bisg_pr_api"), group_named_by("prob_middle_eastern")
     ('Asian or Pacific Islander', 'Middle eastern')
     """
@@ -74,9 +65,6 @@ def _totals(table: Table, columns: dict[str, str]) -> FloatArray:
 
 
 def _holds_probabilities(table: Table, column: str) -> bool:
-    try:
-        values = table.numbers(column).values[:_ROWS_GLANCED_AT]
-    except InputError:
-        return False
+    values = table.numbers_or_nan(column)[:_ROWS_GLANCED_AT]
     known = values[~np.isnan(values)]
     return bool(((known > 0) & (known < 1)).any() and np.mean((known >= 0) & (known <= 1)) > 0.95)

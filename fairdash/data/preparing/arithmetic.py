@@ -48,7 +48,7 @@ def calculate(table: Table, plan: Plan, name: str, column: DerivedColumn) -> Cal
 
     def numbers(source: str) -> FloatArray:
         read = read_column(table, plan, source)
-        values = np.where(read.marked, np.nan, table.numbers(source, counts=adds_counts).values)
+        values = read.plain_numbers(counts=adds_counts)
         if np.isnan(values).all():
             raise InputError(f"“{source}” holds no numbers, so “{name}” cannot be worked out from it.")
         if (unread := np.isnan(values) & ~read.no_value).any():

@@ -11,9 +11,16 @@ import pandas as pd
 from fairdash.arrays import BoolArray, FloatArray, IntArray
 from fairdash.data.columns.bands import Spans, band_labels
 from fairdash.data.columns.column import read_column
-from fairdash.data.columns.dates import Dates, held_instead, read_dates, whole_years
+from fairdash.data.columns.dates import Dates, held_instead, whole_years
 from fairdash.data.columns.filters import condition_words, kind_of_range, rows_meeting, values_named
-from fairdash.data.columns.values import TextColumn, absent_values, match_key, quote_some, rows_holding, tally
+from fairdash.data.columns.values import (
+    TextColumn,
+    absent_values,
+    match_key,
+    quote_some,
+    tally,
+    values_held,
+)
 from fairdash.data.preparing.arithmetic import calculate
 from fairdash.data.table import Table
 from fairdash.errors import InputError
@@ -29,29 +36,28 @@ def derive(table: Table, plan: Plan, name: str, column: DerivedColumn) -> Table:
         table.require(source, f"source of “{name}”")
     if name in table.columns and name not in column.sources():
         raise InputError(f"The file already has a column “{name}”. Give the derived column another name.")
-    maker = _Maker(table, plan, name)
+    derivation = _Derivation(table, plan, name)
     if column.arithmetic:
-        cells, how, maker.warnings = calculate(table, plan, name, column)
+        cells, how, derivation.warnings = calculate(table, plan, name, column)
     elif column.years_between:
-        cells, how = maker.years(column)
+        cells, how = derivation.years(column)
     elif column.bands:
-        cells, how = maker.bands(column)
+        cells, how = derivation.bands(column)
     else:
-        cells, how = maker.texts(column)
+        cells, how = derivation.texts(column)
     derived = table.followed_by(
         table.frame.assign(**{name: cells.set_axis(table.frame.index)}),
         steps=[f"“{name}” is {how}."],
-        notes=maker.notes,
-        warnings=maker.warnings,
+        notes=derivation.notes,
+        warnings=derivation.warnings,
     )
-    derived.inherit(table, {kept: kept for kept in table.columns if kept != name}, same_cells=True)
-    derived.inherit(table, {column.source: name} if column.source else {}, same_cells=False)
-    derived.label_values(name, {})
+    derived.share_readings(table)
+    derived.read_afresh(name, settings=table.settings_of(column.source) if column.source else None)
     return derived
 
 
 @dataclass
-class _Maker:
+class _Derivation:
     """Each way of making a column gives its cells and the words for them, and notes what it could not use."""
 
     table: Table
@@ -67,7 +73,7 @@ class _Maker:
         if np.isnan(spans.low).all():
             raise InputError(f"“{column.source}” holds no numbers, so “{self.name}” cannot put it in bands.")
         codes = spans.bands(source.on_its_scale(column.bands))
-        self._left_empty(column.source, self._unexplained(column.source, np.isnan(spans.low)), "is not a number")
+        self._left_empty(column.source, np.isnan(spans.low) & ~source.is_blank_or_marked, "is not a number")
         self._left_empty(column.source, spans.is_range & (codes < 0), "lies across the edge of a band")
         return _labelled(codes, band_labels(column.bands)), f"“{column.source}” {_in_bands(column)}"
 
@@ -114,12 +120,11 @@ class _Maker:
         return _labelled(codes, labels), how
 
     def _answers(self, source: str, column: DerivedColumn) -> tuple[IntArray, list[str], str]:
-        levels, decimal = self.table.levels(source), self.table.settings_of(source).decimal
-        marks = self.plan.missing.get(source, ())
-        key_of = TextColumn.read(self.table, source).key
-        names = {key_of(code): name for code, name in column.names.items()}
+        cells, marks = TextColumn.read(self.table, source), self.plan.missing.get(source, ())
+        decimal = cells.decimal
+        names = {cells.key(code): name for code, name in column.names.items()}
         no_answer = {"", *(match_key(mark, decimal) for mark in marks)}
-        split = [label.split(column.separator) if column.separator else [label] for label in levels.labels]
+        split = [label.split(column.separator) if column.separator else [label] for label in cells.labels]
         spelling: dict[str, str] = {}
         # Sorted, so that the order of the rows does not choose the spelling.
         for answer in sorted({part.strip() for parts in split for part in parts}, key=lambda t: (t.isupper(), t)):
@@ -130,7 +135,7 @@ class _Maker:
             answers = sorted({names.get(key, spelling[key]) for key in keys} - {""}, key=str.casefold)
             has_several = len(answers) > 1 and column.several is not None
             labels.append(str(column.several) if has_several else " + ".join(answers))
-        if unused := [code for code in column.names if key_of(code) not in spelling]:
+        if unused := [code for code in column.names if cells.key(code) not in spelling]:
             self.notes.append(f"“{self.name}” names {quote_some(unused)}, which no row of “{source}” holds.")
         how = f"the value of “{source}”"
         if column.separator:
@@ -138,7 +143,7 @@ class _Maker:
             how = f"the answers in “{source}”, separated by “{column.separator}”, {together}"
         if column.names:
             how += ", with " + join_words(f"“{code}” as {_value_words(name)}" for code, name in column.names.items())
-        return np.where(rows_holding(self.table, source, marks), -1, levels.codes), labels, how
+        return np.where(cells.rows_among(marks), -1, cells.codes), labels, how
 
     def _dates(self, source: str) -> Dates:
         if ISO_DATE.fullmatch(source):
@@ -147,16 +152,12 @@ class _Maker:
                 return Dates(np.full(len(self.table), np.datetime64(source, "D")), nobody, nobody)
             except ValueError:
                 raise InputError(f"“{self.name}” is counted to {source}, which is not a day of the calendar.") from None
-        dates = read_dates(self.table, self.plan, source)
+        column = read_column(self.table, self.plan, source)
+        dates = column.dates
         if np.isnat(dates.values).all():
             raise InputError(f"“{self.name}” needs dates in “{source}”. {held_instead(self.table, source)}")
-        self._left_empty(source, self._unexplained(source, np.isnat(dates.values)), "is not a date")
+        self._left_empty(source, np.isnat(dates.values) & ~column.is_blank_or_marked, "is not a date")
         return dates
-
-    def _unexplained(self, source: str, rows: BoolArray) -> BoolArray:
-        """Those that are neither blank nor listed as missing."""
-        column = read_column(self.table, self.plan, source)
-        return rows & ~column.is_blank & ~column.marked if rows.any() else rows
 
     def _left_empty(self, source: str, rows: BoolArray, why: str) -> None:
         if rows.any():
@@ -168,7 +169,7 @@ class _Maker:
         if absent := absent_values(self.table, source, values):
             self.warnings.append(
                 f"A rule of “{self.name}” names {quote_some(absent)}, which no row of “{source}” holds. It holds "
-                f"{quote_some(sorted(self.table.levels(source).labels))}."
+                f"{values_held(self.table, source)}."
             )
 
 

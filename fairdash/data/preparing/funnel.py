@@ -66,5 +66,6 @@ def _add_overall_column(table: Table, plan: Plan) -> Table:
     overall = overall_decisions([stage_decisions(table, plan, stage) for stage in plan.stages])
     cells = pd.Categorical.from_codes(overall + 1, pd.Index(["", "no", "yes"]))
     made = table.followed_by(table.frame.assign(**{EVERY_STAGE: cells}))
-    made.inherit(table, {name: name for name in table.columns if name != EVERY_STAGE}, same_cells=True)
+    made.share_readings(table)
+    made.read_afresh(EVERY_STAGE)
     return made

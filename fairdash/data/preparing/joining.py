@@ -75,10 +75,9 @@ def join_file(
         further=[(other, FileUsed(join.file, other.sha256, len(other), "joined"))],
         unmatched={join.file: unmatched},
     )
-    joined.inherit(table, {name: name for name in table.columns}, same_cells=True)
-    joined.inherit(other, names, same_cells=False)
+    joined.share_readings(table)
     for own, name in names.items():
-        joined.read_from(name, [Source(other, own, taken[own])])
+        joined.read_afresh(name, [Source(other, own, taken[own])], other.settings_of(own))
     return joined
 
 

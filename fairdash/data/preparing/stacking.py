@@ -47,7 +47,7 @@ def stack_files(first: Table, stacks: Sequence[Stack], others: Sequence[Table]) 
     stacked.history = replace(stacked.history, stacked=tuple(tables))
     stacked.lines = np.concatenate([np.arange(1, len(t) + 1) if t.lines is None else t.lines for t in tables])
     for name in first.columns:
-        stacked.read_from(name, [Source(table, table.column_like(name) or name) for table in tables])
+        stacked.read_afresh(name, [Source(table, table.column_like(name) or name) for table in tables])
     if len({table.detected.decimal for table in tables} - {None}) > 1:
         stacked.detected = first.detected.model_copy(update={"decimal": None})
     return stacked
@@ -63,12 +63,8 @@ def _overlap(frame: pd.DataFrame, parts: IntArray) -> list[str]:
     rows = pd.Series(parts[alike]).groupby([frame[name][alike].to_numpy() for name in frame])
     if not (copies := int((rows.transform("min") < parts[alike]).sum())):
         return []
-    return [
-        (
-            f"The stacked files may overlap: an earlier file holds an exact copy of {plural(copies, 'row')}. Each "
-            "copy counts as a further person."
-        )
-    ]
+    evidence = f"an earlier file holds an exact copy of {plural(copies, 'row')}"
+    return [f"The stacked files may overlap: {evidence}. Each copy counts as a further person."]
 
 
 def _sheet(stack: Stack) -> str:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -117,7 +116,7 @@ def _other_spellings(table: Table, named: Sequence[str]) -> tuple[tuple[str, str
 def _respell(table: Table, spellings: dict[str, str]) -> Table:
     notes = [f"The plan's “{name}” is taken to be the file's “{own}”." for own, name in spellings.items()]
     respelt = table.followed_by(table.frame.rename(columns=spellings), notes=notes)
-    respelt.inherit(table, {name: spellings.get(name, name) for name in table.columns}, same_cells=True)
+    respelt.share_readings(table, renamed=spellings)
     return respelt
 
 
@@ -128,11 +127,7 @@ def _unfold(table: Table, counts: CountColumns) -> Table:
     rows = np.repeat(np.arange(len(table)), 2)
     frame = table.frame.take(rows).reset_index(drop=True)
     frame[counts.column] = pd.array(np.tile(["1", "0"], len(table)), dtype="str")
-    unfolded = table.followed_by(frame)
-    unfolded.inherit(table, {name: name for name in table.columns}, same_cells=False)
+    unfolded = table.followed_by(frame, rows=rows)
     for name in set(table.columns) - {counts.column}:
-        unfolded.read_from(name, [Source(table, name, rows)])
-    unfolded.lines = None if table.lines is None else table.lines[rows]
-    origins = rows if table.history.origins is None else table.history.origins[rows]
-    unfolded.history = replace(unfolded.history, origins=origins)
+        unfolded.read_afresh(name, [Source(table, name, rows)], table.settings_of(name))
     return unfolded

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from fairdash.data.columns.dates import DateOrderError, read_dates
+from fairdash.data.columns.dates import DateOrderError, dates_in
 from fairdash.data.columns.non_answers import non_answers_among, strangers_among
 from fairdash.data.preparing.further_files import further_table
 from fairdash.data.preparing.steps import preparing_plan, with_columns
@@ -25,7 +25,6 @@ from fairdash.plan.tables import CountColumns
 
 _COMBINATIONS_SHOWN = 10
 _ROWS_EXAMINED = 5_000
-ROWS = "Rows"
 
 
 def tried(table: Table, draft: Mapping[str, Any], uploads: Mapping[str, bytes]) -> Table:
@@ -54,15 +53,15 @@ def what_becomes_what(before: Table, after: Table, sources: Sequence[str], name:
     codes = pd.DataFrame(
         {position: table.distinct_texts(column)[0] for position, (table, column) in enumerate(columns)}
     )
-    counted = codes.value_counts().rename(ROWS).reset_index()
-    turn = counted.groupby(len(columns) - 1).cumcount()
-    counted = counted.iloc[np.sort(np.argsort(turn, kind="stable")[:_COMBINATIONS_SHOWN])]
+    counted = codes.value_counts().reset_index()
+    rank_within_result = counted.groupby(len(columns) - 1).cumcount()
+    counted = counted.iloc[np.sort(np.argsort(rank_within_result, kind="stable")[:_COMBINATIONS_SHOWN])]
     headings = [*(column for _, column in columns[:-1]), f"→ {name}"]
     shown = {
         heading: table.distinct_texts(column)[1].take(counted[position].to_numpy()).to_pylist()
         for position, (heading, (table, column)) in enumerate(zip(headings, columns, strict=True))
     }
-    return pd.DataFrame(shown | {f"{ROWS} like this": counted[ROWS].to_list()})
+    return pd.DataFrame(shown | {"Rows like this": counted["count"].to_list()})
 
 
 def rates_in_count_table(table: Table, counts: CountColumns) -> pd.DataFrame:
@@ -101,7 +100,7 @@ def doubt_about_dates(table: Table, columns: Sequence[str]) -> str | None:
     """Why the auditor must say whether day or month comes first in one of these columns, if they must."""
     try:
         for column in columns:
-            read_dates(table, preparing_plan({}, {}), column)
+            dates_in(table, column, marks=(), date_order=None)
     except DateOrderError as error:
         return error.doubt
     return None

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -27,22 +25,20 @@ def unpivot_table(wide: Table, unpivot: Unpivot) -> Table:
     groups = len(unpivot.groups)
     check_shape(len(wide) * groups, len(kept) + len(unpivot.made))
     parts = {name: [own[columns[name]] for columns in unpivot.groups.values()] for name in unpivot.measures}
+    parts |= {name: [name] * groups for name in kept}
     rows = np.tile(np.arange(len(wide)), groups)
     labels = pd.Index(list(unpivot.groups), dtype="str")
     cells = {unpivot.into: pd.Series(pd.Categorical.from_codes(np.repeat(np.arange(groups), len(wide)), labels))}
     cells |= {name: _end_to_end(wide, sources) for name, sources in parts.items()}
-    cells |= {name: _end_to_end(wide, [name] * groups) for name in kept}
     cells[SOURCE_ROW] = pd.Series(pd.array(pa.array(rows + 1).cast(pa.large_string()), dtype="str"))
     step = (
         f"Each of the {plural(len(wide), 'row')} becomes one for each “{unpivot.into}” "
         f"({quote_some(unpivot.groups)}), with its own {quote_some(unpivot.measures)}."
     )
-    long = wide.followed_by(pd.DataFrame(cells, copy=False), steps=[step])
-    long.inherit(wide, {name: name for name in kept}, same_cells=False)
-    for name, sources in (parts | {name: [name] * groups for name in kept}).items():
-        long.read_from(name, [Source(wide, source) for source in sources])
-    long.lines = None if wide.lines is None else wide.lines[rows]
-    long.history = replace(long.history, origins=rows)
+    long = wide.followed_by(pd.DataFrame(cells, copy=False), steps=[step], rows=rows)
+    for name, sources in parts.items():
+        settings = wide.settings_of(name) if name in kept else None
+        long.read_afresh(name, [Source(wide, source) for source in sources], settings)
     return long
 
 

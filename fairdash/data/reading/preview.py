@@ -59,11 +59,9 @@ def describe(table: Table) -> str:
 def first_rows(table: Table) -> pd.DataFrame:
     """The first rows as the audit sees them, each under its place in the file."""
     start = Table(table.frame.head(_ROWS_SHOWN), table.name)
-    columns = {name: start.levels(name) for name in start.columns}
-    return pd.DataFrame(
-        {name: [levels.labels[code][:_CHARACTERS_SHOWN] for code in levels.codes] for name, levels in columns.items()},
-        index=[table.place(row) for row in range(len(start))],
-    )
+    rows = range(len(start))
+    cells = {name: [start.text(name, row)[:_CHARACTERS_SHOWN] for row in rows] for name in start.columns}
+    return pd.DataFrame(cells, index=[table.place(row) for row in rows])
 
 
 def first_lines(content: bytes, settings: FileSettings) -> str:

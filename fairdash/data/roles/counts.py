@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from fairdash.arrays import BoolArray, FloatArray, IntArray
-from fairdash.data.columns.values import quote_some, rows_holding
+from fairdash.data.columns.column import read_column
+from fairdash.data.columns.values import quote_some
 from fairdash.data.roles.hidden import bounds_of_hidden
 from fairdash.data.table import Table
 from fairdash.errors import InputError
@@ -41,7 +42,7 @@ class CountColumn:
             none, same = np.zeros(len(table), bool), np.full(len(table), name)
             return cls(table, f"{name:,}", same, none, none, same.astype(float), same.astype(float))
         values: FloatArray = table.numbers(name, counts=True).values
-        marked = rows_holding(table, name, plan.missing.get(name, ()))
+        marked = read_column(table, plan, name).marked
         whole = (values >= 0) & (values <= MOST_PEOPLE) & (values == np.floor(values)) & ~marked
         people = np.where(whole, values, 0).astype(np.int64)
         hidden, fewest, most, assumed = bounds_of_hidden(table, name, people, marked, is_part=is_part)
@@ -90,13 +91,12 @@ def read_counts(table: Table, plan: Plan, kept: BoolArray) -> RowCounts:
     if not (column.hidden & kept).any():
         return RowCounts(column.people * copies)
     bounds = np.column_stack([column.fewest * copies, column.most * copies])
-    return RowCounts(column.middle(kept) * copies, bounds, _of_hidden(kept, column))
+    return RowCounts(column.middle(kept) * copies, bounds, _warning_of_hidden(kept, column))
 
 
 def _from_count_table(table: Table, plan: Plan, columns: CountColumns, kept: BoolArray) -> RowCounts:
     """The table has two rows for each of the file's: those with the positive decision, then the rest."""
-    wide, kept = table.history.made_from, kept[::2]
-    assert wide is not None
+    wide, kept = table.before_last_step, kept[::2]
     total = CountColumn.read(wide, plan, columns.total)
     total.check(kept)
     if columns.positive:
@@ -112,7 +112,7 @@ def _from_count_table(table: Table, plan: Plan, columns: CountColumns, kept: Boo
         )
     if not ((positive.hidden | total.hidden) & kept).any():
         return RowCounts(np.column_stack([positive.people, np.maximum(total.people - positive.people, 0)]).ravel())
-    total = _holding(total, positive)
+    total = _at_least_its_part(total, positive)
     everyone, fewest, most = total.middle(kept), positive.fewest, np.minimum(positive.most, total.most)
     # A wide range has its middle far from any real count, so the rate of the rows shown is the better guess.
     shown = kept & ~positive.hidden & ~total.hidden
@@ -121,18 +121,20 @@ def _from_count_table(table: Table, plan: Plan, columns: CountColumns, kept: Boo
     likely = np.where(positive.hidden, np.minimum(likely, everyone), positive.people).astype(np.int64)
     sides = [[fewest, most], [np.maximum(total.fewest - most, 0), total.most - fewest]]
     people = np.column_stack([likely, np.maximum(everyone - likely, 0)]).ravel()
-    return RowCounts(people, np.array(sides).transpose(2, 0, 1).reshape(-1, 2), _of_hidden(kept, positive, total))
+    return RowCounts(
+        people, np.array(sides).transpose(2, 0, 1).reshape(-1, 2), _warning_of_hidden(kept, positive, total)
+    )
 
 
-def _holding(total: CountColumn, part: CountColumn) -> CountColumn:
-    """A hidden total is at least its part."""
+def _at_least_its_part(total: CountColumn, part: CountColumn) -> CountColumn:
+    """The total with narrower bounds where it is hidden."""
     fewest, most = (np.where(total.hidden, np.maximum(end, part.fewest), end) for end in (total.fewest, total.most))
     return replace(total, fewest=fewest, most=most)
 
 
 def shares_in(table: Table, plan: Plan, name: str) -> tuple[FloatArray, bool]:
     """A column of rates as shares of 1, and whether it was in per cent without saying so, as any rate over 1 shows."""
-    rates = np.where(rows_holding(table, name, plan.missing.get(name, ())), np.nan, table.numbers(name).values)
+    rates = read_column(table, plan, name).plain_numbers()
     is_per_cent = not table.has_percentages(name) and bool((rates > 1).any())
     return rates / 100 if is_per_cent else rates, is_per_cent
 
@@ -140,7 +142,7 @@ def shares_in(table: Table, plan: Plan, name: str) -> tuple[FloatArray, bool]:
 def _from_rates(plan: Plan, name: str, total: CountColumn, kept: BoolArray) -> CountColumn:
     """To the nearest person. A rate that is hidden could be any."""
     table = total.table
-    shares, marked = shares_in(table, plan, name)[0], rows_holding(table, name, plan.missing.get(name, ()))
+    shares, marked = shares_in(table, plan, name)[0], read_column(table, plan, name).marked
     is_rate = (shares >= 0) & (shares <= 1)
     if (wrong := ~is_rate & ~marked & kept & (total.most > 0)).any():
         row = int(wrong.argmax())
@@ -154,7 +156,7 @@ def _from_rates(plan: Plan, name: str, total: CountColumn, kept: BoolArray) -> C
     return CountColumn(table, name, np.where(hidden, 0, fewest).astype(np.int64), hidden, wrong, fewest, most)
 
 
-def _of_hidden(kept: BoolArray, *columns: CountColumn) -> str:
+def _warning_of_hidden(kept: BoolArray, *columns: CountColumn) -> str:
     table, rows = columns[0].table, np.any([column.hidden for column in columns], axis=0) & kept
     texts = [table.text(one.name, row) for one in columns for row in np.flatnonzero(one.hidden & kept)[:1000].tolist()]
     assumed = [f"{words} in “{column.name}”" for column in columns for words in column.assumed]

@@ -50,9 +50,16 @@ def read_categories(
 ) -> tuple[IntArray, tuple[str, ...]]:
     """A column's codes and levels, a missing value being a level of its own."""
     column = categorise(TextColumn.read(table, name, rows), unknown=plan.missing.get(name, ()), names=names)
-    if (column.codes >= 0).all():
-        return column.codes, column.labels
-    return np.where(column.codes < 0, len(column.labels), column.codes), (*column.labels, MISSING_LEVEL)
+    return with_missing_level(column.codes, column.labels)
+
+
+def with_missing_level(
+    codes: IntArray, labels: tuple[str, ...], name: str = MISSING_LEVEL
+) -> tuple[IntArray, tuple[str, ...]]:
+    """The rows whose code is -1, if there are any, as a last level."""
+    if (codes >= 0).all():
+        return codes, labels
+    return np.where(codes < 0, len(labels), codes), (*labels, name)
 
 
 def is_read_as_numbers(table: Table, plan: Plan, name: str) -> bool:

@@ -173,10 +173,8 @@ def _require_listed_values(
 def read_scores(table: Table, plan: Plan, role: ScoreRole, rows: IntArray) -> FloatArray:
     """A score column, NaN where a row has none. Text in it is an error, since it may hide a number."""
     column = read_column(table, plan, role.column)
-    scores, is_text = table.numbers(role.column).values[rows], column.spans.is_text[rows] | column.spans.is_range[rows]
-    if column.marks:
-        scores[column.marked[rows]] = np.nan
-    if is_text.any():
+    scores = column.plain_numbers()[rows]
+    if (is_text := (column.spans.is_text | column.spans.is_range)[rows]).any():
         row = int(rows[is_text.argmax()])
         raise InputError(
             f"The score column “{role.column}” holds text: “{table.frame[role.column].iloc[row]}” on "

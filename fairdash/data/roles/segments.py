@@ -7,10 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from fairdash.arrays import BoolArray, IntArray
-from fairdash.data.columns.dates import DateArray, holds_dates, read_dates
+from fairdash.data.columns.column import read_column
+from fairdash.data.columns.dates import DateArray, holds_dates
 from fairdash.data.columns.values import TextColumn, categorise, quote_some
 from fairdash.data.dataset import Dataset
-from fairdash.data.roles.features import MISSING_LEVEL
+from fairdash.data.roles.features import MISSING_LEVEL, with_missing_level
 from fairdash.errors import InputError
 from fairdash.plan.breakdown import Period
 
@@ -76,7 +77,7 @@ def _by_value(data: Dataset, column: str) -> Segmentation:
             f"“{column}” has {len(values.labels):,} different values, and an audit can be broken down into "
             f"{MOST_SEGMENTS:,} segments at most. Merge some in a derived column, or choose another column."
         )
-    labels, codes = _with_the_rest(values.labels, values.codes, MISSING_LEVEL)
+    codes, labels = with_missing_level(values.codes, values.labels)
     if data.plan.segments and data.plan.segments.same_people:
         # Systems are all of one size, and a file lists the earlier first.
         order = np.argsort(np.unique(codes, return_index=True)[1])
@@ -90,14 +91,8 @@ def pools_systems(data: Dataset) -> bool:
     return bool(settings and settings.same_people) and any(len(each.labels) > 1 for each in read_segments(data))
 
 
-def _with_the_rest(labels: tuple[str, ...], codes: IntArray, name: str) -> tuple[tuple[str, ...], IntArray]:
-    if (codes >= 0).all():
-        return labels, codes
-    return (*labels, name), np.where(codes < 0, len(labels), codes)
-
-
 def _by_period(data: Dataset, column: str, period: Period) -> Segmentation:
-    days = read_dates(data.table, data.plan, column).values[data.rows]
+    days = read_column(data.table, data.plan, column).dates.values[data.rows]
     is_dated = ~np.isnat(days)
     if not is_dated.any():
         raise InputError(f"None of the rows audited has a date in “{column}”.")
@@ -117,7 +112,8 @@ def _by_period(data: Dataset, column: str, period: Period) -> Segmentation:
     )
     labels = tuple(_period_label(month, period) for month in first_months.tolist())
     calendar = Calendar(days, starts, _incomplete(distinct, starts, next_starts))
-    return Segmentation(column, *_with_the_rest(labels, codes, NO_DATE), calendar)
+    codes, labels = with_missing_level(codes, labels, NO_DATE)
+    return Segmentation(column, labels, codes, calendar)
 
 
 def _period_label(months_since_1970: int, period: Period) -> str:

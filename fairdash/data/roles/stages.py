@@ -80,8 +80,8 @@ def _from_counts(data: Dataset) -> Funnel:
 
 def _stage_counts(data: Dataset, stage: Stage, sources: IntArray) -> tuple[IntArray, IntArray]:
     """How many passed, and of how many, in these rows of the count table."""
-    wide = data.table.history.made_from
-    assert wide is not None and stage.counts is not None
+    wide = data.table.before_last_step
+    assert stage.counts is not None
     is_audited = np.isin(np.arange(len(wide)), sources)
     passed, total = (CountColumn.read(wide, data.plan, name) for name in (stage.counts.column, stage.counts.total))
     for column in (passed, total):

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from fairdash.arrays import IntArray
-from fairdash.data.columns.values import match_key, quote_some, truth_key
+from fairdash.data.columns.values import cell_key, match_key, quote_some
 from fairdash.data.history import FileUsed
 from fairdash.data.reading import read_table
 from fairdash.data.roles.labels import NO_VALUE_MARKS
@@ -28,7 +28,7 @@ QUESTIONS: dict[Asked, str] = {
 }
 INSTRUCTIONS = "Give each respondent one row, answer every question with yes or no, and leave the headings as they are."
 _FORM_ROWS = 100
-_ANSWERS = {"1": 1, "y": 1, "0": 0, "n": 0} | {match_key(mark): -1 for mark in NO_VALUE_MARKS}
+_ANSWERS = {"1": 1, "0": 0} | {match_key(mark): -1 for mark in NO_VALUE_MARKS}
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,7 +83,7 @@ def surveys_used(plan: Plan) -> list[FileUsed]:
 
 def _answers(table: Table, column: str) -> IntArray:
     levels = table.levels(column)
-    meanings = [_ANSWERS.get(truth_key(match_key(label))) for label in levels.labels]
+    meanings = [_ANSWERS.get(cell_key(label)) for label in levels.labels]
     if None in meanings:
         level = meanings.index(None)
         raise InputError(

@@ -33,11 +33,7 @@ def as_offered(values: Sequence[str], options: Sequence[str]) -> list[str]:
 
 
 def holds_numbers(table: Table, column: str) -> bool:
-    try:
-        return column in table.columns and table.is_numeric(column)
-    except InputError:
-        # Numbers that read two ways are still numbers; the auditor is asked which once the column has a role.
-        return True
+    return column in table.columns and table.is_numeric(column)
 
 
 def _plan_for(name: str, settings: Mapping[str, Any]) -> Plan:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from fairdash.data.columns.values import match_key, truth_key
+from fairdash.data.columns.values import cell_key
 from fairdash.data.suggesting.suggestions import suggest_direction
 
 
@@ -13,7 +13,7 @@ def what_is_judged(keys: Mapping[str, Any]) -> tuple[str, tuple[str, ...]]:
     """The column that `positive_is` speaks of, and its values that count as positive."""
     if decision := keys.get("decision"):
         column = decision["counts"]["positive"] if decision.get("counts") else decision.get("column", "")
-        return str(column), tuple(sorted(truth_key(match_key(str(value))) for value in decision.get("positive", ())))
+        return str(column), tuple(sorted(cell_key(str(value)) for value in decision.get("positive", ())))
     return (keys.get("score") or {}).get("column", ""), ()
 
 

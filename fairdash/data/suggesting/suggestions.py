@@ -10,12 +10,11 @@ import pandas as pd
 
 from fairdash.arrays import FloatArray, IntArray
 from fairdash.data.columns.non_answers import non_answers_among
-from fairdash.data.columns.values import match_key, truth_key
+from fairdash.data.columns.values import cell_key, wrong_guesses
 from fairdash.data.estimated.suggestions import suggest_names, suggest_place, suggest_probabilities
 from fairdash.data.suggesting import hmda
 from fairdash.data.suggesting.choices import distinct_values, holds_numbers
 from fairdash.data.table import Table
-from fairdash.errors import InputError
 
 _KINDS_OF_ATTRIBUTE = (
     "race racial",
@@ -174,10 +173,7 @@ def _columns_of(key: str, setting: dict[str, Any] | None) -> list[str]:
 
 def suggest_cutoff(table: Table, column: str) -> dict[str, float]:
     """A probability is usually cut at one half; any other cutoff is the auditor's to give."""
-    try:
-        scores = table.numbers(column).values
-    except InputError:
-        return {}
+    scores = table.numbers_or_nan(column)
     scores = scores[np.isfinite(scores)]
     return {"cutoff": 0.5} if len(scores) and 0 <= scores.min() < 0.5 <= scores.max() <= 1 else {}
 
@@ -186,7 +182,7 @@ def suggest_attribute(table: Table, column: str) -> dict[str, Any]:
     """Its non-answers, and names for groups that are only "yes" and "no", which would say nothing in a sentence."""
     values = distinct_values(table, column)
     unknown = [values[index] for index in non_answers_among(values)]
-    answers = {value: truth_key(match_key(value)) for value in values if value not in unknown}
+    answers = {value: cell_key(value) for value in values if value not in unknown}
     is_yes_or_no = set(answers.values()) == {"0", "1"} and all(value.isalpha() for value in answers)
     names = {value: column if key == "1" else f"not {column}" for value, key in answers.items() if is_yes_or_no}
     return {key: setting for key, setting in {"unknown": unknown, "names": names}.items() if setting}
@@ -194,8 +190,8 @@ def suggest_attribute(table: Table, column: str) -> dict[str, Any]:
 
 def suggest_positive(table: Table, column: str) -> list[str]:
     values = distinct_values(table, column)
-    if {truth_key(match_key(value)) for value in values} <= {"0", "1", "na", "n/a", "?"}:
-        return [value for value in values if truth_key(match_key(value)) == "1"]
+    if {cell_key(value) for value in values} <= {"0", "1", "na", "n/a", "?"}:
+        return [value for value in values if cell_key(value) == "1"]
     plain = [value for value in values if not _mentions(value, "no not non")]
     return [value for value in plain if _mentions(value, _FAVOURABLE)] or [
         value for value in plain if _mentions(value, _ADVERSE)
@@ -214,7 +210,7 @@ def suggest_direction(keys: dict[str, Any]) -> str | None:
     for role in ("decision", "outcome", "score"):
         spec = keys.get(role) or {}
         positive = list(spec.get("positive", ()))
-        means_no = bool(positive) and all(truth_key(match_key(str(value))) == "0" for value in positive)
+        means_no = bool(positive) and all(cell_key(str(value)) == "0" for value in positive)
         means_no |= spec.get("positive_when", ">=") in ("<", "<=")
         for name in (*map(str, positive), spec.get("column", "")):
             if _mentions(name, _ADVERSE) != _mentions(name, _FAVOURABLE):
@@ -248,7 +244,7 @@ def suggest_features(table: Table, keys: dict[str, Any]) -> list[str]:
             continue
         if any(_words(other) < _words(name) and len(_words(other)) > 1 for other in measured):
             continue
-        if not any(_copies(table, name, other) for other in features):
+        if not any(table.frame[name].equals(table.frame[other]) for other in features):
             features.append(name)
         if len(features) == _MOST_FEATURES:
             break
@@ -293,24 +289,17 @@ def _could_be_input(table: Table, name: str) -> bool:
 
 
 def _as_numbers(table: Table, name: str) -> FloatArray:
-    try:
-        numbers = table.numbers(name).values
-    except InputError:
-        return np.full(len(table), np.nan)
+    numbers = table.numbers_or_nan(name)
     return np.where(np.isfinite(numbers), numbers, np.nan)
 
 
-def _copies(table: Table, name: str, other: str) -> bool:
-    return table.frame[name].equals(table.frame[other])
-
-
 def _restates(table: Table, name: str, other: str) -> bool:
-    """Whether one column all but fixes the other: a copy, a rescaling, or bands such as Low, Medium and High."""
+    """Whether one column all but determines the other: a copy, a rescaling, or bands such as Low, Medium and High."""
     if holds_numbers(table, name) and holds_numbers(table, other):
         pair = pd.DataFrame({"a": _as_numbers(table, name), "b": _as_numbers(table, other)}).dropna()
         if (pair.nunique() > 1).all() and abs(pair.corr(method="spearman").iloc[0, 1]) > 0.98:
             return True
-    return _fixes(table, name, other) or _fixes(table, other, name)
+    return _determines(table, name, other) or _determines(table, other, name)
 
 
 def _is_empty_on_one_side(table: Table, name: str, sides: IntArray) -> bool:
@@ -327,7 +316,7 @@ def _is_empty_on_one_side(table: Table, name: str, sides: IntArray) -> bool:
     return bool(share_empty.max() > 0.98 and share_empty.min() < 0.5)
 
 
-def _fixes(table: Table, known: str, guessed: str) -> bool:
+def _determines(table: Table, known: str, guessed: str) -> bool:
     by, target = table.levels(known).codes, table.levels(guessed).codes
     if len(table.levels(known).labels) > len(table) / 5:
         if not holds_numbers(table, known) or len(table.levels(guessed).labels) > 20:
@@ -336,7 +325,5 @@ def _fixes(table: Table, known: str, guessed: str) -> bool:
         in_order = target[np.argsort(_as_numbers(table, known), kind="stable")]
         by_chance = len(table) * (1 - ((np.bincount(target) / len(table)) ** 2).sum())
         return bool(np.count_nonzero(np.diff(in_order)) < 0.02 * by_chance)
-    cells = pd.DataFrame({"by": by, "target": target}).value_counts()
-    wrong_knowing = len(table) - cells.groupby(level="by").max().sum()
-    wrong_blind = len(table) - np.bincount(target).max()
-    return bool(wrong_knowing < 0.02 * wrong_blind)
+    wrong_by_commonest = len(table) - np.bincount(target).max()
+    return bool(wrong_guesses(by, target) < 0.02 * wrong_by_commonest)
