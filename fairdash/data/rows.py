@@ -10,7 +10,7 @@ import numpy as np
 
 from fairdash.arrays import BoolArray, FloatArray, IntArray
 from fairdash.data.checking.totals import Total, find_margins, find_totals
-from fairdash.data.columns.filters import Meeting, kind_of_range, rows_meeting, values_named
+from fairdash.data.columns.filters import RowsMeeting, kind_of_range, rows_meeting, values_named
 from fairdash.data.columns.values import absent_values, quote_some, quoted, rows_holding, tally, values_held
 from fairdash.data.preparing.funnel import with_earlier_failures
 from fairdash.data.roles.counts import read_counts
@@ -83,7 +83,7 @@ def count_people(chosen: BoolArray, counts: IntArray | None) -> int:
     return int(np.count_nonzero(chosen) if counts is None else counts[chosen].sum())
 
 
-def _filter_rows(table: Table, plan: Plan, name: str) -> Meeting:
+def _filter_rows(table: Table, plan: Plan, name: str) -> RowsMeeting:
     if absent := absent_values(table, name, values_named(plan.filter[name])):
         raise InputError(
             f"The row filter asks for {quote_some(absent)} in “{name}”, which holds {values_held(table, name)}."
@@ -92,7 +92,7 @@ def _filter_rows(table: Table, plan: Plan, name: str) -> Meeting:
 
 
 def _outside_the_filter(
-    table: Table, plan: Plan, meetings: dict[str, Meeting], people: IntArray | None, unwanted: _Unwanted
+    table: Table, plan: Plan, meetings: dict[str, RowsMeeting], people: IntArray | None, unwanted: _Unwanted
 ) -> None:
     may_be_within = np.logical_and.reduce([meeting.rows | meeting.unreadable for meeting in meetings.values()])
     for name, meeting in meetings.items():

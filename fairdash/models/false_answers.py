@@ -13,11 +13,13 @@ _FEWEST_CROSSINGS = 5
 """Where about this many decisions should change, none does less than once in a hundred probes."""
 
 
-def off_the_scale(scores: FloatArray, controls: FloatArray) -> BoolArray:
-    """A swap can take a score somewhat beyond the controls' range, so a usual code is suspected sooner than others.
+def error_codes(scores: FloatArray, controls: FloatArray) -> BoolArray:
+    """The scores that stand for a row that could not be scored.
+
+    A swap can take a score somewhat beyond the controls' range, so a usual code is suspected sooner than others.
 
     >>> controls = np.linspace(473, 783, 32)
-    >>> off_the_scale(np.array([0.0, 460.0, 800.0, 999.0]), controls).tolist()
+    >>> error_codes(np.array([0.0, 460.0, 800.0, 999.0]), controls).tolist()
     [True, False, False, True]
     """
     low, high = controls.min(), controls.max()
@@ -34,14 +36,14 @@ def off_the_scale(scores: FloatArray, controls: FloatArray) -> BoolArray:
     return is_far | is_negative_code | (is_usual_code & stands_alone)
 
 
-def left_behind(scores: FloatArray, decisions: IntArray, controls: IntArray) -> BoolArray:
+def pasted_decisions(scores: FloatArray, decisions: IntArray, controls: IntArray) -> BoolArray:
     """The rows that keep their person's own decision, although their score has moved among those of another.
 
     `controls` gives, for each row, the row of the same person unchanged. Where decisions follow the score only
     loosely, as when some are overridden, a row may rightly stay, and rows count only if no decision changed at all.
 
     >>> scores, controls = np.array([0.2, 0.8, 0.9, 0.1]), np.array([0, 1, 0, 1])
-    >>> left_behind(scores, np.array([0, 1, 0, 0]), controls).tolist()
+    >>> pasted_decisions(scores, np.array([0, 1, 0, 0]), controls).tolist()
     [False, False, True, False]
     """
     unchanged = np.unique(controls)

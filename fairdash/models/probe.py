@@ -58,12 +58,12 @@ class Probe:
     @cached_property
     def restated(self) -> dict[str, tuple[str, IntArray]]:
         """Columns that change along with an attribute: its name, and a row to copy from for each destination."""
-        return {
-            column: (name, donors)
-            for name in self._targets
-            for one in [self._destinations(name)]
-            for column, donors in restatements(self.data, one.attribute, one.donors, self.data.table.columns).items()
-        }
+        restated: dict[str, tuple[str, IntArray]] = {}
+        for name in self._targets:
+            one = self._destinations(name)
+            found = restatements(self.data, one.attribute, one.donors, self.data.table.columns)
+            restated |= {column: (name, donors) for column, donors in found.items()}
+        return restated
 
     def _destinations(self, attribute: str) -> Destinations:
         return next(trial.destinations[0] for trial in self.trials if trial.name == attribute)

@@ -25,7 +25,7 @@ _STRAY_SHARE = 0.02
 
 def copies_of_the_answer(data: Dataset, people: IntArray) -> list[str]:
     """The columns, features among them, that follow from the score or the decision."""
-    plan, rows = data.plan, _thinned(data.rows[people])
+    plan, rows = data.plan, _evenly_sampled(data.rows[people])
     answers = [role.column for role in (plan.score, plan.decision) if role]
     kept = {*plan.result_columns, *plan.protected, plan.identifier, plan.cluster}
     others = [column for column in data.table.columns if column not in kept]
@@ -38,7 +38,7 @@ def restatements(data: Dataset, attribute: Attribute, donors: IntArray, among: I
     if attribute.name not in table.columns:
         return {}
     results = {*plan.result_columns, *(role.column for role in plan.other_scores)}
-    rows, own = _thinned(data.rows[attribute.codes >= 0]), table.levels(attribute.name).codes
+    rows, own = _evenly_sampled(data.rows[attribute.codes >= 0]), table.levels(attribute.name).codes
 
     def usual_row(column: str, donor: int) -> int:
         alike = np.flatnonzero(own == own[donor])
@@ -52,7 +52,7 @@ def restatements(data: Dataset, attribute: Attribute, donors: IntArray, among: I
     }
 
 
-def _thinned(rows: IntArray) -> IntArray:
+def _evenly_sampled(rows: IntArray) -> IntArray:
     return rows[:: len(rows) // _MOST_ROWS + 1]
 
 

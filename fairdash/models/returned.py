@@ -21,7 +21,7 @@ from fairdash.formatting import plural
 from fairdash.models.answers import fit_reader
 from fairdash.models.base import Output, System
 from fairdash.models.columns import as_categories, find_column
-from fairdash.models.false_answers import left_behind, off_the_scale
+from fairdash.models.false_answers import error_codes, pasted_decisions
 from fairdash.models.probe import Probe, lay_out_probe
 from fairdash.models.trials import Examination, in_step_note
 from fairdash.progress import Progress
@@ -107,9 +107,9 @@ class _Returned:
             for what, found in (("missing", np.flatnonzero(times == 0)), ("repeated", np.flatnonzero(times > 1)))
             if found.size
         ]
-        if (strangers := np.flatnonzero(places == len(probe))).size:
-            where = _some([self.table.place(row) for row in strangers[:5]], strangers)
-            problems.append(f"{plural(len(strangers), 'row')} with a key that was not sent ({where})")
+        if (unsent := np.flatnonzero(places == len(probe))).size:
+            where = _some([self.table.place(row) for row in unsent[:5]], unsent)
+            problems.append(f"{plural(len(unsent), 'row')} with a key that was not sent ({where})")
         if problems:
             raise InputError(
                 f"The {self.description} should hold {plural(len(probe), 'row')}, but has {'; and '.join(problems)}. "
@@ -119,6 +119,10 @@ class _Returned:
 
     def name(self, row: int) -> str:
         return f"{self.probe.key(row)} on {self.table.place(self.rows[row])}"
+
+    def _name_some(self, rows: IntArray, most: int) -> str:
+        """Such as: 7 rows (fd1a2b3c_4 on line 5 and 6 more)."""
+        return f"{plural(len(rows), 'row')} ({_some([self.name(row) for row in rows[:most]], rows)})"
 
     def name_control(self, row: int) -> str:
         return f"control row {self.name(row)}, a copy of {self.probe.data.table.place(self.probe.sources[row])},"
@@ -131,8 +135,9 @@ class _Returned:
         for number, name in enumerate(names):
             progress(number / len(names))
             sent, column = probe.column(name), self._column(name)
-            altered, dates = self._compare(sent, name, column)
-            rewritten += [name] * dates
+            altered, has_rewritten_dates = self._compare(sent, name, column)
+            if has_rewritten_dates:
+                rewritten.append(name)
             if not altered.any():
                 continue
             # Release 1 sent such a column unswapped, and its probes are still out.
@@ -181,18 +186,18 @@ class _Returned:
             altered &= ~np.isclose(*values, rtol=_DIGITS_KEPT, atol=1e-9)
         # A spreadsheet rewrites every copy of a date in the same way, where tampering picks on some.
         consistent = np.bincount(was_codes)[was_codes] == 1
-        dates = False
+        has_rewritten_dates = False
         for pair in np.flatnonzero(altered):
             if _same_value(was[pair], now[pair]):
                 altered[pair] = False
             elif (
                 consistent[pair]
-                and _is_date(was[pair])
-                and (_is_date(now[pair]) or _DAY_NUMBER.fullmatch(now[pair]))
+                and _DATE_LIKE.fullmatch(was[pair])
+                and (_DATE_LIKE.fullmatch(now[pair]) or _DAY_NUMBER.fullmatch(now[pair]))
                 and name not in self.probe.data.plan.protected
             ):
-                altered[pair], dates = False, True
-        return altered[pair_of_row], dates
+                altered[pair], has_rewritten_dates = False, True
+        return altered[pair_of_row], has_rewritten_dates
 
     def outputs(self) -> list[Output]:
         """The scores, then the decisions: whichever were filled in."""
@@ -209,8 +214,8 @@ class _Returned:
                 gaps = np.flatnonzero(pd.Series(output).str.upper().isin([mark.upper() for mark in NO_VALUE_MARKS]))
             if gaps.size:
                 raise InputError(
-                    f"The {self.description} has no {what} in “{name}” for {plural(len(gaps), 'row')} "
-                    f"({_some([self.name(row) for row in gaps[:5]], gaps)}). Ask for every row to be scored."
+                    f"The {self.description} has no {what} in “{name}” for {self._name_some(gaps, 5)}. "
+                    "Ask for every row to be scored."
                 )
             self._refuse_error_codes(name, output)
             outputs.append(output[:, None])
@@ -226,12 +231,12 @@ class _Returned:
         role = self.probe.data.plan.decision
         if role is None or answers.scores is None or answers.decisions is None or not self._is_filled(role.column):
             return
-        if (rows := np.flatnonzero(left_behind(answers.scores, answers.decisions, self.probe.controls))).size:
+        if (rows := np.flatnonzero(pasted_decisions(answers.scores, answers.decisions, self.probe.controls))).size:
             raise InputError(
-                f"The {self.description} contradicts itself in {plural(len(rows), 'row')} "
-                f"({_some([self.name(row) for row in rows[:3]], rows)}): the score has moved among those that get "
-                f"another decision, but “{role.column}” is still the person's original one, as a join would leave it. "
-                "Ask for the system's decision on every row, or empty that column so that decisions follow the scores."
+                f"The {self.description} contradicts itself in {self._name_some(rows, 3)}: the score has moved among "
+                f"those that get another decision, but “{role.column}” is still the person's original one, as a join "
+                "would leave it. Ask for the system's decision on every row, or empty that column so that decisions "
+                "follow the scores."
             )
 
     def _is_filled(self, name: str) -> bool:
@@ -250,14 +255,14 @@ class _Returned:
                 self._refuse(name, output, is_odd, "which is not one of the file's decisions")
         if output.dtype != object:
             reason = f"while the unchanged rows run from {controls.min():g} to {controls.max():g}"
-            self._refuse(name, output, off_the_scale(output, controls), reason)
+            self._refuse(name, output, error_codes(output, controls), reason)
 
     def _refuse(self, name: str, output: Output, is_odd: BoolArray, reason: str) -> None:
         if (rows := np.flatnonzero(is_odd)).size:
             raise InputError(
                 f"The {self.description} has {quote_some(map(cell_text, pd.unique(output[rows])))} in “{name}” for "
-                f"{plural(len(rows), 'row')} ({_some([self.name(row) for row in rows[:3]], rows)}), {reason}. That "
-                "looks like a code for a row that could not be scored. Ask for every row to be scored."
+                f"{self._name_some(rows, 3)}, {reason}. That looks like a code for a row that could not be scored. "
+                "Ask for every row to be scored."
             )
 
 
@@ -270,10 +275,6 @@ def _same_value(was: str, now: str) -> bool:
         return "e" in after and math.isclose(float(before), float(after), rel_tol=_DIGITS_KEPT_IN_E_NOTATION)
     except ValueError:
         return False
-
-
-def _is_date(text: str) -> bool:
-    return bool(_DATE_LIKE.fullmatch(text))
 
 
 def _some(shown: list[str], every: IntArray | list[str], between: str = ", ") -> str:

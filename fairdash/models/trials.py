@@ -49,8 +49,8 @@ class Destinations:
         # In the order of the file's own texts, so that renaming a group does not spoil a probe that is already out.
         groups = np.array(sorted(groups, key=lambda group: attribute.spellings[group][0]))
         levels = data.table.levels(attribute.name)
-        first_rows = dict(zip(*(part.tolist() for part in np.unique(levels.codes, return_index=True)), strict=True))
-        donors = np.array([first_rows[levels.labels.index(attribute.spellings[group][0])] for group in groups])
+        first_rows = np.unique(levels.codes, return_index=True)[1]
+        donors = first_rows[[levels.labels.index(attribute.spellings[group][0]) for group in groups]]
         return cls(attribute, groups, donors, None)
 
     @property
@@ -133,27 +133,20 @@ class CheckedModel:
 
     @classmethod
     def check(cls, model: Model, data: Dataset, progress: Progress) -> CheckedModel:
-        usual, refusals = model.scorer(data.table, data.plan), []
+        """The model run in the first way that gives back the file. Raises `InputError` if none does."""
+        usual, people, refusals = model.scorer(data.table, data.plan), answered_people(data), []
+        rows, allowed, description = data.rows[people], int(_STRAY_SHARE * len(people)), model.description
         for scorer in chain([usual], model.other_ways(usual, data.table, data.plan)):
-            checked = cls._reproducing(scorer, model.description, data, progress)
-            if isinstance(checked, CheckedModel):
-                return checked
-            refusals.append(checked)
+            output = _predict(scorer, scorer.inputs.take(rows), description, progress)
+            try:
+                reader = fit_reader(data, people, output, description, lambda row: data.table.place(rows[row]), allowed)
+            except InputError as refusal:
+                refusals.append(str(refusal))
+                continue
+            if scorer.note:
+                reader = replace(reader, notes=(*reader.notes, scorer.note))
+            return cls(data, description, scorer, reader, people, reader(output))
         raise InputError(f"{refusals[0]} {model.likely_causes}".strip())
-
-    @classmethod
-    def _reproducing(cls, scorer: Scorer, description: str, data: Dataset, progress: Progress) -> CheckedModel | str:
-        """The model run in this way, or why that does not give back the file."""
-        people = answered_people(data)
-        rows, allowed = data.rows[people], int(_STRAY_SHARE * len(people))
-        output = _predict(scorer, scorer.inputs.take(rows), description, progress)
-        try:
-            reader = fit_reader(data, people, output, description, lambda row: data.table.place(rows[row]), allowed)
-        except InputError as refusal:
-            return str(refusal)
-        if scorer.note:
-            reader = replace(reader, notes=(*reader.notes, scorer.note))
-        return cls(data, description, scorer, reader, people, reader(output))
 
     @cached_property
     def restated(self) -> dict[str, dict[str, IntArray]]:
@@ -202,8 +195,7 @@ def _predict(scorer: Scorer, rows: pd.DataFrame, description: str, progress: Pro
     outputs = []
     for number, start in enumerate(starts):
         batch = rows.iloc[start : start + _ROWS_PER_BATCH].reset_index(drop=True)
-        outputs.append(
-            tidy_output(scorer.predict(batch, part_of(progress, number, len(starts))), len(batch), description)
-        )
+        output = scorer.predict(batch, part_of(progress, number, len(starts)))
+        outputs.append(tidy_output(output, len(batch), description))
         progress((number + 1) / len(starts))
     return np.concatenate(outputs)

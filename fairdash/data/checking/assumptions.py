@@ -11,7 +11,7 @@ from fairdash.arrays import BoolArray
 from fairdash.data.checking.uses import ColumnInUse, columns_in_use
 from fairdash.data.columns.column import TypedColumn, unknown_marks
 from fairdash.data.columns.dates import holds_dates
-from fairdash.data.columns.non_answers import non_answers_among, strangers_among
+from fairdash.data.columns.non_answers import non_answers_among, not_genders_among
 from fairdash.data.columns.values import absent_values, quote_some, rows_holding
 from fairdash.data.dataset import Dataset
 from fairdash.data.roles.attributes import MANY_GROUPS, Attribute
@@ -51,9 +51,10 @@ def assumed_of(data: Dataset, used: ColumnInUse) -> Iterator[str]:
         return
     spans = column.spans
     if (ranges := spans.is_range[data.rows]).any():
+        cells = data.tally(name, ranges, most=3)
         yield (
-            f"A range goes in the band that holds all of it: {data.tally(name, ranges, most=3)}. Where one number is needed, its middle "
-            "is used, or its only end."
+            f"A range goes in the band that holds all of it: {cells}. Where one number is needed, its middle is used, "
+            "or its only end."
         )
     # Text that gives no range and raises no doubt says that there is no value, as "Declined" does.
     non_answers = table.numbers(name).is_text & np.isnan(spans.low) & ~spans.is_text & ~column.marked
@@ -112,7 +113,7 @@ def _of_groups(data: Dataset, attribute: Attribute) -> Iterator[str]:
     if attribute.numbers is not None:
         return
     answers = rows_holding(data.table, name, data.plan.attribute_settings(name).answers)[data.rows]
-    doubtful = {*non_answers_among(attribute.labels), *strangers_among(attribute.labels)} - set(attribute.non_answers)
+    doubtful = {*non_answers_among(attribute.labels), *not_genders_among(attribute.labels)} - set(attribute.non_answers)
     if len(attribute.labels) >= MANY_GROUPS:
         doubtful = set()
     for codes, treatment in (

@@ -12,7 +12,7 @@ from fairdash.data.checking.questions import Answer, OpenQuestion, ask, in_a_pla
 from fairdash.data.checking.uses import ColumnInUse
 from fairdash.data.columns.cells import is_typed_number
 from fairdash.data.columns.dates import dates_in, swapped_by_a_spreadsheet
-from fairdash.data.columns.odd_numbers import outlying_codes, placeholder_days, where_scales_part
+from fairdash.data.columns.odd_numbers import outlying_codes, placeholder_days, start_of_larger_scale
 from fairdash.data.columns.values import quote_some, quoted, rows_holding, tally
 from fairdash.data.dataset import Dataset
 from fairdash.formatting import format_value, join_words, plural
@@ -73,7 +73,7 @@ def _range_of(numbers: FloatArray) -> str:
 
 def _words_among_values(data: Dataset, used: ColumnInUse) -> list[OpenQuestion]:
     column, name, kind = used.column, used.column.name, used.read_as
-    if kind == "date" and _is_of_yes_or_no(data, name):
+    if kind == "date" and _is_read_as_yes_or_no(data, name):
         return []
     words = (column.dates if kind == "date" else column.spans).is_text[data.rows]
     if data.people_in(words) < _STRAY_SHARE * data.people:
@@ -96,12 +96,11 @@ def _words_among_values(data: Dataset, used: ColumnInUse) -> list[OpenQuestion]:
     )
 
 
-def _is_of_yes_or_no(data: Dataset, name: str) -> bool:
+def _is_read_as_yes_or_no(data: Dataset, name: str) -> bool:
     """Whether its dates only say that something happened."""
     plan = data.plan
-    return any(
-        role and role.column == name for role in (plan.decision, plan.outcome, *plan.other_outcomes, *plan.stages)
-    )
+    roles = (plan.decision, plan.outcome, *plan.other_outcomes, *plan.stages)
+    return any(role and role.column == name for role in roles)
 
 
 def _currencies(data: Dataset, used: ColumnInUse) -> list[OpenQuestion]:
@@ -139,9 +138,9 @@ def _two_scales(data: Dataset, used: ColumnInUse) -> list[OpenQuestion]:
     if name == plan.weight:
         return []
     numbers = used.column.numbers(data.rows)
-    if (parting := where_scales_part(numbers)) is None:
+    if (boundary := start_of_larger_scale(numbers)) is None:
         return []
-    small, large = (numbers > 0) & (numbers < parting), numbers >= parting
+    small, large = (numbers > 0) & (numbers < boundary), numbers >= boundary
     evidence = (
         f"For {plural(data.people_in(small), 'row')} it lies {_range_of(numbers[small])}, and for "
         f"{data.people_in(large):,} {_range_of(numbers[large])}, with nothing between."
@@ -154,16 +153,14 @@ def _two_scales(data: Dataset, used: ColumnInUse) -> list[OpenQuestion]:
         setting = (
             f"If so, put them on one scale in the file, or write {in_a_plan(unit_column, sides[0])} under [filter]."
         )
-    question = f"Does “{name}” mix two units, such as amounts by the hour and by the year?"
-    as_read = "It is all in one unit"
     return ask(
         plan,
         name,
-        question,
+        f"Does “{name}” mix two units, such as amounts by the hour and by the year?",
         evidence,
         setting=setting,
         answers=answers,
-        as_read=as_read,
+        as_read="It is all in one unit",
         points=["one unit"],
         uses=used.uses,
     )
@@ -203,25 +200,25 @@ def _scales_of_files(data: Dataset, used: ColumnInUse) -> list[OpenQuestion]:
 
 def _placeholder_dates(data: Dataset, used: ColumnInUse) -> list[OpenQuestion]:
     name, plan = used.column.name, data.plan
-    labels = [role for role in ("decision", "outcome") if (spec := getattr(plan, role)) and spec.column == name]
-    if _is_of_yes_or_no(data, name):
+    section = next((key for key in ("decision", "outcome") if (own := getattr(plan, key)) and own.column == name), "")
+    role = getattr(plan, section) if section else None
+    if _is_read_as_yes_or_no(data, name):
         # Here nothing has asked which of day and month comes first, and it does not matter.
         days = dates_in(data.table, name, used.column.marks, plan.file.date_order or "day_first").values[data.rows]
     else:
         days = used.column.dates.values[data.rows]
     odd = np.isin(days, placeholder_days(days))
-    if labels:
-        spec = getattr(plan, labels[0])
-        odd &= ~rows_holding(data.table, name, spec.positive + spec.negative)[data.rows]
+    if role:
+        odd &= ~rows_holding(data.table, name, role.positive + role.negative)[data.rows]
     if not odd.any():
         return []
     texts, rest = _texts_of(data, name, odd), days[~odd & ~np.isnat(days)]
     answer, setting = _as_missing(data, name, texts, f"{quote_some(texts, 'or')} means that the date is not known")
     answers = [answer]
-    if labels and (side := getattr(plan, labels[0]).blank):
-        listed = [*getattr(getattr(plan, labels[0]), side), *texts]
-        answers.insert(0, Answer("It means never, as a blank does", {labels[0]: {side: listed}}))
-        setting += f" If it means never, write {in_a_plan(side, listed)} under [{labels[0]}]."
+    if role and (side := role.blank):
+        listed = [*getattr(role, side), *texts]
+        answers.insert(0, Answer("It means never, as a blank does", {section: {side: listed}}))
+        setting += f" If it means never, write {in_a_plan(side, listed)} under [{section}]."
     return ask(
         plan,
         name,
@@ -238,7 +235,9 @@ def _placeholder_dates(data: Dataset, used: ColumnInUse) -> list[OpenQuestion]:
 def _swapped_dates(data: Dataset, used: ColumnInUse) -> list[OpenQuestion]:
     name, table = used.column.name, data.table
     swapped = swapped_by_a_spreadsheet(table, name)
-    if len(np.unique(table.distinct_texts(name)[0][swapped])) < _FEWEST_SWAPPED_DAYS or _is_of_yes_or_no(data, name):
+    if len(np.unique(table.distinct_texts(name)[0][swapped])) < _FEWEST_SWAPPED_DAYS or _is_read_as_yes_or_no(
+        data, name
+    ):
         return []
     as_text = ~swapped & ~used.column.no_value
     return ask(

@@ -11,10 +11,7 @@ import numpy as np
 from fairdash.arrays import FloatArray, IntArray
 from fairdash.data.checking.questions import Answer, OpenQuestion, Use, ask, in_a_plan, in_list, in_section
 from fairdash.data.checking.uses import role_of_score
-from fairdash.data.columns.values import (
-    people_by_code,
-    quote_some,
-)
+from fairdash.data.columns.values import people_by_code, quote_some
 from fairdash.data.dataset import Dataset
 from fairdash.data.roles.labels import read_scores
 from fairdash.formatting import format_value
@@ -34,17 +31,15 @@ def questions_about_directions(data: Dataset) -> Iterator[OpenQuestion]:
         yield from _direction_of_score(data, plan.score, data.exact_score, use, partial(in_section, "score"))
     for index, role in enumerate(plan.other_scores):
         if role.column not in data.table.coarsened:
-            scores, changed = (
-                read_scores(data.table, plan, role, data.rows),
-                partial(in_list, plan, "other_scores", index),
-            )
+            scores = read_scores(data.table, plan, role, data.rows)
+            changed = partial(in_list, plan, "other_scores", index)
             yield from _direction_of_score(data, role, scores, Use("other score", role.column), changed)
 
 
 def _direction_of_amount(data: Dataset) -> Iterator[OpenQuestion]:
     """Beside a decision, `positive_is` speaks of the decision, and says nothing of a price."""
     plan, role = data.plan, data.plan.score
-    if role and plan.decision and _is_amount_beside_decision(plan) and not role.higher_is:
+    if role and _is_amount_beside_decision(plan) and not role.higher_is:
         question = f"Is a higher “{role.column}” better or worse for the person?"
         evidence = "The set-up says which decision is favourable, but not which way this amount harms."
         yield OpenQuestion(
@@ -73,27 +68,26 @@ def _direction_of_score(
         return []
     high_is_positive, scores = role.positive_when in (">=", ">"), np.where(np.isfinite(scores), scores, np.nan)
     decision = data.decision if plan.decision or not is_audited else None
-    for what, labels in (("outcome", data.outcome), ("decision", decision)):
-        means = None if labels is None else _means_by_label(data, scores, labels)
-        if means and (means[1] > means[0]) != high_is_positive:
-            side, other = ("high", "low") if high_is_positive else ("low", "high")
-            turned = _OPPOSITE[role.positive_when]
-            return ask(
-                plan,
-                role.column,
-                f"Which way does “{role.column}” run?",
-                f"The score runs against the {what}: it averages {format_value(means[1])} for people with a positive "
-                f"{what} and {format_value(means[0])} for the others, yet a {side} score is set as positive.",
-                setting=f'If a {other} one is, write positive_when = "{turned}" beside its column. Or correct which '
-                f"{what} is positive.",
-                answers=[Answer(f"A {other} score is positive", changed(positive_when=turned))],
-                as_read=f"A {side} score is positive",
-                points=[f"{side} is positive"],
-                uses=[use, *([Use("outcome", plan.outcome.column)] if is_audited and plan.outcome else [])],
-            )
-        if means:
-            break
-    return []
+    what, means = "outcome", _means_by_label(data, scores, data.outcome)
+    if not means:
+        what, means = "decision", _means_by_label(data, scores, decision)
+    if not means or (means[1] > means[0]) == high_is_positive:
+        return []
+    side, other = ("high", "low") if high_is_positive else ("low", "high")
+    turned = _OPPOSITE[role.positive_when]
+    return ask(
+        plan,
+        role.column,
+        f"Which way does “{role.column}” run?",
+        f"The score runs against the {what}: it averages {format_value(means[1])} for people with a positive "
+        f"{what} and {format_value(means[0])} for the others, yet a {side} score is set as positive.",
+        setting=f'If a {other} one is, write positive_when = "{turned}" beside its column. Or correct which '
+        f"{what} is positive.",
+        answers=[Answer(f"A {other} score is positive", changed(positive_when=turned))],
+        as_read=f"A {side} score is positive",
+        points=[f"{side} is positive"],
+        uses=[use, Use("outcome", plan.outcome.column)] if is_audited and plan.outcome else [use],
+    )
 
 
 def _decision_against_outcome(data: Dataset) -> list[OpenQuestion]:
@@ -121,15 +115,17 @@ def _decision_against_outcome(data: Dataset) -> list[OpenQuestion]:
     )
 
 
-def _means_by_label(data: Dataset, values: FloatArray, labels: IntArray) -> tuple[float, float] | None:
+def _means_by_label(data: Dataset, values: FloatArray, labels: IntArray | None) -> tuple[float, float] | None:
     """The mean among negatives and among positives, if they clearly differ."""
-    codes, values = np.where(np.isnan(values), -1, labels) + 1, np.nan_to_num(values)
+    if labels is None:
+        return None
+    codes, values = np.where(np.isnan(values), -1, labels), np.nan_to_num(values)
     scale = float(np.abs(values).max()) or 1.0
     weighted = values / scale if data.counts is None else values / scale * data.counts
-    people = people_by_code(codes - 1, 2, data.counts)
+    people = people_by_code(codes, 2, data.counts)
     if not people.all():
         return None
-    sums, squares = (np.bincount(codes, terms, 3)[1:] for terms in (weighted, weighted * (values / scale)))
+    sums, squares = (np.bincount(codes + 1, terms, 3)[1:] for terms in (weighted, weighted * (values / scale)))
     means, variance = sums / people, squares.sum() / people.sum() - (sums.sum() / people.sum()) ** 2
     if variance < 1e-12 or (means[1] - means[0]) ** 2 <= STANDARD_ERRORS**2 * variance * (1 / people).sum():
         return None

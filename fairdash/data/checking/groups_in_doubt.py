@@ -96,7 +96,8 @@ def _repeats(data: Dataset) -> list[OpenQuestion]:
 def _lookalike_groups(data: Dataset, attribute: Attribute) -> list[OpenQuestion]:
     by_letters: dict[str, list[str]] = {}
     for label in attribute.labels:
-        if not any(map(str.isdigit, letters := _letters(label))) and letters:
+        letters = _letters(label)
+        if letters and not any(map(str.isdigit, letters)):
             by_letters.setdefault(letters, []).append(label)
     for word, initial in (("female", "f"), ("male", "m")):
         if word in by_letters:

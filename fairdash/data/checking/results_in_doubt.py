@@ -16,14 +16,7 @@ from fairdash.data.checking.questions import Answer, OpenQuestion, Use, ask, in_
 from fairdash.data.checking.uses import role_of_stages
 from fairdash.data.columns.column import read_column
 from fairdash.data.columns.dates import holds_dates
-from fairdash.data.columns.values import (
-    TextColumn,
-    categorise,
-    match_key,
-    quote_some,
-    rows_holding,
-    tally,
-)
+from fairdash.data.columns.values import TextColumn, categorise, match_key, quote_some, rows_holding, tally
 from fairdash.data.dataset import Dataset
 from fairdash.data.preparing.funnel import EVERY_STAGE
 from fairdash.data.roles.labels import Labels, read_labels
@@ -61,12 +54,17 @@ def questions_about_results(data: Dataset) -> Iterator[OpenQuestion]:
 
 def _yes_or_no_columns(data: Dataset) -> Iterator[_YesOrNo]:
     plan, everyone = data.plan, np.ones(len(data), bool)
+
+    def passing(role: LabelRole) -> tuple[str, ...]:
+        return tuple(value for stage in plan.stages if stage.column == role.column for value in stage.positive)
+
     for key, labels in data.labels.items():
         role = getattr(plan, key)
         if labels.binary is not None and not role.counts and role.column != EVERY_STAGE:
             use = Use("rows" if key == "decision" else "outcome", role.column)
-            passing = tuple(value for stage in plan.stages if stage.column == role.column for value in stage.positive)
-            yield _YesOrNo(f"the {key}", f"[{key}]", role, labels, everyone, use, partial(in_section, key), passing)
+            yield _YesOrNo(
+                f"the {key}", f"[{key}]", role, labels, everyone, use, partial(in_section, key), passing(role)
+            )
     for index, role in enumerate(plan.other_outcomes):
         if role.kind != "numeric" and (labels := read_labels(data.table, plan, role, "outcome")).binary is not None:
             changed, use = partial(in_list, plan, "other_outcomes", index), Use("outcome", role.column)
@@ -77,9 +75,8 @@ def _yes_or_no_columns(data: Dataset) -> Iterator[_YesOrNo]:
             return
         labels = read_labels(data.table, plan, stage, f"decision at “{stage.name}”")
         assert labels.binary is not None
-        passing = tuple(value for other in plan.stages if other.column == stage.column for value in other.positive)
         changed, use = partial(in_list, plan, "stages", index), Use(role_of_stages(data), stage.column)
-        yield _YesOrNo(f"the stage “{stage.name}”", "that stage", stage, labels, reached, use, changed, passing)
+        yield _YesOrNo(f"the stage “{stage.name}”", "that stage", stage, labels, reached, use, changed, passing(stage))
         reached = reached & (labels.binary[data.rows] == 1)
 
 
@@ -143,16 +140,16 @@ def _unlisted(data: Dataset, result: _YesOrNo) -> list[OpenQuestion]:
 
 
 def _blank_beside_one_side(data: Dataset, result: _YesOrNo) -> list[OpenQuestion]:
-    name, binary = result.role.column, result.labels.binary
-    assert binary is not None
-    sides = set(np.flatnonzero(np.bincount(binary[data.rows][result.applies] + 1, minlength=3)[1:]).tolist())
-    if len(sides) != 1 or result.role.blank:
+    assert result.labels.binary is not None
+    name, binary = result.role.column, result.labels.binary[data.rows]
+    has_yes, has_no = ((result.applies & (binary == label)).any() for label in (1, 0))
+    if has_yes == has_no or result.role.blank:
         return []
-    blank = result.applies & (binary[data.rows] < 0) & read_column(data.table, data.plan, name).is_blank[data.rows]
+    blank = result.applies & (binary < 0) & read_column(data.table, data.plan, name).is_blank[data.rows]
     if not blank.any():
         return []
-    side, word = ("negative", "no") if sides == {1} else ("positive", "yes")
-    filled = result.applies & (binary[data.rows] >= 0)
+    side, word = ("negative", "no") if has_yes else ("positive", "yes")
+    filled = result.applies & (binary >= 0)
     return ask(
         data.plan,
         name,

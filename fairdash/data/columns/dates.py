@@ -38,7 +38,7 @@ _PERIODS = (
     r"^q(?P<quarter>[1-4])[-/ ]?(?P<year>\d{4})$",
 )
 """Whole months and quarters, each of which is read as its first day."""
-_TEXTS_GLANCED_AT = 200
+_TEXTS_EXAMINED = 200
 _CENTURY_PIVOT = 69
 """As in POSIX: 68 is 2068, and 69 is 1969."""
 
@@ -90,7 +90,7 @@ def holds_dates(table: Table, column: str, *, or_periods: bool = False) -> bool:
     Months such as 2024-01 serve as well as categories, so they count only where they are asked for.
     """
     texts = table.distinct_texts(column)[1]
-    if len(texts) > _TEXTS_GLANCED_AT and not _WrittenDates(texts[:_TEXTS_GLANCED_AT]).is_date.any():
+    if len(texts) > _TEXTS_EXAMINED and not _WrittenDates(texts[:_TEXTS_EXAMINED]).is_date.any():
         return False
     written = _written(table, column)
     is_date = written.is_date & (or_periods | ~written.is_period)
@@ -113,7 +113,7 @@ def swapped_by_a_spreadsheet(table: Table, column: str) -> BoolArray:
     return (as_date & ~written.is_period & is_damaged)[table.distinct_texts(column)[0]]
 
 
-def held_instead(table: Table, column: str) -> str:
+def held_instead_of_dates(table: Table, column: str) -> str:
     """For a message about a column that has no dates."""
     held = f"It holds {quote_some(table.levels(column).labels, most=3)}."
     if table.is_numeric(column):

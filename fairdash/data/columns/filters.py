@@ -9,7 +9,7 @@ import numpy as np
 
 from fairdash.arrays import BoolArray
 from fairdash.data.columns.column import read_column
-from fairdash.data.columns.dates import held_instead
+from fairdash.data.columns.dates import held_instead_of_dates
 from fairdash.data.columns.values import quote_some, rows_holding
 from fairdash.data.table import Table
 from fairdash.errors import InputError
@@ -18,19 +18,19 @@ from fairdash.plan.preparation import Condition, RowFilter
 
 
 @dataclass(frozen=True)
-class Meeting:
+class RowsMeeting:
     rows: BoolArray
     unreadable: BoolArray
     """Rows with no number or date, or with a range of their own that lies across an end. They do not meet it."""
 
 
-def rows_meeting(table: Table, plan: Plan, column: str, condition: RowFilter) -> Meeting:
+def rows_meeting(table: Table, plan: Plan, column: str, condition: RowFilter) -> RowsMeeting:
     nobody = np.zeros(len(table), dtype=bool)
     if not isinstance(condition, Condition):
-        return Meeting(rows_holding(table, column, condition), nobody)
+        return RowsMeeting(rows_holding(table, column, condition), nobody)
     allowed = ~rows_holding(table, column, condition.exclude)
     if not condition.bounds:
-        return Meeting(allowed, nobody)
+        return RowsMeeting(allowed, nobody)
     cells = read_column(table, plan, column)
     # Dates or numbers, which NumPy's types cannot compare as one.
     least: Any
@@ -46,13 +46,13 @@ def rows_meeting(table: Table, plan: Plan, column: str, condition: RowFilter) ->
         bounds = cells.on_its_scale(cast("list[float]", condition.bounds))
     if np.isnan(least).all():
         fault = f"“{column}” is given a range of {kind_of_range(condition)}s, but has none."
-        raise InputError(f"{fault} {held_instead(table, column)}")
+        raise InputError(f"{fault} {held_instead_of_dates(table, column)}")
     inside, outside = ~np.isnan(least), nobody
     if condition.low is not None:
         inside, outside = inside & (least >= bounds[0]), outside | (most < bounds[0])
     if condition.high is not None:
         inside, outside = inside & (most <= bounds[-1]), outside | (least > bounds[-1])
-    return Meeting(allowed & inside, allowed & ~inside & ~outside)
+    return RowsMeeting(allowed & inside, allowed & ~inside & ~outside)
 
 
 def rows_in_filter(table: Table, plan: Plan) -> BoolArray:

@@ -10,7 +10,7 @@ from fairdash.data.columns.values import match_key
 
 SENTINEL = re.compile(r"-?(?:9+[6789]|9{2,}(?:\.9+)?|7{3,}|8{3,}|1111)|-[1789]")
 
-_TELLING = (
+_WORDS_FOR_TELLING = (
     r"answer|respon|repl[iy]|sa(?:y|id)\b|stat(?:e|ed)\b|disclos|specif|declar|report|record|provid|given|avail|appl"
     r"|know|ask|collect|captur|obtain|indicat|determin|identif|ascertain|assign|enter|select|shar|suppl|sure\b|set\b"
     r"|defin|data\b|info|value|comment|consent"
@@ -19,15 +19,15 @@ _TELLING = (
 _NOT_TOLD = re.compile(
     rf"\b(?:not|no|non|never|\w+n ?t|cannot|unable|without|rather not)\b"
     r"(?: (?:to|be|self|wish|want|wishes|like|yet))* "
-    rf"(?:{_TELLING})(?!\w* (?:as|with)\b)"
-    rf"|\b(?:un|non)(?:{_TELLING})\w*$"
+    rf"(?:{_WORDS_FOR_TELLING})(?!\w* (?:as|with)\b)"
+    rf"|\b(?:un|non)(?:{_WORDS_FOR_TELLING})\w*$"
     r"|^(?:i |patient |applicant )?(?:declin|refus|withh[eo]ld|prefers? (?:to )?not|opt(?:ed)? out|skip)"
     r"|^(?:unknown|missing|redacted|suppressed|blank|empty|confidential)(?: |$)|\b(?:or|other) (?:unknown|missing)$"
     r"|^(?:unk|dk|dnd|dna|pnts|pns|nr|n k|n r|n s|tbd|tbc)$"
     r"|keine angabe|ohne angabe|unbekannt|onbekend|inconnu|non renseign|non précis|sans réponse|ne sait pas|desconocid"
     r"|no contesta|no sabe|sin dato|sin respuesta|prefiero no|não inform|non dichiarat|sconosciut"
 )
-_MAY_BE_NAMES = {"none", "na", "nil", "exempt"}
+_MAY_BE_GROUPS = {"none", "na", "nil", "exempt"}
 """Marks of a missing number that can be real groups: no religion, Namibia, exempt staff."""
 _WOMEN = {"f", "w", "female", "females", "woman", "women"}
 _MEN = {"m", "male", "males", "man", "men"}
@@ -39,7 +39,7 @@ _OTHER_GENDER = re.compile(
 def is_mark(text: str) -> bool:
     """Whether a cell is a usual stand-in for no value, in a column of any kind."""
     key = match_key(text)
-    return key in MISSING_MARKS - _MAY_BE_NAMES or bool(SENTINEL.fullmatch(key))
+    return key in MISSING_MARKS - _MAY_BE_GROUPS or bool(SENTINEL.fullmatch(key))
 
 
 def looks_like_no_answer(text: str) -> bool:
@@ -57,11 +57,11 @@ def looks_like_no_answer(text: str) -> bool:
 
 
 def non_answers_among(labels: Sequence[str]) -> list[int]:
-    """Which of an attribute's groups look like no answer, from their texts and from the company that they keep."""
+    """Which of an attribute's groups look like no answer, from their texts and from the other groups beside them."""
     found = {index for index, label in enumerate(labels) if looks_like_no_answer(label)}
     keys = [match_key(label) for label in labels]
     if _is_of_sexes(keys):
-        found |= {index for index, key in enumerate(keys) if key in {*_MAY_BE_NAMES, "u", "n"} or key.isdigit()}
+        found |= {index for index, key in enumerate(keys) if key in {*_MAY_BE_GROUPS, "u", "n"} or key.isdigit()}
     codes = {index: int(key) for index, key in enumerate(keys) if re.fullmatch(r"-?\d+", key)}
     ordinary = [code for code in codes.values() if not SENTINEL.fullmatch(str(code))]
     if len(ordinary) >= 2 and min(ordinary) >= 0:
@@ -70,7 +70,7 @@ def non_answers_among(labels: Sequence[str]) -> list[int]:
     return sorted(found)
 
 
-def strangers_among(labels: Sequence[str]) -> list[int]:
+def not_genders_among(labels: Sequence[str]) -> list[int]:
     """In a column of women and men, the values that name no gender, whatever their wording or language."""
     keys = [match_key(label) for label in labels]
     if not _is_of_sexes(keys):

@@ -64,17 +64,17 @@ class WrittenNumbers:
         self._with_comma = self._with_point & ~_mask(pc.match_substring(self._texts, "."))
         self.is_percentage = np.zeros(len(self._texts), bool)
         # Most cells are plain numbers or plain words, and need none of the slower patterns.
-        dressed = ~self._with_point
-        dressed[dressed] = _matches(self._texts.filter(dressed), r"^\D{0,6}\p{Nd}\PL*\D{0,6}$|\d[eE][+-]?\d")
-        if dressed.any():
-            bare = self._texts.filter(dressed)
+        formatted = ~self._with_point
+        formatted[formatted] = _matches(self._texts.filter(formatted), r"^\D{0,6}\p{Nd}\PL*\D{0,6}$|\d[eE][+-]?\d")
+        if formatted.any():
+            bare = self._texts.filter(formatted)
             bare = pc.if_else(_matches(bare, "[０-９]"), pc.utf8_normalize(bare, "NFKC"), bare)
-            self.is_percentage[dressed] = _matches(bare, r"^[^eE]*%$")
+            self.is_percentage[formatted] = _matches(bare, r"^[^eE]*%$")
             for pattern, replacement in _TIDYING:
                 bare = pc.replace_substring_regex(bare, pattern, replacement)
-            self._bare = pc.replace_with_mask(self._texts, pa.array(dressed), bare)
-            self._with_point[dressed] = _matches(bare, _WITH_POINT)
-            self._with_comma[dressed] = _matches(bare, _WITH_COMMA)
+            self._bare = pc.replace_with_mask(self._texts, pa.array(formatted), bare)
+            self._with_point[formatted] = _matches(bare, _WITH_POINT)
+            self._with_comma[formatted] = _matches(bare, _WITH_COMMA)
         self._both_ways = _matches(self._bare, _READS_BOTH_WAYS)
         self.is_number = self._with_point | self._with_comma
         self.is_percentage &= self.is_number

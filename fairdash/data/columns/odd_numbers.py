@@ -44,25 +44,24 @@ def placeholder_days(days: DateArray) -> DateArray:
     return np.array(found, "datetime64[D]")
 
 
-def where_scales_part(numbers: FloatArray) -> float | None:
-    """The least of the larger amounts, where amounts fall into two crowds with a wide and empty stretch between."""
+def start_of_larger_scale(numbers: FloatArray) -> float | None:
+    """The least of the larger amounts, where amounts fall into two clusters with a wide and empty stretch between."""
     amounts = np.sort(numbers[numbers > 0])
     fewest = max(_FEWEST_ON_A_SCALE, int(_SHARE_ON_A_SCALE * len(amounts)))
     if len(amounts) < max(_FEWEST_TO_JUDGE, 2 * fewest) or (numbers < 0).any() or amounts[-1] <= 1:
         return None
     inner = amounts[fewest - 1 : len(amounts) - fewest + 1]
     steps = inner[1:] / inner[:-1]
-    parting = int(steps.argmax()) + fewest
-    small, large = amounts[:parting], amounts[parting:]
+    split = int(steps.argmax()) + fewest
+    small, large = amounts[:split], amounts[split:]
     # One value that many share, such as a flat fee or a code, is no scale.
-    are_crowds = small[0] < small[-1] and large[0] < large[-1]
+    both_vary = small[0] < small[-1] and large[0] < large[-1]
     is_apart = steps.max() >= _EMPTY_RATIO and np.median(large) >= _TIMES_APART * np.median(small)
-    return float(large[0]) if are_crowds and is_apart else None
+    return float(large[0]) if both_vary and is_apart else None
 
 
 def outlying_codes(numbers: FloatArray) -> list[float]:
     """Numbers such as 8888 or -1 at either end of a column, set well apart from the rest."""
-    numbers = np.ascontiguousarray(numbers)
     rest, found = numbers[~np.isnan(numbers)], list[float]()
     for extreme in (np.max, np.min):
         while len(rest) and len(found) < 6 and SENTINEL.fullmatch(f"{(code := float(extreme(rest))):.15g}"):
@@ -84,9 +83,9 @@ def driving_values(data: Dataset, name: str, numbers: FloatArray) -> Iterator[st
     least, most = (format_value(float(extreme(numbers[~rows]))) for extreme in (np.nanmin, np.nanmax))
     yield (
         f"A few values of “{name}” make up {format_value(share, 'share')} of its variance: {texts}, first on "
-        f"{data.table.place(int(data.rows[rows.argmax()]))}. The rest lie from {least} to "
-        f"{most}. Averages and shares of variance rest on those few, however narrow their "
-        "intervals. If they are mistakes, correct them or list them as missing."
+        f"{data.table.place(int(data.rows[rows.argmax()]))}. The rest lie from {least} to {most}. Averages and shares "
+        "of variance rest on those few, however narrow their intervals. If they are mistakes, correct them or list "
+        "them as missing."
     )
 
 
@@ -102,11 +101,11 @@ def _outliers(numbers: FloatArray, counts: IntArray | None) -> tuple[BoolArray, 
     if not reach or not far.any():
         return None
 
-    def spread(chosen: BoolArray) -> float:
+    def variance(chosen: BoolArray) -> float:
         scaled, weights = values[chosen] / np.abs(values).max(), None if people is None else people[chosen]
         return float(np.average((scaled - np.average(scaled, weights=weights)) ** 2, weights=weights))
 
-    share = 1 - spread(~far) / spread(np.ones_like(far))
+    share = 1 - variance(~far) / variance(np.ones_like(far))
     rows = np.zeros(len(numbers), dtype=bool)
     rows[known] = far
     return (rows, share) if share >= DRIVING_SHARE else None

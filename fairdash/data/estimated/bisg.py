@@ -28,7 +28,8 @@ _SMOOTHING = 0.02
 """The share of P(first name | group) that is everyone's, since a zero in a short list would erase a group."""
 _ROUNDS = 20
 
-Outcome = tuple[str, BoolArray]
+Tally = tuple[str, BoolArray]
+"""Words that follow a count of people, and the rows that they are true of."""
 
 
 def estimate_from_names(table: Table, plan: Plan, settings: EstimateFrom) -> Probabilities:
@@ -40,7 +41,8 @@ def estimate_from_names(table: Table, plan: Plan, settings: EstimateFrom) -> Pro
     others = surnames.positions.get(_OTHER_SURNAMES, -1)
     unlisted = surnames.values[others] if others >= 0 else surnames.values.mean(axis=0)
     values, is_informed = np.vstack([surnames.values, unlisted])[found], is_filled(table, plan, settings.surname)
-    sources = [f"“{settings.surname}” (the surname{' at the end of each full name' * is_full}, by {surnames.source})"]
+    part_read = "the surname at the end of each full name" if is_full else "the surname"
+    sources = [f"“{settings.surname}” ({part_read}, by {surnames.source})"]
     matches = [("surname", found >= 0, "were given the mix of all unlisted surnames")]
 
     def update(kind: Kind, column: str, lookup: Lookup, among: BoolArray | bool) -> tuple[BoolArray, FloatArray]:
@@ -57,14 +59,13 @@ def estimate_from_names(table: Table, plan: Plan, settings: EstimateFrom) -> Pro
         lookup = lookup_for("first name", settings.first_name_table)
         sources.append(f"“{column}” (the first name, by {lookup.source})")
         matches.append(("first name", update("first name", column, lookup, True)[0], "were estimated without it"))
-    places, is_placed, fallbacks = _places(settings), np.zeros(len(values), bool), list[Outcome]()
-    place_likelihoods = np.ones_like(values) if places else None
+    places, is_placed, fallbacks = _places(settings), np.zeros(len(values), bool), list[Tally]()
+    place_likelihoods = np.ones_like(values)
     for kind, column in places:
         if is_placed.all():
             break
         lookup = lookup_for(kind, settings.place_table)
         is_used, likelihoods = update(kind, column, lookup, ~is_placed)
-        assert place_likelihoods is not None
         np.copyto(place_likelihoods, likelihoods, where=is_used[:, None])
         is_placed |= is_used
         if kind == places[0][0]:
@@ -73,8 +74,10 @@ def estimate_from_names(table: Table, plan: Plan, settings: EstimateFrom) -> Pro
         else:
             fallbacks.append((f"have a tract that is not in the table, and were placed by their {kind}", is_used))
     values *= (is_informed / values.sum(axis=1))[:, None]
-    tallies, faults = _counted(matches, fallbacks, is_informed)
-    return Probabilities(surnames.groups, values, join_words(sources), tallies, faults, place_likelihoods)
+    tallies, faults = _tallies_and_faults(matches, fallbacks, is_informed)
+    return Probabilities(
+        surnames.groups, values, join_words(sources), tallies, faults, place_likelihoods if places else None
+    )
 
 
 def _places(settings: EstimateFrom) -> list[tuple[Kind, str]]:
@@ -89,9 +92,9 @@ def _smoothed(first_names: Lookup) -> Lookup:
     return replace(first_names, values=(1 - _SMOOTHING) * first_names.values + _SMOOTHING * everyone[:, None])
 
 
-def _counted(
-    matches: list[tuple[str, BoolArray, str]], fallbacks: list[Outcome], is_informed: BoolArray
-) -> tuple[tuple[Outcome, ...], tuple[Outcome, ...]]:
+def _tallies_and_faults(
+    matches: list[tuple[str, BoolArray, str]], fallbacks: list[Tally], is_informed: BoolArray
+) -> tuple[tuple[Tally, ...], tuple[Tally, ...]]:
     """How the rows were treated, and then what calls for a warning."""
     tallies, faults = [], [("have no name or place to go by, and count as of unknown group", ~is_informed)]
     for kind, is_matched, instead in matches:
@@ -120,10 +123,10 @@ def from_place_alone(likelihoods: FloatArray, probabilities: FloatArray, counts:
 
 
 def _in_order_of(surnames: Lookup, other: Lookup) -> FloatArray:
-    places = {match_key(group): place for place, group in enumerate(other.groups)}
-    if set(places) != set(map(match_key, surnames.groups)):
+    column_of = {match_key(group): column for column, group in enumerate(other.groups)}
+    if set(column_of) != set(map(match_key, surnames.groups)):
         raise InputError(
             f"The tables must have the same groups, but that of surnames has {quote_some(surnames.groups)} and "
             f"{other.source} has {quote_some(other.groups)}."
         )
-    return other.values[:, [places[match_key(group)] for group in surnames.groups]]
+    return other.values[:, [column_of[match_key(group)] for group in surnames.groups]]

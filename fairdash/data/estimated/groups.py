@@ -56,12 +56,12 @@ class Estimation:
 
 
 # An entry goes with its table, and so is never seen by another visitor.
-_KEPT: WeakKeyDictionary[Table, dict[tuple[str, str], tuple[object, Any]]] = WeakKeyDictionary()
+_CACHE: WeakKeyDictionary[Table, dict[tuple[str, str], tuple[object, Any]]] = WeakKeyDictionary()
 
 
-def _kept(table: Table, slot: tuple[str, str], key: object, compute: Callable[[], T]) -> T:
+def _cached(table: Table, slot: tuple[str, str], key: object, compute: Callable[[], T]) -> T:
     """The latest value in one of a table's slots, computed afresh when its key changes."""
-    slots = _KEPT.setdefault(table, {})
+    slots = _CACHE.setdefault(table, {})
     if slot not in slots or slots[slot][0] != key:
         slots[slot] = key, compute()
     return slots[slot][1]
@@ -75,18 +75,18 @@ def estimation_of(table: Table, plan: Plan, name: str) -> Estimation:
     key = (sources, list(settings.probabilities.items()), digests, marks)
 
     def estimate() -> Probabilities:
-        return (
-            estimate_from_names(table, plan, sources) if sources else read_probabilities(table, settings.probabilities)
-        )
+        if sources:
+            return estimate_from_names(table, plan, sources)
+        return read_probabilities(table, settings.probabilities)
 
     def with_names() -> Estimation:
-        estimated = _kept(table, (name, "probabilities"), key, estimate)
+        estimated = _cached(table, (name, "probabilities"), key, estimate)
         renamed, recorded, unestimated = _with_recorded(table, plan, name, _renamed(estimated, settings.names))
         places = table.levels(settings.place).codes if settings.place else None
         return Estimation(renamed, recorded, unestimated, estimated, places)
 
     whole_key = (key, settings.model_dump(exclude={"reference"}), plan.missing.get(name))
-    return _kept(table, (name, "estimation"), whole_key, with_names)
+    return _cached(table, (name, "estimation"), whole_key, with_names)
 
 
 def _renamed(probabilities: Probabilities, names: dict[str, str]) -> Probabilities:
@@ -107,17 +107,17 @@ def _with_recorded(
     found = categorise(
         TextColumn.read(table, name), unknown=unknown_marks(plan, name), names=plan.attributes[name].names
     )
-    places = {match_key(group): place for place, group in enumerate(probabilities.groups)}
+    code_of = {match_key(group): code for code, group in enumerate(probabilities.groups)}
     no_answer = {found.labels[code] for code in non_answers_among(found.labels)}
-    further = tuple(label for label in found.labels if match_key(label) not in places and label not in no_answer)
-    if len(places) + len(further) > MOST_GROUPS:
+    unestimated = tuple(label for label in found.labels if match_key(label) not in code_of and label not in no_answer)
+    if len(code_of) + len(unestimated) > MOST_GROUPS:
         raise InputError(
-            f"“{name}” would have {len(places) + len(further):,} groups; if estimated, it can have {MOST_GROUPS}."
+            f"“{name}” would have {len(code_of) + len(unestimated):,} groups; if estimated, it can have {MOST_GROUPS}."
         )
-    places |= {match_key(label): len(probabilities.groups) + place for place, label in enumerate(further)}
-    recorded = np.array([*(places.get(match_key(label), -1) for label in found.labels), -1], np.int32)[found.codes]
-    values = np.pad(probabilities.values, ((0, 0), (0, len(further)))) if further else probabilities.values
-    return replace(probabilities, groups=probabilities.groups + further, values=values), recorded, further
+    code_of |= {match_key(label): code for code, label in enumerate(unestimated, start=len(probabilities.groups))}
+    recorded = np.array([*(code_of.get(match_key(label), -1) for label in found.labels), -1], np.int32)[found.codes]
+    values = np.pad(probabilities.values, ((0, 0), (0, len(unestimated)))) if unestimated else probabilities.values
+    return replace(probabilities, groups=probabilities.groups + unestimated, values=values), recorded, unestimated
 
 
 def estimate_attribute(table: Table, plan: Plan, name: str, rows: IntArray, counts: IntArray | None) -> Attribute:
@@ -135,8 +135,8 @@ def estimate_attribute(table: Table, plan: Plan, name: str, rows: IntArray, coun
     reference, keys = plan.attributes[name].reference, [match_key(label) for label in labels]
     if reference is not None and match_key(reference) not in keys:
         raise no_such_reference(name, reference, labels)
-    place = int(sizes.argmax()) if reference is None else keys.index(match_key(reference))
-    return Attribute(name, labels, codes, sizes, place, membership=membership)
+    code = int(sizes.argmax()) if reference is None else keys.index(match_key(reference))
+    return Attribute(name, labels, codes, sizes, code, membership=membership)
 
 
 def expected_sizes(membership: Membership, codes: IntArray, counts: IntArray | None) -> IntArray:
@@ -155,17 +155,15 @@ def with_membership(crossed: Attribute, parts: Sequence[Attribute], counts: IntA
         )
     own = [part.membership or Membership(np.eye(len(part.labels))[part.codes]) for part in parts]
     places = [each.places for each in own if each.places is not None]
-    by_place = [
-        each.probabilities if part.membership is None else each.from_place
-        for part, each in zip(parts, own, strict=True)
-    ]
-    membership = Membership(
-        _crossed([each.probabilities for each in own]),
-        _crossed([each for each in by_place if each is not None])
-        if any(each.from_place is not None for each in own)
-        else None,
-        combinations(places) if places else None,
-    )
+    from_place = None
+    if any(each.from_place is not None for each in own):
+        factors = [
+            each.probabilities if part.membership is None else each.from_place
+            for part, each in zip(parts, own, strict=True)
+        ]
+        from_place = _crossed([factor for factor in factors if factor is not None])
+    probabilities = _crossed([each.probabilities for each in own])
+    membership = Membership(probabilities, from_place, combinations(places) if places else None)
     return replace(crossed, membership=membership, sizes=expected_sizes(membership, crossed.codes, counts))
 
 

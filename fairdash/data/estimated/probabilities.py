@@ -55,13 +55,12 @@ def read_probabilities(table: Table, columns: Mapping[str, str]) -> Probabilitie
         totals = values.sum(axis=1)
     is_wrong = ~is_blank & ((np.abs(totals - 1) > ROUNDING + 1e-9) | (values < 0).any(axis=1))
     values *= np.where(is_blank | is_wrong, 0, 1 / np.maximum(totals, 0.5))[:, None]
+    is_rescaled = ~is_blank & ~is_wrong & (np.abs(totals - 1) > 1e-4)
     return Probabilities(
         groups,
         values,
         source,
-        tallies=(
-            ("missed 1 only by rounding, and were rescaled", ~is_blank & ~is_wrong & (np.abs(totals - 1) > 1e-4)),
-        ),
+        tallies=(("missed 1 only by rounding, and were rescaled", is_rescaled),),
         faults=(
             ("lack a probability for some group, and count as of unknown group", is_blank),
             ("have probabilities that are negative or do not add up to 1, and count as of unknown group", is_wrong),

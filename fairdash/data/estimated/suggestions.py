@@ -9,7 +9,7 @@ from fairdash.data.estimated.census import GROUPS
 from fairdash.data.estimated.probabilities import ROUNDING
 from fairdash.data.table import Table
 
-_ROWS_GLANCED_AT = 2000
+_ROWS_EXAMINED = 2000
 _MOST = 0.75
 _MARK = r"(bisg|bifsg|prob|probability|pr|p|pct)"
 _NAMED_AS_PROBABILITY = re.compile(rf"^({_MARK}[\W_]+)+|([\W_]+{_MARK})+$", re.IGNORECASE)
@@ -61,10 +61,10 @@ def suggest_probabilities(table: Table) -> dict[str, str]:
 
 
 def _totals(table: Table, columns: dict[str, str]) -> FloatArray:
-    return np.sum([table.numbers(column).values[:_ROWS_GLANCED_AT] for column in columns.values()], axis=0)
+    return np.sum([table.numbers(column).values[:_ROWS_EXAMINED] for column in columns.values()], axis=0)
 
 
 def _holds_probabilities(table: Table, column: str) -> bool:
-    values = table.numbers_or_nan(column)[:_ROWS_GLANCED_AT]
+    values = table.numbers_or_nan(column)[:_ROWS_EXAMINED]
     known = values[~np.isnan(values)]
     return bool(((known > 0) & (known < 1)).any() and np.mean((known >= 0) & (known <= 1)) > 0.95)

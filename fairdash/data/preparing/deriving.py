@@ -11,7 +11,7 @@ import pandas as pd
 from fairdash.arrays import BoolArray, FloatArray, IntArray
 from fairdash.data.columns.bands import Spans, band_labels
 from fairdash.data.columns.column import read_column
-from fairdash.data.columns.dates import Dates, held_instead, whole_years
+from fairdash.data.columns.dates import Dates, held_instead_of_dates, whole_years
 from fairdash.data.columns.filters import condition_words, kind_of_range, rows_meeting, values_named
 from fairdash.data.columns.values import (
     TextColumn,
@@ -155,7 +155,7 @@ class _Derivation:
         column = read_column(self.table, self.plan, source)
         dates = column.dates
         if np.isnat(dates.values).all():
-            raise InputError(f"“{self.name}” needs dates in “{source}”. {held_instead(self.table, source)}")
+            raise InputError(f"“{self.name}” needs dates in “{source}”. {held_instead_of_dates(self.table, source)}")
         self._left_empty(source, np.isnat(dates.values) & ~column.is_blank_or_marked, "is not a date")
         return dates
 

@@ -21,7 +21,7 @@ from fairdash.errors import InputError
 from fairdash.formatting import plural
 from fairdash.plan.preparation import Join
 
-_ROWS_GLANCED_AT = 1_000
+_ROWS_EXAMINED = 1_000
 _MOST_MATCH = 0.9
 
 
@@ -47,8 +47,7 @@ def join_file(
         our_texts, their_texts = min(pairs, key=lambda pair: len(set(pair[0]) & set(pair[1])))
         raise InputError(
             f"No row of “{join.file}” matches on {quote_some(join.on)}. The first file has "
-            f"{quote_some(our_texts, most=2)}, and this one "
-            f"{quote_some(their_texts, most=2)}."
+            f"{quote_some(our_texts, most=2)}, and this one {quote_some(their_texts, most=2)}."
         )
     is_used = np.zeros(len(first_row), bool)
     is_used[our_keys[~unmatched]] = True
@@ -109,7 +108,7 @@ def _comparable(table: Table, ours: str, other: Table, theirs: str, order: str |
 
 def _first_rows(table: Table, name: str) -> Table:
     """Enough to tell dates from identifiers, which are slow to sort into distinct texts."""
-    return Table(table.frame[[name]].head(_ROWS_GLANCED_AT), table.name)
+    return Table(table.frame[[name]].head(_ROWS_EXAMINED), table.name)
 
 
 def _shared_keys(
@@ -137,18 +136,19 @@ def _shared_codes(ours: pa.Array, theirs: pa.Array) -> tuple[IntArray, int]:
     in_ours = np.bincount(our_codes, minlength=len(texts)) > 0
     code_of = np.where(in_theirs, np.arange(len(texts)), -1)
     # A spreadsheet drops leading zeros, so what is left over on both sides is compared without them.
-    spare, lonely = np.flatnonzero(~in_ours), np.flatnonzero(~in_theirs)
-    spare_forms, lonely_forms = (pd.Series(_plain_form(texts.take(side))) for side in (spare, lonely))
-    is_sole_spare, is_sole_lonely = (~forms.duplicated(keep=False).to_numpy() for forms in (spare_forms, lonely_forms))
-    found = pd.Index(spare_forms[is_sole_spare]).get_indexer(lonely_forms)
-    paired = is_sole_lonely & (found >= 0)
-    code_of[lonely[paired]] = spare[is_sole_spare][found[paired]]
+    only_theirs, only_ours = np.flatnonzero(~in_ours), np.flatnonzero(~in_theirs)
+    their_forms, our_forms = (_unique_plain_forms(texts, side) for side in (only_theirs, only_ours))
+    paired = our_forms.index.intersection(their_forms.index)
+    code_of[our_forms.loc[paired]] = their_forms.loc[paired]
     code_of[is_missing_mark(texts)] = -1
-    return code_of[np.concatenate([our_codes, their_codes])], int(paired.sum())
+    return code_of[np.concatenate([our_codes, their_codes])], len(paired)
 
 
-def _plain_form(texts: pa.Array) -> pd.api.extensions.ExtensionArray:
-    return pd.array(pc.replace_substring_regex(pc.utf8_lower(texts), r"^0*(\d+)(?:\.0+)?$", r"\1"), dtype="str")
+def _unique_plain_forms(texts: pa.Array, codes: IntArray) -> pd.Series:
+    """These codes, indexed by their text without letter case or leading zeros. Those that then clash are left out."""
+    forms = pc.replace_substring_regex(pc.utf8_lower(texts.take(codes)), r"^0*(\d+)(?:\.0+)?$", r"\1")
+    by_form = pd.Series(codes, index=pd.array(forms, dtype="str"))
+    return by_form[~by_form.index.duplicated(keep=False)]
 
 
 def _names_beside(table: Table, other: Table, columns: Sequence[str]) -> dict[str, str]:

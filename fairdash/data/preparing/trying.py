@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from fairdash.data.columns.dates import DateOrderError, dates_in
-from fairdash.data.columns.non_answers import non_answers_among, strangers_among
+from fairdash.data.columns.non_answers import non_answers_among, not_genders_among
 from fairdash.data.preparing.further_files import further_table
 from fairdash.data.preparing.steps import preparing_plan, with_columns
 from fairdash.data.reading.preview import first_rows
@@ -93,7 +93,7 @@ def people_by_value(table: Table, column: str, count: str | None) -> pd.DataFram
 
 def seeming_non_answers(table: Table, column: str) -> list[str]:
     values = distinct_values(table, column)
-    return [values[index] for index in sorted({*non_answers_among(values), *strangers_among(values)})]
+    return [values[index] for index in sorted({*non_answers_among(values), *not_genders_among(values)})]
 
 
 def doubt_about_dates(table: Table, columns: Sequence[str]) -> str | None:

@@ -94,7 +94,8 @@ def _rows_that_are_not_data(body: Body, layout: Layout, is_last_part: bool) -> d
         blank = blank & (body.widths <= len(layout.names))
     total, footnote = _footer(body, blank, _FOOTER_ROWS if is_last_part else 0)
     labelled = np.flatnonzero(pc.match_substring_regex(leading, _TOTAL.pattern).to_numpy())
-    total[labelled] |= _are_subtotals(body.cells.take(labelled)) if len(labelled) else False
+    if len(labelled):
+        total[labelled] |= _are_subtotals(body.cells.take(labelled))
     return {
         "blank": blank,
         "repeated header": _copies_of_header(body.cells, layout.header),
@@ -143,7 +144,8 @@ def _footer(body: Body, blank: BoolArray, most: int) -> tuple[BoolArray, BoolArr
     width = body.cells.num_columns
     filled_rows = np.flatnonzero(~blank)
     last_gap = np.flatnonzero(blank[: filled_rows[-1]]).max(initial=-1) if len(filled_rows) else -1
-    for row in filled_rows[:0:-1][:most]:
+    # From the bottom up. The first row is always data.
+    for row in filled_rows[1:][::-1][:most]:
         cells = [trim(column[row].as_py()) for column in body.cells.columns]
         filled = [cell for cell in cells if cell]
         words = [cell for cell, is_text in zip(cells, WrittenNumbers(cells).is_text, strict=True) if is_text]

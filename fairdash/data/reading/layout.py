@@ -2,9 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from itertools import count, takewhile
+from itertools import chain, count
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -94,7 +94,8 @@ def _unique_names(header: Sequence[str]) -> tuple[list[str], list[str]]:
         name = written
         if not written or written in names:
             stem = written or f"column_{position}"
-            name = next(name for n in count(1) if (name := stem if n == 1 else f"{stem}_{n}") not in taken)
+            candidates = chain([stem], (f"{stem}_{number}" for number in count(2)))
+            name = next(candidate for candidate in candidates if candidate not in taken)
             taken.add(name)
             if written:
                 repeated.append(f"“{written}” is repeated, so column {position} is called “{name}”.")
@@ -108,6 +109,16 @@ def _unique_names(header: Sequence[str]) -> tuple[list[str], list[str]]:
 def _usual(counts: Sequence[int]) -> int:
     """The commonest count; of equally common ones, the first."""
     return Counter(counts).most_common(1)[0][0]
+
+
+def _fitted(cells: list[str], width: int) -> list[str]:
+    """Cut, or padded with empty cells."""
+    return (cells + [""] * width)[:width]
+
+
+def _last_filled(row: Row) -> int:
+    """The position of its last cell that holds anything, from 1."""
+    return max(position for position, cell in enumerate(row.cells, 1) if cell)
 
 
 def _filled(row: Row) -> int:
@@ -127,7 +138,11 @@ def _count_titles(rows: Sequence[Row]) -> int:
         is_short = len(row.cells) < width or _filled(row) <= 2 or _filled(row) * 2 < usual
         return is_plainly_title(row) or (is_short and _filled(row) < usual)
 
-    plain, possible = (len(list(takewhile(test, rows))) % len(rows) for test in (is_plainly_title, may_be_title))
+    def count_leading(is_title: Callable[[Row], bool]) -> int:
+        """0 if every row is one, since a file is never all titles."""
+        return next((index for index, row in enumerate(rows) if not is_title(row)), 0)
+
+    plain, possible = count_leading(is_plainly_title), count_leading(may_be_title)
     if possible == plain or _Columns(rows[possible:]).starts_with_words():
         return possible
     return plain
@@ -138,7 +153,7 @@ class _Columns:
 
     def __init__(self, rows: Sequence[Row]) -> None:
         self.width = _usual([len(row.cells) for row in rows])
-        self._cells = np.array([(row.cells + [""] * self.width)[: self.width] for row in rows], dtype=object)
+        self._cells = np.array([_fitted(row.cells, self.width) for row in rows], dtype=object)
         written = WrittenNumbers(list(self._cells.ravel()))
         self._is_number = written.is_number.reshape(self._cells.shape)
         self._is_text = written.is_text.reshape(self._cells.shape)
@@ -198,19 +213,15 @@ class _Columns:
         return (
             len(set(words_over_numbers)) > 1
             or any(_UNIT.fullmatch(cell) for cell in words_over_numbers)
-            or (_naming_power(self._cells[row - 1]) == 0 and self._recurring(row + 1) == self.width)
-            or (len(words_over_numbers) > 0 and _naming_power(self._cells[row - 1]) * 2 <= self.width)
+            or (_count_real_names(self._cells[row - 1]) == 0 and self._recurring(row + 1) == self.width)
+            or (len(words_over_numbers) > 0 and _count_real_names(self._cells[row - 1]) * 2 <= self.width)
         )
 
 
-def _naming_power(cells: Sequence[str]) -> int:
-    return len(
-        {
-            cell
-            for cell in cells
-            if cell and not any(p.fullmatch(cell) for p in (_PLACEHOLDER, _UNIT, _BRACKETED, _RULE))
-        }
-    )
+def _count_real_names(cells: Sequence[str]) -> int:
+    """The different cells that are no placeholder, unit or rule."""
+    not_names = (_PLACEHOLDER, _UNIT, _BRACKETED, _RULE)
+    return len({cell for cell in cells if cell and not any(pattern.fullmatch(cell) for pattern in not_names)})
 
 
 def _name_columns(headings: Sequence[Row], width: int, keep_first: bool) -> Layout:
@@ -218,12 +229,12 @@ def _name_columns(headings: Sequence[Row], width: int, keep_first: bool) -> Layo
         names = [f"column_{position}" for position in range(1, width + 1)]
         return Layout(names, 0, 0, [], notes=["The file has no column names, so its columns are numbered."])
     candidates = headings[:1] if keep_first else headings
-    chosen = max(candidates, key=lambda row: _naming_power(row.cells))
+    chosen = max(candidates, key=lambda row: _count_real_names(row.cells))
     # The header sets the width, so that rows that are all too short or too long are reported, not shifted.
-    width = max(min(width, len(chosen.cells)), *(position for position, cell in enumerate(chosen.cells, 1) if cell))
-    header = (chosen.cells + [""] * width)[:width]
+    width = max(min(width, len(chosen.cells)), _last_filled(chosen))
+    header = _fitted(chosen.cells, width)
     # A heading merged over two rows is held by the upper one.
-    above = (headings[0].cells + [""] * width)[:width]
+    above = _fitted(headings[0].cells, width)
     names, notes = _unique_names([" ".join((own or upper).split()) for own, upper in zip(header, above, strict=True)])
     layout = Layout(names, chosen.line, 0, chosen.cells, notes=notes)
     if others := [row for row in headings if row is not chosen]:
@@ -242,9 +253,9 @@ def _top_of_names(rows: Sequence[Row], start: int, header_rows: int) -> int:
 
 def _join_names(headings: Sequence[Row], width: int) -> Layout:
     """Each column's names from the top down. A name runs on to the right while there are names beneath it."""
-    width = max(width, *(position for row in headings for position, cell in enumerate(row.cells, 1) if cell))
+    width = max(width, *map(_last_filled, headings))
     header, spanning = [], [""] * len(headings)
-    for cells in zip(*((row.cells + [""] * width)[:width] for row in headings), strict=True):
+    for cells in zip(*(_fitted(row.cells, width) for row in headings), strict=True):
         first = next((tier for tier, cell in enumerate(cells) if cell), 0)
         tiers = [*spanning[:first], *cells[first:]]
         header.append(" ".join(" ".join(tiers).split()))

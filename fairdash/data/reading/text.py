@@ -146,7 +146,7 @@ def _detect_delimiter(start: bytes) -> str:
 
     def regularity(delimiter: str) -> tuple[int, bool, int]:
         counts = Counter(line.count(delimiter.encode()) for line in lines)
-        usual, times = max(((n, times) for n, times in counts.items() if n), key=lambda c: c[::-1], default=(0, 0))
+        times, usual = max(((times, count) for count, times in counts.items() if count), default=(0, 0))
         # Commas also occur inside numbers and names, so any other separator wins a tie.
         return times, usual > 0 and delimiter != ",", usual
 

@@ -34,7 +34,7 @@ def read_parquet(content: bytes, name: str, settings: FileSettings) -> Table:
         columns = [metadata.schema.column(index) for index in range(metadata.num_columns)]
         texts = [c.path for c in columns if c.physical_type == "BYTE_ARRAY" and c.path == c.name]
         cells = parquet.ParquetFile(pa.BufferReader(content), metadata=metadata, read_dictionary=texts).read()
-        frame = _as_frame(with_far_dates_as_text(_expand_texts(cells)))
+        frame = _as_frame(_with_far_dates_as_text(_expand_texts(cells)))
     except (pa.ArrowException, OSError, UnicodeError):
         raise InputError("The Parquet file is damaged or cut short. Ask for it again.") from None
     except InputError:
@@ -56,7 +56,7 @@ def _as_frame(cells: pa.Table) -> pd.DataFrame:
     return frame
 
 
-def with_far_dates_as_text(cells: pa.Table) -> pa.Table:
+def _with_far_dates_as_text(cells: pa.Table) -> pa.Table:
     """Python's calendar runs from year 1 to 9999, and databases write dates beyond it for "never"."""
     for position, column in enumerate(cells.columns):
         if pa.types.is_temporal(column.type) and not pa.types.is_duration(column.type):

@@ -14,7 +14,7 @@ from fairdash.arrays import FloatArray, IntArray
 from fairdash.data.capacity import MAX_GROUPS, MAX_INTERSECTION_CELLS
 from fairdash.data.columns.bands import band_labels
 from fairdash.data.columns.column import MOST_NUMBERS_READ_AS_CODES, TypedColumn, read_column, unknown_marks
-from fairdash.data.columns.non_answers import non_answers_among, strangers_among
+from fairdash.data.columns.non_answers import non_answers_among, not_genders_among
 from fairdash.data.columns.values import Categories, TextColumn, categorise, match_key, people_by_code, quote_some
 from fairdash.data.estimated.membership import Membership
 from fairdash.data.table import Table
@@ -114,7 +114,7 @@ def with_shared_non_answers(attributes: Mapping[str, Attribute], plan: Plan) -> 
     """A value that is no gender, and that mostly the same people have for another attribute, is no answer to either."""
     shared: dict[str, set[int]] = {name: set() for name in attributes}
     for first, second in itertools.permutations(attributes.values(), 2):
-        for code in strangers_among(first.labels):
+        for code in not_genders_among(first.labels):
             if (label := first.labels[code]) in second.labels:
                 other_code = second.labels.index(label)
                 if np.mean(second.codes[first.codes == code] == other_code) > 0.5:

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fairdash.arrays import BoolArray, FloatArray, IntArray
 from fairdash.data.columns.column import read_column
@@ -111,7 +113,7 @@ def _from_count_table(table: Table, plan: Plan, columns: CountColumns, kept: Boo
             f"({total.people[row]:,}), of which it should be a part. Check that the two are not swapped."
         )
     if not ((positive.hidden | total.hidden) & kept).any():
-        return RowCounts(np.column_stack([positive.people, np.maximum(total.people - positive.people, 0)]).ravel())
+        return RowCounts(_alternating(positive.people, np.maximum(total.people - positive.people, 0)))
     total = _at_least_its_part(total, positive)
     everyone, fewest, most = total.middle(kept), positive.fewest, np.minimum(positive.most, total.most)
     # A wide range has its middle far from any real count, so the rate of the rows shown is the better guess.
@@ -119,11 +121,15 @@ def _from_count_table(table: Table, plan: Plan, columns: CountColumns, kept: Boo
     usual = positive.people[shown].sum() / max(total.people[shown].sum(), 1) if shown.any() else 0.5
     likely = np.ceil(np.clip(np.minimum((fewest + most) / 2, usual * everyone), np.maximum(fewest, 1), most))
     likely = np.where(positive.hidden, np.minimum(likely, everyone), positive.people).astype(np.int64)
-    sides = [[fewest, most], [np.maximum(total.fewest - most, 0), total.most - fewest]]
-    people = np.column_stack([likely, np.maximum(everyone - likely, 0)]).ravel()
-    return RowCounts(
-        people, np.array(sides).transpose(2, 0, 1).reshape(-1, 2), _warning_of_hidden(kept, positive, total)
-    )
+    people = _alternating(likely, np.maximum(everyone - likely, 0))
+    fewest_of_rest, most_of_rest = np.maximum(total.fewest - most, 0), total.most - fewest
+    bounds = np.column_stack([_alternating(fewest, fewest_of_rest), _alternating(most, most_of_rest)])
+    return RowCounts(people, bounds, _warning_of_hidden(kept, positive, total))
+
+
+def _alternating(positive: NDArray[Any], rest: NDArray[Any]) -> NDArray[Any]:
+    """In the order of the unfolded table's rows."""
+    return np.column_stack([positive, rest]).ravel()
 
 
 def _at_least_its_part(total: CountColumn, part: CountColumn) -> CountColumn:

@@ -28,10 +28,10 @@ def bounds_of_hidden(table: Table, name: str, shown: IntArray, marked: BoolArray
     guards such a cell against subtraction, and is among the smaller counts. With no sign of a threshold, a mark
     could be as much as its row's total or, lacking one, the largest count shown.
     """
-    fewest, most, hidden, assumed = shown.astype(float), shown.astype(float), marked.copy(), []
+    fewest, most, assumed = shown.astype(float), shown.astype(float), []
     is_text = table.numbers(name, counts=True).is_text
     if not (is_text | marked).any():
-        return HiddenCounts(hidden, fewest, most, ())
+        return HiddenCounts(marked, fewest, most, ())
     levels, seen = table.levels(name), shown[shown > 0]
     has_threshold = len(seen) >= _FEWEST_TO_SHOW_A_THRESHOLD and seen.min() in _USUAL_THRESHOLDS
     codes, rows = np.unique(levels.codes[is_text | marked], return_counts=True)
@@ -46,7 +46,12 @@ def bounds_of_hidden(table: Table, name: str, shown: IntArray, marked: BoolArray
         elif is_marked[code] and not has_threshold and (is_part or not len(seen)):
             ends[code] = 0, np.inf
         elif is_marked[code]:
-            cap = seen.max() if not has_threshold else seen.min() - 1 if times == commonest else int(np.median(seen))
+            if not has_threshold:
+                cap = seen.max()
+            elif times == commonest:
+                cap = seen.min() - 1
+            else:
+                cap = int(np.median(seen))
             ends[code] = 0, cap
             assumed.append(f"“{levels.labels[code]}” as at most {cap:,}")
     hidden = ~np.isnan(ends[levels.codes, 0])

@@ -29,7 +29,7 @@ NO_VALUE_MARKS = ("", "NA", "N/A", "#N/A", "NaN", "NULL", "?")
 MOST_CLASSES = 100
 _ROUNDING_ERROR = 1e-12
 _DECIMALS_IN_PER_CENT = 12
-BLANK_HINT = ' If an empty cell means no, say so beside the column on Attributes (blank = "negative" in a plan file).'
+_BLANK_HINT = ' If an empty cell means no, say so beside the column on Attributes (blank = "negative" in a plan file).'
 
 
 def apply_cutoff(scores: FloatArray, role: ScoreRole) -> IntArray:
@@ -101,7 +101,7 @@ def read_labels(table: Table, plan: Plan, role: LabelRole, what: str) -> Labels:
     elif role.multiclass:
         return Labels(None, np.zeros(len(table), dtype=bool), (), (), empty[rows])
     else:
-        hint = BLANK_HINT if "" in values.column.labels else ""
+        hint = _BLANK_HINT if "" in values.column.labels else ""
         if plan.count and table.is_numeric(role.column):
             hint = (
                 " If it counts the people selected in each row, set the file up as a count table "

@@ -9,8 +9,8 @@ from fairdash.data.samples.sample import Sample
 from fairdash.plan import Plan
 
 
-def hiring(size: int = 3000, seed: int = 12) -> pd.DataFrame:
-    random = np.random.default_rng(seed)
+def hiring() -> pd.DataFrame:
+    size, random = 3000, np.random.default_rng(12)
     groups = [
         "White",
         "Hispanic or Latino",

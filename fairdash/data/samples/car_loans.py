@@ -35,8 +35,8 @@ def borrowers(size: int, random: np.random.Generator) -> pd.DataFrame:
     return pd.DataFrame({"surname": names[drawn], "zip": codes, "group": np.array(surnames.groups)[groups]})
 
 
-def car_loans(size: int = 8000, seed: int = 16) -> pd.DataFrame:
-    random = np.random.default_rng(seed)
+def car_loans() -> pd.DataFrame:
+    size, random = 8000, np.random.default_rng(16)
     people = borrowers(size, random)
     planted = people.pop("group").map(PLANTED_MARK_UPS).fillna(0)
     people.insert(0, "loan_id", [f"V{number:05}" for number in range(1, size + 1)])

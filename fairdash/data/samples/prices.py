@@ -12,8 +12,8 @@ PLANTED_GAP = 0.25
 """Points of interest added for Highland borrowers. Nobody else's group bears on their rate."""
 
 
-def pricing(size: int = 4000, seed: int = 14) -> pd.DataFrame:
-    random = np.random.default_rng(seed)
+def pricing() -> pd.DataFrame:
+    size, random = 4000, np.random.default_rng(14)
     # River borrowers pay more too, but only as their credit scores would have it.
     credit_by_group = {"Lowland": 725, "Highland": 700, "River": 695, "Coastal": 725}
     ethnicity = random.choice(list(credit_by_group), size, p=[0.55, 0.18, 0.15, 0.12])

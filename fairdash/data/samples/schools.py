@@ -9,8 +9,8 @@ from fairdash.data.samples.sample import Sample
 from fairdash.plan import Plan
 
 
-def admissions(seed: int = 13) -> pd.DataFrame:
-    random = np.random.default_rng(seed)
+def admissions() -> pd.DataFrame:
+    random = np.random.default_rng(13)
     # Each school admits both sexes at one rate, but women mostly apply where that rate is low.
     schools = {
         "Engineering": (0.65, 900, 200),

@@ -29,6 +29,6 @@ def direction_after(before: Mapping[str, Any], roles: Mapping[str, Any]) -> str 
     guess = suggest_direction({"decision": roles["decision"]} if roles.get("decision") else dict(roles))
     if column != old_column:
         return guess if old_column else current or guess
-    if not values or values == old_values or set(values) & set(old_values):
+    if not values or set(values) & set(old_values):
         return current
     return guess or (None if old_values else current)

@@ -15,16 +15,17 @@ from fairdash.data.table import Table
 ACTION = "action_taken"
 _JOINT = "Joint"
 """The label for two applicants who differ in race, ethnicity or sex, which is nobody's own group."""
+_NOT_HISPANIC = "Not Hispanic or Latino"
 _SIGNATURE = (ACTION, "derived_race", "derived_ethnicity", "derived_sex")
 _ATTRIBUTES = {
     "derived_race": ("White", ["Race Not Available", "Free Form Text Only"]),
-    "derived_ethnicity": ("Not Hispanic or Latino", ["Ethnicity Not Available", "Free Form Text Only"]),
+    "derived_ethnicity": (_NOT_HISPANIC, ["Ethnicity Not Available", "Free Form Text Only"]),
     "derived_sex": ("Male", ["Sex Not Available", _JOINT]),
     "applicant_age": (None, ["8888", "9999"]),
 }
 """Each attribute's usual reference group, and its non-answers."""
 _CODES = {
-    "action_taken": {
+    ACTION: {
         "1": "Loan originated",
         "2": "Approved but not accepted",
         "3": "Denied",
@@ -74,7 +75,7 @@ _PLAIN_NAMES = {
     "derived_ethnicity": "ethnicity",
     "derived_sex": "sex",
     "applicant_age": "age",
-    "action_taken": "action taken",
+    ACTION: "action taken",
     "rate_spread": "rate spread",
     "loan_amount": "loan amount",
     "loan_to_value_ratio": "loan-to-value ratio",
@@ -102,7 +103,7 @@ def is_hmda(table: Table) -> bool:
     """Whether the file has the layout's columns, and its decisions are still in the layout's codes."""
     if not set(_SIGNATURE) <= set(table.columns):
         return False
-    return set(distinct_values(table, "action_taken")) <= set(_CODES["action_taken"])
+    return set(distinct_values(table, ACTION)) <= set(_CODES[ACTION])
 
 
 def groups_of_couples(table: Table, attributes: Sequence[str], labels: Sequence[str]) -> list[str]:
@@ -133,10 +134,7 @@ def against_non_hispanic_white(table: Table, keys: Mapping[str, Any]) -> dict[st
         return {}
     rules: list[dict[str, Any]] = [
         {"when": {ethnicity: _present(table, ethnicity, ["Hispanic or Latino"])}, "then": "Hispanic or Latino"},
-        {
-            "when": {race: ["White"], ethnicity: _present(table, ethnicity, [_ATTRIBUTES[ethnicity][0]])},
-            "then": reference,
-        },
+        {"when": {race: ["White"], ethnicity: _present(table, ethnicity, [_NOT_HISPANIC])}, "then": reference},
         {"when": {race: _present(table, race, ["White", _JOINT, *_ATTRIBUTES[race][1]])}, "then": ""},
     ]
     if not all(rules[1]["when"].values()):
@@ -190,10 +188,10 @@ def set_up(table: Table) -> dict[str, Any]:
 def denials(table: Table) -> dict[str, Any]:
     """Denials among decided applications. Withdrawn, incomplete, purchased and preapproval rows are neither."""
     decision = {
-        "column": "action_taken",
+        "column": ACTION,
         "positive": ["3"],
-        "negative": _present(table, "action_taken", ["1", "2"]),
-        "names": code_names(table, "action_taken"),
+        "negative": _present(table, ACTION, ["1", "2"]),
+        "names": code_names(table, ACTION),
     }
     return {"decision": decision, "score": None, "filter": None}
 
@@ -201,12 +199,12 @@ def denials(table: Table) -> dict[str, Any]:
 def prices(table: Table) -> dict[str, Any]:
     """The spread over the average prime offer rate, among loans that were made."""
     score = {"column": "rate_spread", "unit": "points of interest"}
-    return {"decision": None, "score": score, "filter": {"action_taken": ["1"]}}
+    return {"decision": None, "score": score, "filter": {ACTION: ["1"]}}
 
 
-def _present(table: Table, column: str, values: Iterable[str | None]) -> list[str]:
+def _present(table: Table, column: str, values: Iterable[str]) -> list[str]:
     held = distinct_values(table, column)
-    return [value for value in values if value is not None and value in held]
+    return [value for value in values if value in held]
 
 
 def _varying(table: Table, columns: Iterable[str]) -> list[str]:

@@ -30,10 +30,17 @@ def has_two_header_rows(table: Table) -> bool:
     return len(repeated) >= 2 and not {"title", "second heading or units"}.isdisjoint(table.set_aside)
 
 
+def _whole_word(pattern: str) -> re.Pattern[str]:
+    """An underscore, too, ends a word."""
+    return re.compile(rf"(?i)(?<![^\W_])(?:{pattern})(?![^\W_])")
+
+
 def _without(name: str, word: str) -> str | None:
-    """What is left of a name that holds the word, as "offers" is of "Offers Black"."""
-    rest, found = re.subn(rf"(?i)(?<![^\W_])(?:{word})(?![^\W_])", " ", name)
-    return " ".join(re.findall(r"[^\W_]+|%", rest)).lower() or "people" if found == 1 else None
+    """What is left of a name that holds the word once, as "offers" is of "Offers Black"."""
+    rest, found = _whole_word(word).subn(" ", name)
+    if found != 1:
+        return None
+    return " ".join(re.findall(r"[^\W_]+|%", rest)).lower() or "people"
 
 
 def columns_for_groups(columns: Sequence[str], groups: Sequence[str]) -> dict[str, dict[str, str]]:
@@ -53,7 +60,7 @@ def suggest_unpivot(table: Table) -> Keys | None:
         by_rest: dict[str, list[str]] = defaultdict(list)
         for name in table.columns:
             if (rest := _without(name, vocabulary)) and table.count_distinct_numbers(name) > 2:
-                (word,) = re.findall(rf"(?i)(?<![^\W_])(?:{vocabulary})(?![^\W_])", name)
+                (word,) = _whole_word(vocabulary).findall(name)
                 by_rest[rest].append(word.capitalize())
         fullest: list[str] = max([[], *by_rest.values()], key=len)
         groups = list(dict.fromkeys(fullest))

@@ -72,7 +72,7 @@ def _mentions(name: str, vocabulary: str) -> bool:
     return bool(_words(name) & set(vocabulary.split()))
 
 
-def _thinned(table: Table) -> Table:
+def _evenly_sampled(table: Table) -> Table:
     """Evenly spaced rows, which are enough to guess from."""
     step = len(table) // _ROWS_EXAMINED
     return table if step < 2 else Table(table.frame.iloc[::step], table.name, detected=table.detected)
@@ -84,14 +84,14 @@ def suggest_plan(table: Table) -> dict[str, Any]:
         return hmda.set_up(table)
     if count_table := _suggest_count_table(table):
         return count_table
-    head = _thinned(table)
-    variety = {name: len(set(head.levels(name).labels) - {""}) for name in table.columns}
-    probabilities = suggest_probabilities(head)
+    sample = _evenly_sampled(table)
+    variety = {name: len(set(sample.levels(name).labels) - {""}) for name in table.columns}
+    probabilities = suggest_probabilities(sample)
     free = [name for name in table.columns if variety[name] > 1 and name not in probabilities.values()]
 
     def take(vocabulary: str, fewest: int = 2, most: float = np.inf, numeric: bool = False) -> str | None:
         named = [name for name in free if _mentions(name, vocabulary) and fewest <= variety[name] <= most]
-        named = [name for name in named if not numeric or holds_numbers(head, name)]
+        named = [name for name in named if not numeric or sample.is_numeric(name)]
         if not named:
             return None
         # The plainest name wins: "age" over "age_cat", "derived_race" over "applicant_race-1".
@@ -109,16 +109,16 @@ def suggest_plan(table: Table) -> dict[str, Any]:
         keys["attributes"] = {"race": {"probabilities": probabilities} | place} | settings
     free = [name for name in free if not _mentions(name, "type reason id")]
     if score := take("score", 3, numeric=True) or take(_SCORE, 3, numeric=True):
-        keys["score"] = {"column": score} | suggest_cutoff(head, score)
+        keys["score"] = {"column": score} | suggest_cutoff(sample, score)
     for role, vocabulary in (("decision", _DECISION), ("outcome", _OUTCOME)):
         if column := take(vocabulary, most=10 if role == "decision" else 6):
             keys[role] = suggest_label(table, column, role)
-    if count := next((name for name in free if name.casefold() in _COUNT.split() and holds_numbers(head, name)), None):
+    if count := next((name for name in free if name.casefold() in _COUNT.split() and sample.is_numeric(name)), None):
         keys["count"] = count
     if direction := suggest_direction(keys):
         keys["positive_is"] = direction
-    features = suggest_features(head, keys)
-    if codes := [name for name in features if _mentions(name, _CODE) and holds_numbers(head, name)]:
+    features = suggest_features(sample, keys)
+    if codes := [name for name in features if _mentions(name, _CODE) and sample.is_numeric(name)]:
         keys["categorical"] = codes
     return keys | {"features": features}
 
@@ -127,7 +127,7 @@ def _suggest_count_table(table: Table) -> dict[str, Any] | None:
     """For a short table of groups in which one column counts people, and every other number is a part of it."""
     if len(table) > _MOST_ROWS_OF_COUNTS:
         return None
-    numbers = {name: _as_numbers(table, name) for name in table.columns if holds_numbers(table, name)}
+    numbers = {name: _as_numbers(table, name) for name in table.columns if table.is_numeric(name)}
     labels = [name for name in table.columns if name not in numbers]
     total = next((name for name in numbers if _words(name) and _words(name) <= set(_TOTAL.split())), None)
     if total is None or not labels or any(_mentions(name, _IDENTIFIER) for name in table.columns):
@@ -156,9 +156,8 @@ def suggest_for_subject(table: Table, keys: dict[str, Any]) -> dict[str, Any]:
         return wanted(table) if is_untouched and "rate_spread" in table.columns else {}
     if subject == "prices" and not keys.get("score") and not keys.get("decision"):
         for vocabulary, direction in ((_PAY, "favourable"), (_PRICE, "adverse")):
-            if amounts := [
-                name for name in table.columns if _mentions(name, vocabulary) and holds_numbers(table, name)
-            ]:
+            amounts = [name for name in table.columns if _mentions(name, vocabulary) and table.is_numeric(name)]
+            if amounts:
                 column = min(amounts, key=len)
                 features = [name for name in keys.get("features", ()) if name != column]
                 return {"score": {"column": column}, "positive_is": direction, "features": features}
@@ -168,7 +167,11 @@ def suggest_for_subject(table: Table, keys: dict[str, Any]) -> dict[str, Any]:
 
 
 def _columns_of(key: str, setting: dict[str, Any] | None) -> list[str]:
-    return list(setting or ()) if key == "filter" else [setting["column"]] if setting and "column" in setting else []
+    if not setting:
+        return []
+    if key == "filter":
+        return list(setting)
+    return [setting["column"]] if "column" in setting else []
 
 
 def suggest_cutoff(table: Table, column: str) -> dict[str, float]:
@@ -193,9 +196,8 @@ def suggest_positive(table: Table, column: str) -> list[str]:
     if {cell_key(value) for value in values} <= {"0", "1", "na", "n/a", "?"}:
         return [value for value in values if cell_key(value) == "1"]
     plain = [value for value in values if not _mentions(value, "no not non")]
-    return [value for value in plain if _mentions(value, _FAVOURABLE)] or [
-        value for value in plain if _mentions(value, _ADVERSE)
-    ]
+    favourable = [value for value in plain if _mentions(value, _FAVOURABLE)]
+    return favourable or [value for value in plain if _mentions(value, _ADVERSE)]
 
 
 def suggest_label(table: Table, column: str, role: str) -> dict[str, Any]:
@@ -227,7 +229,7 @@ def suggest_features(table: Table, keys: dict[str, Any]) -> list[str]:
         return []
     if hmda.is_hmda(table):
         return [name for name in hmda.set_up(table).get("features", ()) if name not in _measured(table, keys)]
-    afterwards, table = recorded_afterwards(table, keys), _thinned(table)
+    afterwards, table = recorded_afterwards(table, keys), _evenly_sampled(table)
     measured = _measured(table, keys)
     taken = [name for name in (*keys.get("protected", ()), *measured) if name in table.columns]
     design = [keys.get(key) for key in ("cluster", "weight", "identifier")]
@@ -257,7 +259,7 @@ def recorded_afterwards(table: Table, keys: dict[str, Any]) -> list[str]:
     Holding one equal would explain the decision by its own result, and so hide a gap.
     """
     known = hmda.set_by_the_decision(table)
-    table = _thinned(table)
+    table = _evenly_sampled(table)
     measured = _measured(table, keys)
     sides = [table.levels(name).codes for name in measured if len(table.levels(name).labels) <= 20]
     score = keys.get("score") or {}
@@ -281,7 +283,7 @@ def _could_be_input(table: Table, name: str) -> bool:
     labels = set(table.levels(name).labels) - {""}
     if len(labels) < 2:
         return False
-    if not holds_numbers(table, name) or _mentions(name, _CODE):
+    if not table.is_numeric(name) or _mentions(name, _CODE):
         return len(labels) <= min(_MOST_FEATURE_LEVELS, max(len(table) / 2, 2))
     numbers = _as_numbers(table, name)
     counts_rows = len(labels) == len(table) > 10 and (numbers % 1 == 0).all() and (np.diff(numbers) > 0).all()
@@ -295,7 +297,7 @@ def _as_numbers(table: Table, name: str) -> FloatArray:
 
 def _restates(table: Table, name: str, other: str) -> bool:
     """Whether one column all but determines the other: a copy, a rescaling, or bands such as Low, Medium and High."""
-    if holds_numbers(table, name) and holds_numbers(table, other):
+    if table.is_numeric(name) and table.is_numeric(other):
         pair = pd.DataFrame({"a": _as_numbers(table, name), "b": _as_numbers(table, other)}).dropna()
         if (pair.nunique() > 1).all() and abs(pair.corr(method="spearman").iloc[0, 1]) > 0.98:
             return True
@@ -305,7 +307,7 @@ def _restates(table: Table, name: str, other: str) -> bool:
 def _is_empty_on_one_side(table: Table, name: str, sides: IntArray) -> bool:
     """As an interest rate is for refused loans, or a reason for refusal is for those that were made."""
     levels = table.levels(name)
-    if not holds_numbers(table, name):
+    if not table.is_numeric(name):
         empty = np.array([label.casefold() in _NOTHING for label in levels.labels], dtype=bool)[levels.codes]
     else:
         # A zero among many amounts means none. Among a few codes it is a value like any other.
@@ -319,7 +321,7 @@ def _is_empty_on_one_side(table: Table, name: str, sides: IntArray) -> bool:
 def _determines(table: Table, known: str, guessed: str) -> bool:
     by, target = table.levels(known).codes, table.levels(guessed).codes
     if len(table.levels(known).labels) > len(table) / 5:
-        if not holds_numbers(table, known) or len(table.levels(guessed).labels) > 20:
+        if not table.is_numeric(known) or len(table.levels(guessed).labels) > 20:
             return False
         # Bands of a number with many values: in order of the number, the band seldom changes.
         in_order = target[np.argsort(_as_numbers(table, known), kind="stable")]
