@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from fairdash.arrays import BoolArray, FloatArray
+from fairdash.arrays import BoolArray, FloatArray, IntArray
 from fairdash.data.checking.assumptions import assumed_of
 from fairdash.data.checking.uses import ColumnInUse, columns_in_use
 from fairdash.data.columns.cells import is_typed_number
@@ -20,7 +20,7 @@ from fairdash.formatting import format_value, join_words, plural
 from fairdash.plan import Plan
 from fairdash.plan.model import with_uploads
 
-BARS = 16
+_BARS = 16
 _VALUES_NAMED = 3
 _GROUPS_NAMED = 4
 _KINDS = {
@@ -86,27 +86,27 @@ def _unit(used: ColumnInUse) -> str:
     return f", in {join_words(units)}" if units else ""
 
 
-def _histogram(numbers: FloatArray, weights: Any = None) -> list[int]:
-    known = ~np.isnan(numbers)
-    if not known.any() or not np.isfinite(np.ptp(numbers[known])):
+def _histogram(numbers: FloatArray, counts: IntArray | None = None) -> list[int]:
+    is_known = ~np.isnan(numbers)
+    known, weights = numbers[is_known], None if counts is None else counts[is_known]
+    if not len(known) or not np.isfinite(width := np.ptp(known)):
         return []
-    places = (numbers[known] - numbers[known].min()) / (np.ptp(numbers[known]) or 1)
-    bars = min(BARS, len(np.unique(places[:10_000])))
-    return np.histogram(places, bars, weights=None if weights is None else weights[known])[0].astype(int).tolist()
+    places = (known - known.min()) / (width or 1)
+    bars = min(_BARS, len(np.unique(places[:10_000])))
+    return np.histogram(places, bars, weights=weights)[0].astype(int).tolist()
 
 
-def _spread(numbers: FloatArray, scale: float = 1, sign: str = "") -> str:
-    if np.isnan(numbers).all():
+def _range_and_median(numbers: FloatArray, scale: float = 1, sign: str = "") -> str:
+    known = np.sort(numbers[~np.isnan(numbers)])
+    if not len(known):
         return "No numbers"
-    low, median, high = (
-        f"{value * scale:,.10g}{sign}" for value in np.nanquantile(numbers, [0, 0.5, 1], method="lower")
-    )
+    low, median, high = (f"{value * scale:,.10g}{sign}" for value in known[[0, (len(known) - 1) // 2, -1]])
     return f"{low} to {high}; median {median}"
 
 
 def _numbers(data: Dataset, used: ColumnInUse) -> _Described:
     numbers = used.column.numbers(data.rows)
-    words = _spread(numbers, 100, "%") if used.column.is_in_per_cent else _spread(numbers)
+    words = _range_and_median(numbers, 100, "%") if used.column.is_in_per_cent else _range_and_median(numbers)
     return _histogram(numbers, data.counts), words, np.isnan(numbers)
 
 
@@ -114,7 +114,7 @@ def _counts(data: Dataset, used: ColumnInUse) -> _Described:
     """As in the file, since a count table's rows are unfolded."""
     table = data.table.before_last_step if data.plan.decision_counts else data.table
     numbers = table.numbers(used.column.name, counts=True).values
-    return _histogram(numbers), _spread(numbers), np.zeros(len(data), bool)
+    return _histogram(numbers), _range_and_median(numbers), np.zeros(len(data), bool)
 
 
 def _dates(data: Dataset, used: ColumnInUse) -> _Described:
@@ -148,7 +148,7 @@ def _categories(data: Dataset, used: ColumnInUse) -> _Described:
     ]
     if (rest := len(values.labels) - len(named)) > 0:
         named.append(plural(rest, "other value"))
-    return values.sizes[:BARS].tolist(), join_words(named) if named else "No values", values.codes < 0
+    return values.sizes[:_BARS].tolist(), join_words(named) if named else "No values", values.codes < 0
 
 
 def _missing_by_group(data: Dataset, name: str, lacking: BoolArray) -> Iterator[str]:
