@@ -2,6 +2,7 @@ import pytest
 
 from fairdash.data.reading import read_table
 from fairdash.data.suggesting import layouts
+from fairdash.data.suggesting.direction import direction_after, what_is_judged
 from fairdash.engine.drafts import without_columns
 
 
@@ -37,3 +38,11 @@ def test_unpivoted_columns_lose_their_roles_and_others_keep_theirs():
     draft = {"features": ["a", "b"], "decision": {"counts": {"positive": "a", "total": 9}}, "count": "b"}
     changed = draft | without_columns(draft, ["a"])
     assert (changed["features"], changed["decision"], changed["count"]) == (["b"], None, "b")
+
+
+def test_a_table_of_rates_keeps_its_direction_until_the_column_changes():
+    roles = {"decision": {"counts": {"rate": "offer rate", "total": "applicants"}}}
+    draft = roles | {"positive_is": "favourable"}
+    assert what_is_judged(roles) == ("offer rate", ())
+    assert direction_after(draft, roles) == "favourable"
+    assert direction_after(draft, {"decision": {"counts": {"rate": "b12", "total": "applicants"}}}) is None

@@ -12,7 +12,8 @@ from fairdash.data.suggesting.suggestions import suggest_direction
 def what_is_judged(keys: Mapping[str, Any]) -> tuple[str, tuple[str, ...]]:
     """The column that `positive_is` speaks of, and its values that count as positive."""
     if decision := keys.get("decision"):
-        column = decision["counts"]["positive"] if decision.get("counts") else decision.get("column", "")
+        counts = decision.get("counts") or {}
+        column = counts.get("positive") or counts.get("rate") or decision.get("column", "")
         return str(column), tuple(sorted(cell_key(str(value)) for value in decision.get("positive", ())))
     return (keys.get("score") or {}).get("column", ""), ()
 
