@@ -102,6 +102,15 @@ def test_minus_one_beside_one_alone_is_a_decision():
     assert rates(data_of(frame, decision={"column": "result", "positive": [1]})) == {"A": 0.25, "B": 1}
 
 
+def test_a_weight_that_is_listed_as_missing_weighs_nobody():
+    cells = [("A", "1", "1", 2), ("A", "0", "999", 1), ("B", "1", "3", 2)]
+    frame, keys = rows(*cells, columns=("group", "result", "w")), {"weight": "w", "missing": {"w": ["999"]}}
+    with pytest.raises(InputError, match=r"must hold a positive number .* row 3 has “999” \(1 row in all\)"):
+        data_of(frame, **keys)
+    weights = data_of(frame, filter={"w": {"exclude": ["999"]}}, **keys).design.weights
+    assert weights.tolist() == pytest.approx([0.5, 0.5, 1.5, 1.5])
+
+
 def test_a_misspelt_value_is_named():
     frame = rows(("A", "Hired", 4), ("A", "Promoted", 3), ("B", "Rejected", 6), ("Anon", "Hired", 1))
     keys = {

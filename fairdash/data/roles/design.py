@@ -61,7 +61,7 @@ def read_design(table: Table, plan: Plan, rows: IntArray, counts: IntArray | Non
 def _read_weights(table: Table, plan: Plan, rows: IntArray, counts: IntArray | None) -> FloatArray | None:
     if not plan.weight:
         return None
-    weights = table.numbers(plan.weight).values[rows]
+    weights = read_column(table, plan, plan.weight).plain_numbers()[rows]
     wrong = ~np.isfinite(weights) | (weights <= 0)
     if wrong.any():
         row = int(rows[wrong.argmax()])
