@@ -115,7 +115,7 @@ def test_a_misspelt_value_is_named():
     frame = rows(("A", "Hired", 4), ("A", "Promoted", 3), ("B", "Rejected", 6), ("Anon", "Hired", 1))
     keys = {
         "decision": {"column": "result", "positive": ["Hired", "Promotd"]},
-        "attributes": {"group": {"unknown": "Annon"}},
+        "attributes": {"group": {"names": {"Annon": "Anonymous"}}},
     }
     warnings = said(data_of(frame, **keys))
     assert "lists “Promotd”, which no row holds. The column has “Promoted” (3)" in warnings

@@ -166,6 +166,28 @@ def test_a_misspelt_stage_is_mended_by_its_answer():
     assert asked(frame, **mended) == ()
 
 
+@pytest.mark.parametrize(
+    "keys", [{"missing": {"sex": ["Witheld", "Other"]}}, {"attributes": {"sex": {"unknown": ["Witheld", "Other"]}}}]
+)
+def test_a_misspelt_mark_for_no_value_is_mended_by_its_answer(keys):
+    frame = people(6).assign(sex=lambda rows: some(rows["sex"], "Withheld"))
+    (question,) = asked(frame, **keys)
+    assert "It lists “Witheld”, which no row holds. The column has “Withheld” (200)." in question.text
+    assert '["Withheld", "Other"]' in question.text
+    assert [use.role for use in question.uses] == ["attribute"]
+    mended, kept = (answer.given_to(keys) for answer in question.answers)
+    assert asked(frame, **mended) == asked(frame, **kept) == ()
+    assert prepare(table_from_frame(frame), Plan(**BASE | mended)).attributes[0].sizes.sum() == ROWS - 200
+
+
+def test_an_unused_entry_in_a_list_of_marks_raises_no_question():
+    frame = people(7).assign(
+        number=lambda rows: some(rows["number"], "NA"), band=np.resize(["code 19", "code 2"], ROWS)
+    )
+    missing = {"number": ["N/A", "999"], "band": ["code 99", "Not given"]}
+    assert asked(frame, controls=["number", "band"], missing=missing) == ()
+
+
 def test_people_who_are_alike_by_chance_are_no_copies(shared):
     table = read_path(shared / "adult-scored.csv")
     assert open_questions(prepare(table, Plan(**BASE | {"decision": None}))) == ()

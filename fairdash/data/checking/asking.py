@@ -8,6 +8,7 @@ from fairdash.data.checking.cells_in_doubt import questions_about_cells
 from fairdash.data.checking.counts_in_doubt import questions_about_counts
 from fairdash.data.checking.directions_in_doubt import questions_about_directions
 from fairdash.data.checking.groups_in_doubt import questions_about_groups
+from fairdash.data.checking.misspellings import questions_about_marks
 from fairdash.data.checking.mortgages_in_doubt import questions_about_mortgages
 from fairdash.data.checking.questions import OpenQuestion
 from fairdash.data.checking.results_in_doubt import questions_about_results
@@ -25,8 +26,15 @@ def open_questions(data: Dataset) -> tuple[OpenQuestion, ...]:
         if used.column.name not in data.table.coarsened
         for question in questions_about_cells(data, used)
     ]
-    topics = (questions_about_results, questions_about_directions, questions_about_groups, questions_about_mortgages)
-    asked = [*about_cells, *questions_about_counts(data), *(question for topic in topics for question in topic(data))]
+    topics = (
+        questions_about_marks,
+        questions_about_counts,
+        questions_about_results,
+        questions_about_directions,
+        questions_about_groups,
+        questions_about_mortgages,
+    )
+    asked = [*about_cells, *(question for topic in topics for question in topic(data))]
     return tuple(sorted(asked, key=lambda question: not question.stops_figures))
 
 

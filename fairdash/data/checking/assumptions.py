@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import difflib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 
 from fairdash.arrays import BoolArray
+from fairdash.data.checking.misspellings import likely_meant
 from fairdash.data.checking.uses import ColumnInUse, columns_in_use
 from fairdash.data.columns.column import TypedColumn, unknown_marks
 from fairdash.data.columns.dates import holds_dates
@@ -37,7 +37,7 @@ def assumptions(data: Dataset) -> Iterator[str]:
     for used in columns_in_use(data):
         if used.read_as in ("number", "date") and {"control", "feature", "segment"} & set(used.purposes):
             yield from _of_values(data, used)
-    yield from _misspelt_marks(data)
+    yield from _misspelt_names(data)
 
 
 def assumed_of(data: Dataset, used: ColumnInUse) -> Iterator[str]:
@@ -130,22 +130,13 @@ def _of_groups(data: Dataset, attribute: Attribute) -> Iterator[str]:
             )
 
 
-def _misspelt_marks(data: Dataset) -> Iterator[str]:
-    """A mark that no cell holds does no harm, unless a cell holds something very like it."""
-    plan = data.plan
-    listed = {name: marks for name, marks in plan.missing.items() if name in data.table.columns}
-    for name, settings in plan.attributes.items():
-        if name in data.table.columns:
-            listed[name] = (*listed.get(name, ()), *settings.unknown, *settings.names)
-    for name, values in listed.items():
-        words = [value for value in values if any(map(str.isalpha, value))]
-        if absent := absent_values(data.table, name, words):
-            named = set(data.plan.attribute_settings(name).names.values())
-            unlisted = [label for label in data.table.levels(name).labels if label not in values]
-            if hint := _suggestion([value for value in absent if value not in named], unlisted):
-                yield f"The plan lists {quote_some(absent)} for “{name}”, which no row holds.{hint}"
-
-
-def _suggestion(absent: Sequence[str], held: Sequence[str]) -> str:
-    close = [match for value in absent for match in difflib.get_close_matches(value, held[:2000], n=1, cutoff=0.8)]
-    return f" Did you mean {quote_some(close)}?" if close else ""
+def _misspelt_names(data: Dataset) -> Iterator[str]:
+    """A value that is given a name and that no cell holds does no harm, unless a cell holds something very like it."""
+    for name, settings in data.plan.attributes.items():
+        words = [value for value in settings.names if any(map(str.isalpha, value))]
+        if name in data.table.columns and (absent := absent_values(data.table, name, words)):
+            suspect = [value for value in absent if value not in settings.names.values()]
+            listed = (*unknown_marks(data.plan, name), *settings.names)
+            if meant := likely_meant(suspect, data.table.levels(name).labels, listed):
+                hint = f"Did you mean {quote_some(meant.values())}?"
+                yield f"The plan lists {quote_some(absent)} for “{name}”, which no row holds. {hint}"

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import difflib
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -12,11 +11,12 @@ from typing import Any
 import numpy as np
 
 from fairdash.arrays import BoolArray
+from fairdash.data.checking.misspellings import ask_if_misspelt, likely_meant
 from fairdash.data.checking.questions import Answer, OpenQuestion, Use, ask, in_a_plan, in_list, in_section
 from fairdash.data.checking.uses import role_of_stages
 from fairdash.data.columns.column import read_column
 from fairdash.data.columns.dates import holds_dates
-from fairdash.data.columns.values import TextColumn, categorise, match_key, quote_some, rows_holding, tally
+from fairdash.data.columns.values import TextColumn, categorise, match_key, quote_some
 from fairdash.data.dataset import Dataset
 from fairdash.data.preparing.funnel import EVERY_STAGE
 from fairdash.data.roles.labels import Labels, read_labels
@@ -84,30 +84,14 @@ def _misspelt(data: Dataset, result: _YesOrNo) -> list[OpenQuestion]:
     role, name = result.role, result.role.column
     if not result.labels.absent:
         return []
-    listed = set(map(match_key, role.positive + role.negative))
-    free = {match_key(text): text for text in sorted(data.table.levels(name).labels)[:2000]}
-    free = {key: text for key, text in free.items() if key and key not in listed}
-    meant = {
-        value: free[close[0]]
-        for value in result.labels.absent
-        if (close := difflib.get_close_matches(match_key(value), free, n=1, cutoff=0.8))
-    }
+    meant = likely_meant(result.labels.absent, data.table.levels(name).labels, role.positive + role.negative)
     if not meant:
         return []
     sides = {side: [meant.get(value, value) for value in getattr(role, side)] for side in ("positive", "negative")}
     sides = {side: values for side, values in sides.items() if values != list(getattr(role, side))}
-    held = tally(data.table, name, rows_holding(data.table, name, list(meant.values())))
-    return ask(
-        data.plan,
-        name,
-        f"Is a value of “{name}” misspelt in the set-up of {result.what}?",
-        f"It lists {quote_some(meant)}, which no row holds. The column has {held}.",
-        setting=f"If so, write {' and '.join(in_a_plan(*side) for side in sides.items())} under {result.section}.",
-        answers=[Answer(f"I meant {quote_some(meant.values())}", result.changed(**sides))],
-        as_read="They are different values",
-        points=list(meant),
-        uses=[result.use],
-    )
+    setting = f"{' and '.join(in_a_plan(*side) for side in sides.items())} under {result.section}"
+    keys = result.changed(**sides)
+    return ask_if_misspelt(data, name, meant, what=result.what, setting=setting, keys=keys, uses=[result.use])
 
 
 def _unlisted(data: Dataset, result: _YesOrNo) -> list[OpenQuestion]:
