@@ -93,7 +93,7 @@ def groups(folder: Path) -> None:
 
 def first_findings(visitor: Visitor, data: Path) -> None:
     visitor.page.get_by_test_id("stFileUploader").locator("input[type=file]").first.set_input_files(data)
-    visitor.page.get_by_role("button", name="Skip to the findings").click()
+    visitor.page.get_by_role("link", name="Skip to the findings").click()
     visitor.page.get_by_text("Clear gap").first.wait_for()
     visitor.page.locator(".js-plotly-plot").locator("visible=true").first.wait_for()
 

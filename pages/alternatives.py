@@ -1,6 +1,7 @@
 """Was the gap avoidable? Another model, other uses of the score, remedies, and other systems in the file."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import streamlit as st
 
@@ -17,8 +18,17 @@ from fairdash.views.alternatives.systems import SYSTEMS, group_by_group
 from fairdash.views.alternatives.trade_offs import TRADE_OFFS
 from fairdash.views.section import Section
 from pages._ui.download import download, named_for
-from pages._ui.evidence import choose_attribute, link_to_set_up, live_context, open_page, show_blocks, show_section
+from pages._ui.evidence import (
+    choose_attribute,
+    link_to_set_up,
+    linked_finding,
+    live_context,
+    open_page,
+    show_blocks,
+    show_section,
+)
 from pages._ui.shell.session import pressed, workspace
+from pages._ui.tabs import show_tabs
 from pages._ui.text import literal
 
 
@@ -27,6 +37,16 @@ def say_what_is_missing(audit: Audit, section: Section) -> None:
         st.info(literal(reason))
     if set(section.metrics) & set(audit.skipped) and live_context():
         link_to_set_up()
+
+
+def show_or_say_why_not(audit: Audit, section: Section, attribute: str) -> None:
+    show_section(section, audit, [attribute])
+    say_what_is_missing(audit, section)
+
+
+def show_systems(audit: Audit, attribute: str) -> None:
+    show_or_say_why_not(audit, SYSTEMS, attribute)
+    show_blocks(audit, group_by_group(audit, attribute), "systems by group")
 
 
 def train(audit: Audit, metrics: Sequence[str], **settings: object) -> None:
@@ -53,8 +73,7 @@ def offer_to_search(audit: Audit) -> None:
 
 def show_search(audit: Audit, attribute: str) -> None:
     context = live_context()
-    show_section(SEARCH, audit, [attribute])
-    say_what_is_missing(audit, SEARCH)
+    show_or_say_why_not(audit, SEARCH, attribute)
     if context and (row := sought(audit.select(SEARCH_KEY, attribute=attribute))) and row.extra["confirmed"]:
         download(
             "Download the alternative model",
@@ -127,14 +146,11 @@ audit = open_page(
     (SEARCH_KEY, *REPAIR_METRICS, *TRADE_OFFS.metrics, *SYSTEMS.metrics),
 )
 attribute = choose_attribute(audit, intersections=False)
-search, same_score, remedies, systems = st.tabs(["Another model", "The audited score", "Remedies", "Several systems"])
-with search:
-    show_search(audit, attribute)
-with remedies:
-    show_remedies(audit, attribute)
-for tab, section in ((same_score, TRADE_OFFS), (systems, SYSTEMS)):
-    with tab:
-        show_section(section, audit, [attribute])
-        say_what_is_missing(audit, section)
-with systems:
-    show_blocks(audit, group_by_group(audit, attribute), "systems by group")
+tabs = {
+    "Another model": partial(show_search, audit, attribute),
+    "The audited score": partial(show_or_say_why_not, audit, TRADE_OFFS, attribute),
+    "Remedies": partial(show_remedies, audit, attribute),
+    "Several systems": partial(show_systems, audit, attribute),
+}
+linked = finding.section if (finding := linked_finding()) else ""
+show_tabs(tabs, "alternatives tab", {TRADE_OFFS.key: "The audited score", SYSTEMS.key: "Several systems"}.get(linked))

@@ -32,11 +32,12 @@ st.caption(holding_words())
 
 show_notice()
 if space.table is not None and not space.file_error:
-    with st.container(horizontal=True, vertical_alignment="center"):
-        if pressed("Next: confirm the columns", type="primary"):
-            go_to("attributes")
-        if space.context and pressed("Skip to the findings"):
-            go_to("compare")
+    # Links, since a button would have this page drawn again before it could be left.
+    with st.container(horizontal=True, vertical_alignment="center", key="onward"):
+        st.page_link("pages/attributes.py", label="Next: confirm the columns")
+        if space.context:
+            st.page_link("pages/compare.py", label="Skip to the findings")
+    space.begin_ahead()
 if space.file_error:
     st.error(literal(space.file_error))
     if space.table is not None:

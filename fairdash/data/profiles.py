@@ -93,14 +93,16 @@ def _histogram(numbers: FloatArray, counts: IntArray | None = None) -> list[int]
         return []
     places = (known - known.min()) / (width or 1)
     bars = min(_BARS, len(np.unique(places[:10_000])))
-    return np.histogram(places, bars, weights=weights)[0].astype(int).tolist()
+    return np.bincount(np.minimum((places * bars).astype(np.intp), bars - 1), weights, bars).astype(int).tolist()
 
 
 def _range_and_median(numbers: FloatArray, scale: float = 1, sign: str = "") -> str:
-    known = np.sort(numbers[~np.isnan(numbers)])
+    known = numbers[~np.isnan(numbers)]
     if not len(known):
         return "No numbers"
-    low, median, high = (f"{value * scale:,.10g}{sign}" for value in known[[0, (len(known) - 1) // 2, -1]])
+    middle = (len(known) - 1) // 2
+    figures = known.min(), np.partition(known, middle)[middle], known.max()
+    low, median, high = (f"{value * scale:,.10g}{sign}" for value in figures)
     return f"{low} to {high}; median {median}"
 
 

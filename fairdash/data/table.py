@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import difflib
+import threading
 from collections import Counter
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -54,6 +55,7 @@ class _Reading:
     value_labels: Mapping[str, str] = field(default_factory=dict)
     """The label that stands in place of each code of a Stata or SPSS file."""
     worked_out: dict[Hashable, Any] = field(default_factory=dict)
+    locks: dict[Hashable, threading.Lock] = field(default_factory=dict)
 
 
 @dataclass(eq=False)
@@ -164,11 +166,12 @@ class Table:
         return self._reading(column).value_labels
 
     def remembered(self, column: str, key: Hashable, work_out: Callable[[], T]) -> T:
-        """Something about a column's cells, worked out once."""
-        known = self._reading(column).worked_out
-        if key not in known:
-            known[key] = work_out()
-        found: T = known[key]
+        """Something about a column's cells, worked out once, even if two threads ask."""
+        reading = self._reading(column)
+        with reading.locks.setdefault(key, threading.Lock()):
+            if key not in reading.worked_out:
+                reading.worked_out[key] = work_out()
+        found: T = reading.worked_out[key]
         return found
 
     def settings_of(self, column: str) -> FileSettings:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 
 from fairdash.data.dataset import Dataset
@@ -23,6 +24,7 @@ class Job:
         self.context, self.within = context, within
         self.begun: BackgroundRun | None = None
         self._requested: set[str] = set()
+        self._ahead: Future[BackgroundRun] | None = None
         if earlier is None:
             return
         same_table = earlier.context.data.table is context.data.table
@@ -39,16 +41,29 @@ class Job:
     def drop_work(self) -> None:
         """Keep only what was asked for."""
         self.stop()
-        self._requested, self.begun = self.requested(), None
+        self._requested, self.begun, self._ahead = self.requested(), None, None
         self.context = Context(self.context.data, self.context.system)
 
     def begin(self) -> BackgroundRun:
         """The first call computes the quick measures."""
         if self.begun is None:
-            self.begun = BackgroundRun(Run(self.context, within=self.within), self._requested)
+            self.begun = self._ahead.result() if self._ahead else self._with_quick_measures()
         return self.begun
 
+    def begin_ahead(self) -> None:
+        """Compute the quick measures on another thread, so that the first page to ask need not wait for them."""
+        if self.begun is None and self._ahead is None:
+            thread = ThreadPoolExecutor(1, "fairdash measures")
+            self._ahead = thread.submit(self._with_quick_measures)
+            thread.shutdown(wait=False)
+
+    def _with_quick_measures(self) -> BackgroundRun:
+        return BackgroundRun(Run(self.context, within=self.within), self._requested)
+
     def stop(self) -> None:
+        """Quick measures cannot be interrupted. They are waited for, so that no thread holds forgotten data."""
+        if self._ahead:
+            wait([self._ahead])
         if self.begun:
             self.begun.stop()
 

@@ -77,6 +77,11 @@ class SetUp:
             self.plan_error = str(error)
             return None
 
+    def begin_ahead(self) -> None:
+        """While the auditor reads how the file was understood, compute what the first findings will need."""
+        if self.context and self.jobs.whole:
+            self.jobs.whole.begin_ahead()
+
     def request(self, metrics: Iterable[str], *, whole_file: bool = False) -> None:
         if job := self.job_for(whole_file=whole_file):
             job.request(metrics)

@@ -12,6 +12,7 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
+from fairdash.data.roles.amounts import score_is_the_result
 from fairdash.formatting import Unit
 from fairdash.metrics.context import Context
 from fairdash.metrics.one_sided import one_sided_outcomes
@@ -137,6 +138,11 @@ Compute = Callable[[Context], Iterable[Result | Detail]]
 def has_many_rows(context: Context) -> bool:
     """Whether sorting the rows, or going over them for each group, would keep a page waiting."""
     return len(context.data) > _MOST_QUICK_ROWS
+
+
+def has_many_scores_behind_decisions(context: Context) -> bool:
+    """The same, for a measure of scores that are only a step to the decisions, whose findings can come first."""
+    return has_many_rows(context) and not score_is_the_result(context.plan)
 
 
 class Need(Enum):

@@ -10,13 +10,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
-import pandas as pd
 
 from fairdash.arrays import BoolArray, IntArray
 from fairdash.data.dataset import Dataset
+from fairdash.data.roles.design import combinations
 from fairdash.data.roles.segments import read_segments
 from fairdash.data.roles.stages import read_funnel
 from fairdash.metrics.context import Context, once
+from fairdash.stats.inference.folds import one_of_each
 
 MOST_CELLS_PUBLISHED = 600
 """Of groups by segments or strata. A column that makes more is not published."""
@@ -74,12 +75,9 @@ def _counted(
     none = np.full(len(data), -1, np.int8)
     decision, outcome = (none if values is None else values for values in (data.decision, data.outcome))
     has_score = np.zeros(len(data), bool) if data.score is None else ~np.isnan(data.score)
-    combination = ((decision + 1) * 6 + (outcome + 1) * 2 + has_score).astype(np.int64)
-    for coded in filter(None, (*groupings.values(), *segments.values(), strata)):
-        combination = pd.factorize(combination * (len(coded.labels) + 1) + coded.codes + 1)[0]
-    combination, distinct = pd.factorize(combination)
-    example = np.zeros(len(distinct), np.int64)
-    example[combination] = np.arange(len(data))
+    parts = filter(None, (*groupings.values(), *segments.values(), strata))
+    combination = combinations([decision + 1, outcome + 1, has_score, *(part.codes.astype(int) + 1 for part in parts)])
+    example = one_of_each(combination)
     return HeadCounts(
         people=np.bincount(combination, data.counts).astype(np.int64),
         groupings={name: coded.take(example) for name, coded in groupings.items()},

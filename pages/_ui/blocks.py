@@ -13,7 +13,7 @@ from streamlit.delta_generator import DeltaGenerator
 from fairdash.audit import Audit
 from fairdash.charts.fonts import Font
 from fairdash.charts.screen import CONFIG, FULL_WIDTH, screen_figure
-from fairdash.charts.spec import Bars, Chart, Dots, Matrix
+from fairdash.charts.spec import Axis, Bars, Chart, Dots, Matrix, Series
 from fairdash.export.columns import OF_A_TABLE
 from fairdash.export.csv import csv_bytes, grid_frame, stating
 from fairdash.export.names import file_stem
@@ -31,6 +31,13 @@ from pages._ui.text import literal
 FONTS_KEY = "supplied_fonts"
 
 _BADGE_COLOURS = {"Clear gap": "orange", "Possible gap": "yellow", "Warning": "violet", "Exploring": "violet"}
+_ANY_CHART = Dots(
+    title="",
+    caption="",
+    categories=["", " "],
+    series=[Series(name, [0, 1], [0, 0], [1, 1]) for name in ("", " ")],
+    x=Axis(""),
+)
 _MOST_ROWS_SHOWN = 500
 _ROWS_BEFORE_SCROLLING = 25
 _SENTENCE_END = re.compile(r"(?<=\.) (?=[A-Z“])")
@@ -96,8 +103,8 @@ def show_matrix(matrix: Matrix, key: str, audit: Audit) -> tuple[str, int] | Non
 def load_charts_early() -> None:
     """The browser takes seconds to load its charts and tables, which it can do while the auditor chooses a file."""
     with st.container(key="unseen"):
-        st.plotly_chart({"data": [{"type": "scatter"}]}, config=CONFIG)
-        st.dataframe({"": [0]})
+        st.plotly_chart(screen_figure(_ANY_CHART), config=CONFIG)
+        st.dataframe({"": ["0"]})
 
 
 def _show(blocks: Sequence[Block], key: str, setting: _Setting) -> None:

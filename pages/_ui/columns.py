@@ -4,7 +4,7 @@ from html import escape
 
 import streamlit as st
 
-from fairdash.data.profiles import Profile, profiles_under
+from fairdash.data.profiles import Profile, profiles, profiles_under
 from pages._ui.questions import ask_about
 from pages._ui.shell.session import workspace
 
@@ -23,14 +23,14 @@ _LEAST_HEIGHT = 6
 
 def show_columns() -> None:
     space = workspace()
-    if space.table is None or space.saved or not (profiles := _profiles()):
+    if space.table is None or space.saved or not (in_use := _profiles()):
         return
     advice = "As they are read for the rows audited. If one looks wrong, mend it here or on Attributes."
     st.subheader("The columns in use", anchor=False, help=advice)
     if summary := space.describe():
         ask_about(summary)
     headings = "".join(f'<th scope="col">{heading}</th>' for heading in _HEADINGS)
-    rows = "".join(map(_row, profiles))
+    rows = "".join(map(_row, in_use))
     st.html(f'{_STYLE}<table class="columns-read"><thead><tr>{headings}</tr></thead><tbody>{rows}</tbody></table>')
 
 
@@ -40,7 +40,8 @@ def _profiles() -> list[Profile]:
     assert space.table is not None
     set_up = (space.generation, repr(space.draft), [id(content) for content in space.files.values()])
     if space.kept.get("profiles", (None, []))[0] != set_up:
-        space.kept["profiles"] = set_up, profiles_under(space.table, space.draft, space.files)
+        found = profiles(space.context.data) if space.context else profiles_under(space.table, space.draft, space.files)
+        space.kept["profiles"] = set_up, found
     return list(space.kept["profiles"][1])
 
 

@@ -12,7 +12,7 @@ from fairdash.data.dataset import Dataset
 from fairdash.data.roles.amounts import large_gap_in_scores, require_positive_scores
 from fairdash.data.roles.attributes import Attribute
 from fairdash.data.roles.moments import with_true_moments
-from fairdash.metrics.base import Detail, Metric, Need, Question, Result
+from fairdash.metrics.base import Detail, Metric, Need, Question, Result, has_many_scores_behind_decisions
 from fairdash.metrics.context import Context, once
 from fairdash.metrics.further_keys import FurtherKey
 from fairdash.metrics.gaps.group_rates import too_poorly_predicted
@@ -184,6 +184,7 @@ METRICS: tuple[Metric, ...] = (
         better=None,
         unit="amount",
         compute=_means,
+        is_large=has_many_scores_behind_decisions,
         findings_need=(*FOR_AMOUNT_FINDINGS, "percent_of_reference", *BESIDE_FINDINGS),
         honours=("cluster", "weight", "estimated"),
         repeated_for=("segment",),
@@ -198,6 +199,7 @@ METRICS: tuple[Metric, ...] = (
         better="nearer 0",
         unit="amount",
         compute=_differences,
+        is_large=has_many_scores_behind_decisions,
         findings_need=(*FOR_AMOUNT_FINDINGS, "percent_of_reference", *BESIDE_FINDINGS),
         honours=("cluster", "weight", "estimated"),
         repeated_for=("segment",),

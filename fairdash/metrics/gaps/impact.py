@@ -10,7 +10,7 @@ import numpy as np
 from fairdash.arrays import FloatArray, IntArray
 from fairdash.data.dataset import Dataset
 from fairdash.data.roles.attributes import Attribute
-from fairdash.metrics.base import Metric, Need, Question, Result
+from fairdash.metrics.base import Metric, Need, Question, Result, has_many_scores_behind_decisions
 from fairdash.metrics.context import Context
 from fairdash.metrics.further_keys import FurtherKey
 from fairdash.metrics.gaps.group_rates import (
@@ -205,6 +205,7 @@ METRICS: tuple[Metric, ...] = (
         better="nearer 0",
         unit="number",
         compute=_score_differences,
+        is_large=has_many_scores_behind_decisions,
         honours=("cluster", "weight", "estimated"),
         repeated_for=("segment",),
     ),

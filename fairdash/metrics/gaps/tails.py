@@ -10,7 +10,7 @@ import numpy as np
 from fairdash.arrays import IntArray
 from fairdash.data.roles.areas import is_of_areas
 from fairdash.errors import UndefinedError
-from fairdash.metrics.base import Metric, Need, Question, Result
+from fairdash.metrics.base import Metric, Need, Question, Result, has_many_scores_behind_decisions
 from fairdash.metrics.context import Context, once
 from fairdash.metrics.further_keys import FurtherKey
 from fairdash.metrics.gaps.amounts import ordered_scores
@@ -101,6 +101,7 @@ METRICS = (
         better="nearer 0",
         unit="points",
         compute=_compute,
+        is_large=has_many_scores_behind_decisions,
         forms=_FORMS,
         honours=("cluster", "weight", "estimated"),
         corrections=(

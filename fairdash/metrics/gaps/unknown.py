@@ -24,6 +24,8 @@ _OUT_OF_REACH = "No two rates are that far apart, so people of unknown group wit
 def _tipping_gaps(context: Context) -> list[Result]:
     data, rows = context.data, list[Result]()
     for grouping in data.groupings:
+        if grouping.sizes.sum() == data.people and not grouping.non_answers:
+            continue
         if data.decision is not None:
             rows += _rows(data, grouping, None, rates_of(context, grouping, "positive_rate"), data.decision >= 0)
         if data.score is not None:

@@ -2,6 +2,7 @@
 
 import weakref
 from collections.abc import Mapping
+from html import escape
 from typing import Any
 
 import streamlit as st
@@ -47,7 +48,8 @@ def show_preview() -> None:
         st.caption("Settings that you choose here are saved in the plan.")
         if lines := first_lines(space.upload.content, space.settings):
             st.markdown("The file begins:")
-            st.code(lines, language=None)
+            # As plain HTML, since the browser would otherwise load a highlighter of code for every file.
+            st.html(f'<pre tabindex="0" style="overflow: auto; font: .8rem monospace">{escape(lines)}</pre>')
 
 
 def _sheets(upload: Upload) -> list[str]:

@@ -63,12 +63,13 @@ class Visit:
     is_asked_to_save: bool = False
     forms: dict[str, Draft] = field(default_factory=dict)
     """What each of this page's forms last showed."""
+    opened_tabs: set[tuple[str, str]] = field(default_factory=set)
     refused_values: list[RefusedValue] = field(default_factory=list)
 
     def turn_to(self, page: str) -> None:
         """Begin to draw a page. Its fields say again whether they are refused."""
         if page != self.page:
-            for held in (self.refusals, self.presses, self.forms):
+            for held in (self.refusals, self.presses, self.forms, self.opened_tabs):
                 held.clear()
             self.destination, self.is_asked_to_save = "", False
         self.refused_values = [refused for refused in self.refused_values if refused.page != page]
