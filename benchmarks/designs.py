@@ -1,6 +1,6 @@
 """False alarms and coverage with repeat rows, matched sets and sampling weights, where no group is treated differently.
 
-Everything is seeded, so the table in docs/validation.md can be reproduced exactly.
+Everything is seeded, so the figures in docs/validation.md can be reproduced exactly.
 """
 
 import argparse

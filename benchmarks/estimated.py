@@ -1,6 +1,6 @@
 """Bias and coverage of each way to estimate a gap from BISG probabilities, and what estimating costs in time.
 
-Everything but the timing is seeded, so the table in docs/methods/estimated-groups.md can be reproduced exactly.
+Everything but the timing is seeded, so the figures in docs/methods/estimated-groups.md can be reproduced exactly.
 """
 
 import argparse

@@ -1,6 +1,6 @@
 """How often each kind of planted harm is found, and how often it is wrongly called "no large gap".
 
-Everything is seeded, so the table in docs/validation.md can be reproduced exactly.
+Everything is seeded, so the figures in docs/validation.md can be reproduced exactly.
 """
 
 import argparse

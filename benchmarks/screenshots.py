@@ -1,4 +1,4 @@
-"""Retake the README's pictures, on the lending sample: python -m benchmarks.screenshots"""
+"""Retake the manual's pictures, on the lending sample: python -m benchmarks.screenshots"""
 
 import tempfile
 from pathlib import Path

@@ -1,6 +1,6 @@
 """Do the intervals cover, are false alarms rare, and are real gaps found? Simulated at COMPAS's race × sex sizes.
 
-Everything is seeded, so the tables in docs/validation.md can be reproduced exactly.
+Everything is seeded, so the figures in docs/validation.md can be reproduced exactly.
 """
 
 import argparse

@@ -10,7 +10,7 @@ from pathlib import Path
 from fairdash.audit import Audit
 from fairdash.cli.cases import gather, read_case
 from fairdash.cli.early_findings import audit_aloud
-from fairdash.cli.exports import OUTPUT_FLAGS, PUBLISHED_FLAGS, Exports, check_file_review
+from fairdash.cli.exports import OUTPUT_FLAGS, PUBLISHED_FLAGS, Exports
 from fairdash.cli.outputs import check_outputs, read, write
 from fairdash.cli.plan_flags import plan_from, split_list
 from fairdash.cli.publishing import pooled, tell_what_is_withheld
@@ -28,6 +28,7 @@ from fairdash.metrics import registry
 from fairdash.metrics.alternatives import remedies
 from fairdash.metrics.context import Context
 from fairdash.metrics.individuals import risk
+from fairdash.metrics.like_with_like.file_review import check_review
 from fairdash.plan import Plan, beside_plan, in_folder
 from fairdash.plan.model import upload_name, with_uploads
 from fairdash.views.blocks import Column, Grid, Paragraph
@@ -64,7 +65,7 @@ def audit_command(options: Namespace) -> int:
     opening = case.open_context() if case else open_context(_read_data(options.file, plan, bool(options.engine)), plan)
     with opening as opened:
         if options.file_review:
-            check_file_review(opened.data)
+            check_review(opened.data)
         if given:
             print_blocks([Paragraph(_RECOMPUTED)])
         context = pooled(opened) if options.pool else opened

@@ -4,29 +4,16 @@ from argparse import Namespace
 
 from fairdash.audit import Audit
 from fairdash.cli import outputs
-from fairdash.data.dataset import Dataset
+from fairdash.data.checking.asking import open_questions
 from fairdash.errors import InputError
 from fairdash.export.csv import csv_bytes
 from fairdash.export.publication.publishing import publishable_result
 from fairdash.metrics.context import Context
-from fairdash.metrics.like_with_like.file_review import inferred_rules, why_no_review
 from fairdash.metrics.scores import residuals
 
 PUBLISHED_FLAGS = ("public_json", "xlsx", "charts", "pdf", "brief", "docx", "brief_docx")
 """The files from which small cells are withheld."""
 OUTPUT_FLAGS = ("json", *PUBLISHED_FLAGS, "residuals", "file_review")
-
-
-def check_file_review(data: Dataset) -> None:
-    """It waits for its answers, as in the browser: a wrong guess at which end is better would name the wrong people."""
-    if reason := why_no_review(data):
-        raise InputError(reason)
-    if unanswered := inferred_rules(data):
-        questions = " ".join(rule.question for rule in unanswered)
-        raise InputError(
-            f"The file review needs to know which end of each control is better. {questions} In the plan, give each "
-            'column "higher" or "lower" under [file_review.better].'
-        )
 
 
 class Exports:
@@ -84,9 +71,9 @@ class Exports:
 
                 return report_docx(audit, context, self._font) if flag == "docx" else brief_docx(audit, self._font)
             case "file_review":
-                from fairdash.export.file_review import file_review_workbook, questions_for_review
+                from fairdash.export.file_review import file_review_workbook
 
-                return file_review_workbook(context.data), questions_for_review(context.data)
+                return file_review_workbook(context.data), [question.text for question in open_questions(context.data)]
         raise ValueError(f"no file is written for {flag}")
 
     def _charts(self, audit: Audit) -> tuple[bytes, list[str]]:

@@ -120,10 +120,6 @@ class Dataset:
         needs_another_median = self.is_part or self.design.weights is not None
         return (self.exact_score if needs_another_median else self.score) is not None
 
-    @property
-    def high_score_is_favourable(self) -> bool:
-        return self.plan.high_score_is_favourable
-
     @cached_property
     def features(self) -> Features:
         return read_features(self.table, self.plan, self.rows)

@@ -7,7 +7,7 @@ from dataclasses import fields, replace
 import numpy as np
 import pandas as pd
 
-from fairdash.arrays import IntArray
+from fairdash.arrays import BoolArray, IntArray
 from fairdash.data.columns.values import people_by_code
 from fairdash.data.dataset import Dataset
 from fairdash.data.estimated.groups import expected_sizes
@@ -35,6 +35,10 @@ def narrow(data: Dataset, positions: IntArray, plan: Plan, others_are: str) -> D
     others = LeftOut(others_are, data.people - part.people, EVERY_FIGURE)
     excluded = (*data.excluded, others) if others.people else data.excluded
     return replace(part, plan=plan, excluded=excluded, is_part=True)
+
+
+def rows_where(data: Dataset, chosen: BoolArray) -> Dataset:
+    return with_rows(data, np.flatnonzero(chosen), data.design.take(chosen))
 
 
 def with_rows(data: Dataset, positions: IntArray, design: Design) -> Dataset:

@@ -29,9 +29,8 @@ def people_of(data: Dataset, attribute: str, group: str, part: ScopeNames | None
     columns: dict[str, object] = {}
     if data.counts is not None:
         columns[HEAD_COUNT] = data.counts[chosen]
-    for recorded in data.attributes:
-        if not plan.is_estimated(recorded.name):
-            columns[recorded.name] = np.array([*recorded.labels, ""], object)[recorded.codes[chosen]]
+    for recorded in data.recorded_attributes:
+        columns[recorded.name] = np.array([*recorded.labels, ""], object)[recorded.codes[chosen]]
     if data.decision is not None:
         columns[DECISION] = np.array([said.negative, said.positive, ""], object)[data.decision[chosen]]
     if plan.score and data.score is not None:

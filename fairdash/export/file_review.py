@@ -19,7 +19,6 @@ from fairdash.metrics.like_with_like.file_review import (
     GroupReview,
     MatchingRule,
     Review,
-    inferred_rules,
     review_files,
     reviews_amounts,
 )
@@ -57,20 +56,11 @@ def file_review_workbook(
     packed = io.BytesIO()
     with xlsxwriter.Workbook(packed, {"in_memory": True}) as book:
         covers = ("Scope", (scope or Scope(filter=data.plan.filter, people=words(data.plan).people)).statement)
-        questions = [("Open question", text) for text in questions_for_review(data)]
+        questions = [("Open question", question.text) for question in open_questions(data)]
         add_sheet(book, "About", ["Item", "Value"], [*questions, covers, *_about(data, review)], prose=True)
         _add_sheets(book, "Cases", [*header, "Comparators in all", "Reviewer's explanation"], matched)
         _add_sheets(book, "No comparator", header, alone)
     return packed.getvalue()
-
-
-def questions_for_review(data: Dataset) -> list[str]:
-    """What must be answered before the pairs can be relied on."""
-    return [question.text for question in open_questions(data)] + [
-        f'{rule.question} The pairs take that as better. Answer with "higher" or "lower" for the column under '
-        "[file_review.better]."
-        for rule in inferred_rules(data)
-    ]
 
 
 def _add_sheets(book: xlsxwriter.Workbook, title: str, header: list[str], rows: list[list[object]]) -> None:
@@ -121,16 +111,15 @@ def _columns(data: Dataset, review: Review) -> list[tuple[str, _Read]]:
 
 
 def _rule(rule: MatchingRule) -> str:
-    source = ", going by who fared better in this file" if rule.is_inferred else ""
     limit = f"at most {rule.tolerance:g} {rule.better}" if rule.tolerance else f"no {rule.better}"
-    return f"{rule.better.capitalize()} is better{source}. A comparator's is {limit} than the case's."
+    return f"{rule.better.capitalize()} is better. A comparator's is {limit} than the case's."
 
 
 def _about(data: Dataset, review: Review) -> list[tuple[str, str]]:
     plan, said = data.plan, words(data.plan)
     if plan.score and reviews_amounts(data):
         margin = plan.file_review.tolerances.get(plan.score.column)
-        better = "higher" if data.high_score_is_favourable else "lower"
+        better = "higher" if data.plan.high_score_is_favourable else "lower"
         by_over = f", by over {margin:g}" if margin else ""
         who, fared = "with an amount", f"had a {better} {plan.score.column}{by_over}"
     else:

@@ -19,7 +19,7 @@ def as_seen_by(metric: Metric, context: Context) -> Context:
 
 
 def recorded_only(context: Context) -> Context:
-    return _without_estimated(context) if any(map(context.plan.is_estimated, context.plan.protected)) else context
+    return _without_estimated(context) if context.plan.estimated_attributes else context
 
 
 @once()
@@ -35,7 +35,7 @@ def _without_estimated(context: Context) -> Context:
     recorded = replace(
         data,
         plan=plan.model_copy(update=keys),
-        attributes=tuple(attribute for attribute in data.attributes if attribute.membership is None),
+        attributes=tuple(data.recorded_attributes),
         intersections=tuple(crossed for crossed in data.intersections if crossed.membership is None),
     )
     return Context(recorded, context.system)

@@ -17,5 +17,5 @@ class FileReview(PlanSection):
     tolerances: dict[Text, NonNegativeFloat] = {}
     """How much better a comparator may be on a numeric control; for an amount, how much better they must have done."""
     better: dict[Text, Direction] = {}
-    """Which end of a numeric control is the stronger case. Where it is not given, the data's own trend decides."""
+    """Which end of a numeric control is the stronger case. A review waits until each is given."""
     comparators: int = Field(default=3, ge=1, le=20)

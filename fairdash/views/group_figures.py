@@ -100,15 +100,15 @@ def with_reference(grouping: Grouping, group: str) -> str:
     return f"{group} (reference)" if group == grouping.reference else group
 
 
-def unknown_words(grouping: Grouping, plain_name: str = "") -> str:
+def unknown_words(audit: Audit, grouping: Grouping) -> str:
     if not grouping.unknown:
         return ""
-    return f"Left out because {plain_name or grouping.name} is unknown: {people(grouping.unknown)}."
+    return f"Left out because {audit.words.column(grouping.name)} is unknown: {people(grouping.unknown)}."
 
 
-def noting_unknown(blocks: Sequence[Block], grouping: Grouping, plain_name: str = "") -> list[Block]:
+def noting_unknown(audit: Audit, grouping: Grouping, blocks: Sequence[Block]) -> list[Block]:
     """The same blocks, each table and chart saying who is missing from it, since any may be copied out alone."""
-    note = unknown_words(grouping, plain_name)
+    note = unknown_words(audit, grouping)
     return map_charts_and_tables(
         blocks, lambda block: replace(block, caption=f"{block.caption.strip()} {note}".strip())
     )

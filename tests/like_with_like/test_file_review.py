@@ -34,7 +34,9 @@ def loans():
 
 def dataset(people, **keys):
     plan = {"protected": ["group"], "positive_is": "adverse", "identifier": "loan", "decision": {"column": "denied"}}
-    return prepare(table_from_frame(people), Plan(**plan | {"controls": ["income", "debt", "product"]} | keys))
+    review = {"better": {"income": "higher", "debt": "lower"}} | keys.pop("file_review", {})
+    plan |= {"controls": ["income", "debt", "product"], "file_review": review}
+    return prepare(table_from_frame(people), Plan(**plan | keys))
 
 
 def sheets(data):

@@ -166,7 +166,8 @@ def test_a_file_review_ranks_and_shows_top_codes_and_asks_which_end_is_better():
             io.BytesIO(file_review_workbook(data_of(content, **keys, **more))), None, engine="calamine"
         )
 
-    assert sheets()["About"].iloc[0, 1].startswith("Is a higher or a lower “years” the stronger case?")
+    with pytest.raises(InputError, match="Is a higher or a lower “years” the stronger case"):
+        sheets()
     answered = sheets(file_review={"better": {"years": "higher"}})
     assert "Open question" not in set(answered["About"]["Item"])
     assert answered["Cases"]["years"].tolist() == ["10+", "10+", "<1", "<1", "<1"]

@@ -84,7 +84,7 @@ def _in_each_group(story: Story) -> str:
 
 
 def weight_of_interactions(plan: Plan) -> float:
-    return 0.5 * (sum(not plan.is_estimated(name) for name in plan.protected) > 1)
+    return 0.5 * (len(plan.protected) - len(plan.estimated_attributes) > 1)
 
 
 CHECKS = (

@@ -10,7 +10,6 @@ import numpy as np
 
 from fairdash.arrays import BoolArray, FloatArray, IntArray
 from fairdash.data.dataset import Dataset
-from fairdash.data.narrowing import with_rows
 from fairdash.data.roles.amounts import score_is_the_result
 from fairdash.data.roles.design import Design
 from fairdash.data.roles.moments import with_true_moments
@@ -25,10 +24,6 @@ from fairdash.stats.inference.robust import RobustEstimates
 
 FEWEST_IN_A_PART = 5
 """With fewer of either group, a part's gap is too far from normal to enter a test."""
-
-
-def rows_where(data: Dataset, chosen: BoolArray) -> Dataset:
-    return with_rows(data, np.flatnonzero(chosen), data.design.take(chosen))
 
 
 def ready_for(data: Dataset, response: Response) -> Dataset:

@@ -9,12 +9,13 @@ from functools import partial
 import numpy as np
 
 from fairdash.arrays import BoolArray
+from fairdash.data.narrowing import rows_where
 from fairdash.data.roles.amounts import large_gap_in_scores
 from fairdash.data.roles.segments import Calendar
 from fairdash.errors import UndefinedError
 from fairdash.formatting import Unit
 from fairdash.metrics.base import Metric, Need, Question, Result
-from fairdash.metrics.breakdown.part_gaps import FEWEST_IN_A_PART, PartGaps, ready_for, rows_where
+from fairdash.metrics.breakdown.part_gaps import FEWEST_IN_A_PART, PartGaps, ready_for
 from fairdash.metrics.breakdown.segments import gaps_by_segment, segmentations
 from fairdash.metrics.context import Context
 from fairdash.metrics.further_keys import FurtherKey

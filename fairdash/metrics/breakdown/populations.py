@@ -12,10 +12,10 @@ import numpy as np
 from fairdash.arrays import BoolArray
 from fairdash.data.columns.values import quote_some
 from fairdash.data.dataset import Dataset
+from fairdash.data.narrowing import rows_where
 from fairdash.data.roles.populations import Population, read_populations
 from fairdash.errors import InputError, UndefinedError
 from fairdash.metrics.base import Metric, Need, Question, Result
-from fairdash.metrics.breakdown.part_gaps import rows_where
 from fairdash.metrics.context import Context
 from fairdash.metrics.further_keys import FurtherKey
 from fairdash.metrics.gaps.parity import with_holm

@@ -72,7 +72,7 @@ def _for_attribute(context: Context, attribute: Attribute, role: ScoreRole, reac
         decisions = apply_cutoff(values, role.model_copy(update={"cutoff": cutoff}))
         return estimate_for(context, attribute, np.where(known, decisions != outcomes, -1))
 
-    moved = moved_scores(scores, reach[attribute.codes] * (1 if data.high_score_is_favourable else -1))
+    moved = moved_scores(scores, reach[attribute.codes] * (1 if data.plan.high_score_is_favourable else -1))
     unmoved = error_rates(scores, role.cutoff)
     counted = known & unmoved.large_enough(context.plan.min_group_size)[attribute.codes]
     counted = counted if counted.any() else known

@@ -48,7 +48,7 @@ def median_split(context: Context) -> tuple[IntArray, float]:
         raise UndefinedError("Nobody has a finite score, so there is no median.")
     if not data.has_median:
         raise UndefinedError("Needs each person's own score for this median, and they were counted in bands.")
-    return above_median(data.score, data.design.masses, data.high_score_is_favourable)
+    return above_median(data.score, data.design.masses, data.plan.high_score_is_favourable)
 
 
 def rates_of(context: Context, grouping: Attribute, rate: GroupRate) -> Estimates:

@@ -81,11 +81,11 @@ def _treatment(data: Dataset) -> FloatArray:
         is_favourable = data.decision == (data.plan.positive_is == "favourable")
         return np.where(data.decision < 0, np.nan, is_favourable)
     assert data.score is not None
-    return data.score if data.high_score_is_favourable else -data.score
+    return data.score if data.plan.high_score_is_favourable else -data.score
 
 
 def rules_for(data: Dataset, controls: Sequence[Control]) -> list[MatchingRule]:
-    """Unless the plan says, the better end of a control is the one whose half of the people fared better."""
+    """Where the plan does not give the better end of a control, the question names the half that fared better."""
     settings, treatment, rules = data.plan.file_review, _treatment(data), []
     for control in controls:
         if control.levels is None:
@@ -95,10 +95,16 @@ def rules_for(data: Dataset, controls: Sequence[Control]) -> list[MatchingRule]:
     return rules
 
 
-def inferred_rules(data: Dataset) -> list[MatchingRule]:
-    """Those whose better end the plan does not give."""
+def check_review(data: Dataset) -> None:
+    """It waits for its answers, since a wrong guess at which end is better would name the wrong people."""
+    if reason := why_no_review(data):
+        raise InputError(reason)
     rules = rules_for(data, [read_control(data, name) for name in data.plan.controls])
-    return [rule for rule in rules if rule.is_inferred]
+    if questions := " ".join(rule.question for rule in rules if rule.is_inferred):
+        raise InputError(
+            f"The file review needs to know which end of each control is better. {questions} In the plan, give each "
+            'column "higher" or "lower" under [file_review.better].'
+        )
 
 
 def _trend(data: Dataset, values: FloatArray, treatment: FloatArray) -> Direction:
@@ -125,8 +131,7 @@ def review_files(
     data: Dataset, attribute: str | None = None, group: str | None = None, progress: Progress = ignore_progress
 ) -> Review:
     """For one group, for each group of one attribute or, with neither named, for those of every attribute."""
-    if reason := why_no_review(data):
-        raise InputError(reason)
+    check_review(data)
     plan, treatment = data.plan, _treatment(data)
     controls = [read_control(data, name) for name in plan.controls]
     rules, numbers = rules_for(data, controls), {control.name: control.values for control in controls}

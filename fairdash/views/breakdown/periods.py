@@ -103,7 +103,7 @@ def period_blocks(audit: Audit, name: str) -> list[Block]:
             if settings and settings.change_on:
                 blocks += absences(audit, [f"{gap.followed_as}_gap_change"])
             blocks.append(Aside(f"Each period's gap in {gap.of}", grids))
-    return noting_unknown(blocks, grouping)
+    return noting_unknown(audit, grouping, blocks)
 
 
 PERIODS = Section(

@@ -61,7 +61,7 @@ def population_blocks(audit: Audit, name: str) -> list[Block]:
     caption = "The ratio is a group's chance of being in the file over the reference's. Intervals are at 95%, and "
     caption += "allow for the population's being a sample." if is_sample else "take the population as exact."
     grid = without_empty_columns(Grid(f"The file against the population, by {by}", columns, rows, caption))
-    return [*noting_unknown([chart, grid], grouping), Paragraph(_CAVEAT, quiet=True)]
+    return [*noting_unknown(audit, grouping, [chart, grid]), Paragraph(_CAVEAT, quiet=True)]
 
 
 def _head_count(share: Result, is_everyone: bool) -> str:

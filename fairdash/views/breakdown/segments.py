@@ -102,7 +102,7 @@ def segment_blocks(audit: Audit, name: str) -> list[Block]:
                 blocks += [*_whether_it_differs(audit, gap, grouping, column, len(segments)), *grids]
             else:
                 blocks.append(Aside(f"The gap in {gap.of}", grids, essential=True))
-    return noting_unknown(blocks, grouping)
+    return noting_unknown(audit, grouping, blocks)
 
 
 SEGMENTS = Section(

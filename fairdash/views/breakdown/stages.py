@@ -89,7 +89,7 @@ def stage_blocks(audit: Audit, name: str) -> list[Block]:
     if not audit.select("funnel_ratio", attribute=name):
         return []
     grouping = audit.grouping(name)
-    return [*noting_unknown([_chart(audit, grouping), _grid(audit, grouping)], grouping), *_out_of_order(audit)]
+    return [*noting_unknown(audit, grouping, [_chart(audit, grouping), _grid(audit, grouping)]), *_out_of_order(audit)]
 
 
 STAGES = Section(

@@ -78,7 +78,7 @@ def _roc(audit: Audit, names: Sequence[str]) -> list[Block]:
                 )
             )
         own.append(Aside(f"Area under each curve: {name}", [_per_group(audit, "auc", name, "Area under the curve")]))
-        blocks += noting_unknown(own, audit.grouping(name))
+        blocks += noting_unknown(audit, audit.grouping(name), own)
     return blocks
 
 
@@ -110,7 +110,7 @@ def _calibration(audit: Audit, names: Sequence[str]) -> list[Block]:
             )
         heading = f"Gap from {audit.grouping(name).reference}"
         own.append(Aside(f"Gaps at the same score: {name}", [_per_group(audit, "calibration_gap", name, heading)]))
-        blocks += noting_unknown(own, audit.grouping(name))
+        blocks += noting_unknown(audit, audit.grouping(name), own)
     return blocks
 
 

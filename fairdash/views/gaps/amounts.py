@@ -97,7 +97,7 @@ def amount_blocks(audit: Audit, name: str) -> list[Block]:
         return []
     grouping = audit.grouping(name)
     table, drawn = _table(audit, grouping), _distributions(audit, grouping)
-    return noting_unknown(_drawn_first(audit, grouping, drawn, [table], "The distributions"), grouping)
+    return noting_unknown(audit, grouping, _drawn_first(audit, grouping, drawn, [table], "The distributions"))
 
 
 def _drawn_first(audit: Audit, grouping: Grouping, drawn: list[Block], rest: list[Block], title: str) -> list[Block]:
@@ -157,7 +157,7 @@ def strata_amount_blocks(audit: Audit, name: str) -> list[Block]:
         return []
     grouping = audit.grouping(name)
     drawn, rest = _strata_chart(audit, grouping), [_strata_table(audit, grouping), *_notes_on(rows)]
-    return noting_unknown(_drawn_first(audit, grouping, drawn, rest, "The averages in each stratum"), grouping)
+    return noting_unknown(audit, grouping, _drawn_first(audit, grouping, drawn, rest, "The averages in each stratum"))
 
 
 AMOUNTS = Section(

@@ -238,7 +238,7 @@ def impact_blocks(audit: Audit, name: str, *, with_chart: bool = True) -> list[B
     grouping = audit.grouping(name)
     decisions = _decision_blocks(audit, grouping, with_chart=with_chart)
     scores = _score_blocks(audit, grouping, stands_alone=not decisions)
-    return noting_unknown(decisions + scores, grouping, audit.words.column(grouping.name))
+    return noting_unknown(audit, grouping, decisions + scores)
 
 
 def convention(audit: Audit) -> str:

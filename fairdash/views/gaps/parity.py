@@ -62,7 +62,7 @@ def measure_blocks(audit: Audit, name: str, measure: Measure) -> list[Block]:
     blocks += [_against_reference(audit, grouping, rate, rows) for rate, rows in defined.items()]
     if _can_binarise(grouping, gaps):
         blocks += [_forms_chart(audit, grouping, measure, gaps), _what_binarising_hides(grouping, gaps)]
-    return noting_unknown(blocks, grouping, audit.words.column(grouping.name))
+    return noting_unknown(audit, grouping, blocks)
 
 
 def _lead(audit: Audit, name: str, measure: Measure) -> list[Block]:
@@ -170,9 +170,7 @@ def tests_of_gaps(audit: Audit, name: str, measure: Measure) -> list[Block]:
     columns += [Column("p-value", "p"), Column("Adjusted p", "p")]
     caption = f"{_FORMS_EXPLAINED} The adjusted p-value allows for testing every attribute."
     title = f"{registry.metric(measure).title} by {audit.words.column(grouping.name)}, in five forms"
-    return noting_unknown(
-        [Grid(title, columns, rows, caption)] if rows else [], grouping, audit.words.column(grouping.name)
-    )
+    return noting_unknown(audit, grouping, [Grid(title, columns, rows, caption)] if rows else [])
 
 
 def _error_rates(audit: Audit, grouping: Grouping) -> list[Block]:
@@ -220,7 +218,7 @@ def _every_measure(audit: Audit, grouping: Grouping) -> list[Block]:
     ]
     if notes := [f"{join_words(names)}. {note}" for note, names in titles.items() if note]:
         blocks.append(Aside("Groups left out of these gaps", [Bullets(notes)]))
-    return noting_unknown(blocks, grouping, name)
+    return noting_unknown(audit, grouping, blocks)
 
 
 def _gap_cell(audit: Audit, row: Result) -> Cell:
@@ -234,7 +232,7 @@ def _gap_cell(audit: Audit, row: Result) -> Cell:
 def overview_blocks(audit: Audit, name: str) -> list[Block]:
     """The rates that need an outcome, and every measure in every form."""
     grouping = audit.grouping(name)
-    errors = noting_unknown(_error_rates(audit, grouping), grouping, audit.words.column(grouping.name))
+    errors = noting_unknown(audit, grouping, _error_rates(audit, grouping))
     return errors + _every_measure(audit, grouping)
 
 
@@ -247,7 +245,7 @@ def _report_blocks(audit: Audit, name: str) -> list[Block]:
     for rate, rows in _rates(audit, name, "demographic_parity").items():
         blocks += [_rate_chart(audit, grouping, rate, rows)] if len(grouping.groups) > 2 else []
         blocks.append(_against_reference(audit, grouping, rate, rows))
-    blocks = noting_unknown(blocks + _error_rates(audit, grouping), grouping, audit.words.column(grouping.name))
+    blocks = noting_unknown(audit, grouping, blocks + _error_rates(audit, grouping))
     forms = _every_measure(audit, grouping)
     return blocks + ([Aside("Every form of the gap", forms)] if forms else [])
 

@@ -160,10 +160,10 @@ def control_blocks(audit: Audit, name: str) -> list[Block]:
     grouping = audit.grouping(name)
     decisions, scores = (_form_blocks(audit, grouping, form) for form in ("decision", "score"))
     if score_is_the_result(audit.plan):
-        return noting_unknown([*scores, *decisions], grouping)
+        return noting_unknown(audit, grouping, [*scores, *decisions])
     tables = [block for block in scores if isinstance(block, Grid)]
     table_alone: list[Block] = [Aside("The score itself, after controls", tables[:1], essential=True)] if tables else []
-    return noting_unknown([*decisions, *table_alone], grouping)
+    return noting_unknown(audit, grouping, [*decisions, *table_alone])
 
 
 CONTROLS = Section(

@@ -111,7 +111,7 @@ def outcome_blocks(audit: Audit, name: str) -> list[Block]:
     else:
         folded = [*folded, *selected]
     more: list[Block] = [Aside("More on the outcomes", folded)] if folded else []
-    return noting_unknown([*shown, *tables, *more], grouping)
+    return noting_unknown(audit, grouping, [*shown, *tables, *more])
 
 
 OUTCOMES = Section(

@@ -178,7 +178,7 @@ def _table(audit: Audit, grouping: Grouping, differences: Rows, odds: Rows) -> G
     name = audit.words.column(grouping.name)
     caption = (
         f"The differences and the odds ratio (Mantel-Haenszel) are of being {audit.words.positive}. A last "
-        f"column under 0.05 (Breslow-Day) means that the gap differs between strata. {unknown_words(grouping, name)}"
+        f"column under 0.05 (Breslow-Day) means that the gap differs between strata. {unknown_words(audit, grouping)}"
     )
     title = f"Each group of {name} against “{grouping.reference}”, within {strata_words(audit)}"
     return Grid(title, columns, table, caption.strip())

@@ -73,7 +73,7 @@ def _gauge(audit: Audit, headline: HeadlineRow, attribute: str | None) -> Gauge:
 
 
 def matrix(audit: Audit, columns: Sequence[str | None]) -> Matrix:
-    plain, rows = audit.words.column, rows_of(audit)
+    rows = rows_of(audit)
     ranges = {
         f"a {row.extra['range']} range for “{headline.title}”"
         for headline in rows
@@ -84,7 +84,7 @@ def matrix(audit: Audit, columns: Sequence[str | None]) -> Matrix:
         f"Lines are {join_words(['95% intervals', *sorted(ranges)], 'or')}. Bars in points or per cent share a scale. "
         "A bar within the shading could be luck, which clears nothing.",
         _design_caution(audit),
-        *(unknown_words(audit.grouping(name), plain(name)) for name in columns if name),
+        *(unknown_words(audit, audit.grouping(name)) for name in columns if name),
     ]
     return Matrix(
         title="Protected attributes side by side",

@@ -49,7 +49,7 @@ def picture(audit: Audit, findings: Sequence[Finding]) -> list[Block]:
     for finding in findings:
         if finding.attribute and (chart := _chart(audit, finding)):
             grouping = audit.grouping(finding.attribute)
-            return sourced(audit, noting_unknown([chart], grouping, audit.words.column(grouping.name)))
+            return sourced(audit, noting_unknown(audit, grouping, [chart]))
     return []
 
 

@@ -97,4 +97,4 @@ def _caption(audit: Audit, name: str, table: RatesByCutoff) -> str:
         parts.append(f"Errors are shares of those {said.without_outcome}, and of those {said.with_outcome}.")
     if len(table.groups) < in_all:
         parts.append(f"This covers {len(table.groups)} of {in_all:,} groups, the largest with scores.")
-    return " ".join([*parts, unknown_words(audit.grouping(name), said.column(name))]).strip()
+    return " ".join([*parts, unknown_words(audit, audit.grouping(name))]).strip()

@@ -187,7 +187,7 @@ class Dial:
             groups={with_reference(grouping, group): grouping.groups.index(group) for group in self.histograms},
             columns=["Group", f"Share {word}", "After", f"Change in {self.audit.words.people}"],
             caption=f"As many are {word} in all at every position. People tied for the last places share them. "
-            f"{caution} {unknown_words(grouping, self._plain)}".strip(),
+            f"{caution} {unknown_words(self.audit, grouping)}".strip(),
             switches={"Towards": list(_TARGET_TITLES.values()), "Drawn as": SHAPES},
             choices=choices or (0, SHAPES.index(self.clearest_shape)),
         )

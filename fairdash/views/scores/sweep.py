@@ -145,7 +145,7 @@ def sweep_charts(audit: Audit, name: str, tried: float | None = None) -> list[Bl
     if residual := saved_rates(audit, name, SWEEP_DETAILS["residual"]):
         caption = " The residualised score selects as many in all as each cutoff does."
         charts.append(_gaps_lines(audit, name, residual, rates, "Residualised gap", caption))
-    return noting_unknown(charts, audit.grouping(name), audit.words.column(name))
+    return noting_unknown(audit, audit.grouping(name), charts)
 
 
 def cutoff_table(audit: Audit, context: Context | None, name: str, cutoff: float) -> list[Block]:
@@ -171,7 +171,7 @@ def cutoff_table(audit: Audit, context: Context | None, name: str, cutoff: float
     gaps = [Column(text, "points") for text in (f"Gap from “{grouping.reference}”", "Gap once residualised")]
     columns = [Column("Group"), Column(f"Share {_selected(audit)}", "share"), *gaps[: len(at)]]
     grid = Grid(f"By {plain}, at {rule_words(audit, cutoff)}", columns, rows, "Brackets hold the 95% interval.")
-    return noting_unknown([grid], grouping, plain)
+    return noting_unknown(audit, grouping, [grid])
 
 
 def _rate_cell(audit: Audit, row: pd.DataFrame) -> Cell:

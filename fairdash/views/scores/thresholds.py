@@ -98,7 +98,7 @@ def _distance_grid(audit: Audit, name: str, form: Form) -> list[Block]:
 def distance_blocks(audit: Audit, name: str) -> list[Block]:
     """A table for the score, and one for each of its adjusted forms."""
     grids = [grid for form in FORMS for grid in _distance_grid(audit, name, form)]
-    return noting_unknown(grids, audit.grouping(name), audit.words.column(name))
+    return noting_unknown(audit, audit.grouping(name), grids)
 
 
 def tail_blocks(audit: Audit, name: str) -> list[Block]:
@@ -112,7 +112,7 @@ def tail_blocks(audit: Audit, name: str) -> list[Block]:
     columns = [Column("Group"), *(Column(metric.forms[form], "points") for form in by_form)]
     title = f"The ends of the range: each group of {plain} against “{grouping.reference}”"
     grid = Grid(title, columns, table, f"{metric.explanation} Brackets hold the 95% interval.")
-    return noting_unknown([grid], grouping, plain)
+    return noting_unknown(audit, grouping, [grid])
 
 
 def has_tail_finding(audit: Audit, name: str) -> bool:
