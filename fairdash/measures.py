@@ -21,7 +21,7 @@ from fairdash.stats.individuals.additive import counterfactual_change
 from fairdash.stats.individuals.distance_measures import disparate_treatment, harmonic_fairness, lipschitz_violations
 from fairdash.stats.individuals.explanations import explanation_gap
 from fairdash.stats.individuals.swaps import discriminative_risk
-from fairdash.stats.scores.distributions import score_distances
+from fairdash.stats.scores.distances import score_distances
 from fairdash.stats.scores.protected_share.measure import r2_prot
 
 __all__ = [

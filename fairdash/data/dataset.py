@@ -72,6 +72,17 @@ class Dataset:
         return self.design.counts
 
     @property
+    def row_counts(self) -> IntArray:
+        """As `counts`, with 1 where each row is one person."""
+        return np.ones(len(self), np.int64) if self.counts is None else self.counts
+
+    @property
+    def row_masses(self) -> FloatArray:
+        """What each row weighs in an average."""
+        masses = self.design.masses
+        return np.ones(len(self)) if masses is None else masses.astype(float)
+
+    @property
     def people(self) -> int:
         return len(self) if self.counts is None else int(self.counts.sum())
 
@@ -84,6 +95,10 @@ class Dataset:
     def recorded_attributes(self) -> tuple[Attribute, ...]:
         """Those whose groups are read from a column, and not estimated."""
         return tuple(attribute for attribute in self.attributes if attribute.membership is None)
+
+    def has_exact_tests(self, grouping: Attribute) -> bool:
+        """Whether people are independent, count equally and are of known group, so that head counts say it all."""
+        return self.design.is_simple and grouping.membership is None
 
     def attribute(self, name: str) -> Attribute:
         return {grouping.name: grouping for grouping in self.groupings}[name]

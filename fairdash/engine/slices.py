@@ -65,7 +65,9 @@ def sliced(whole: Dataset, conditions: Conditions) -> Dataset:
         if column in whole.table.coarsened:
             raise InputError(f"“{column}” was counted in bands, as the file was too large to load. Use a filter.")
         kept &= rows_meeting(whole.table, whole.plan, column, condition).rows[whole.rows]
-    data = narrow(whole, np.flatnonzero(kept), _for_exploring(whole.plan), "Outside the slice")
+    # Limits are set on the audit, and not on what is explored.
+    plan = whole.plan.without_populations().model_copy(update={"limits": ()})
+    data = narrow(whole, np.flatnonzero(kept), plan, "Outside the slice")
     if data.people and (stage := stage_of(whole.plan, conditions)):
         data = _at_stage(data, stage)
     if not data.people:
@@ -73,13 +75,6 @@ def sliced(whole: Dataset, conditions: Conditions) -> Dataset:
         raise InputError(f"The audit has no row where {wanted}.")
     attributes, intersections = (tuple(map(_with_a_reference, some)) for some in (data.attributes, data.intersections))
     return replace(data, attributes=attributes, intersections=intersections)
-
-
-def _for_exploring(plan: Plan) -> Plan:
-    """Limits are set on the audit, and an outside population is the wrong benchmark for a part of it."""
-    unset = {"population": {}, "population_is_sample": False}
-    attributes = {name: settings.model_copy(update=unset) for name, settings in plan.attributes.items()}
-    return plan.model_copy(update={"limits": (), "attributes": attributes})
 
 
 def _at_stage(data: Dataset, name: str) -> Dataset:

@@ -144,7 +144,7 @@ def _about(data: Dataset, review: Review) -> list[tuple[str, str]]:
         facts.append(("Matched exactly", join_words(exact)))
     if lacking := [each.name for each in review.controls if each.missing.any()]:
         facts.append(("Missing values", f"People who lack {join_words(lacking, 'or')} match only others who do."))
-    counts = np.ones(len(data), int) if data.counts is None else data.counts
+    counts = data.row_counts
     for part in review.groups:
         grouping = part.grouping
         matched = sum(int(counts[case]) for case, found in zip(part.cases, part.matches, strict=True) if found.people)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import Enum
 from operator import itemgetter
@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 
 from fairdash.data.roles.amounts import score_is_the_result
+from fairdash.errors import UndefinedError
 from fairdash.formatting import Unit
 from fairdash.metrics.context import Context
 from fairdash.metrics.one_sided import one_sided_outcomes
@@ -133,6 +134,21 @@ class Detail:
 
 
 Compute = Callable[[Context], Iterable[Result | Detail]]
+
+
+def for_each_attribute(
+    key: str,
+    forms: Iterable[str | None],
+    rows: Callable[[Context, str], Iterable[Result | Detail]],
+    context: Context,
+) -> Iterator[Result | Detail]:
+    """A measure's rows for each protected attribute or, where it is undefined for one, the reason in each form."""
+    for part, name in context.in_turn(context.plan.protected):
+        part.progress(0)
+        try:
+            yield from rows(part, name)
+        except UndefinedError as reason:
+            yield from (Result(key, form, name, note=str(reason)) for form in forms)
 
 
 def has_many_rows(context: Context) -> bool:

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import functools
 import threading
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from fairdash.data.dataset import Dataset
 from fairdash.models.base import System
 from fairdash.plan import Plan
-from fairdash.progress import Progress, ignore_progress
+from fairdash.progress import Progress, ignore_progress, part_of
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -64,6 +64,14 @@ class Context:
 
     def reporting_to(self, progress: Progress) -> Context:
         return replace(self, progress=progress)
+
+    def part(self, index: int, parts: int) -> Context:
+        """For one of several equal parts of the work, which reports its share of the progress."""
+        return self.reporting_to(part_of(self.progress, index, parts))
+
+    def in_turn(self, items: Sequence[T]) -> Iterator[tuple[Context, T]]:
+        """Each item with the context for its part of the work."""
+        return ((self.part(index, len(items)), item) for index, item in enumerate(items))
 
     def succeeded_by(self, data: Dataset, system: System | None) -> Context:
         """A context for a changed set-up that keeps only the work that still holds."""

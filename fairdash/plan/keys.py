@@ -1,7 +1,7 @@
 """The keys at the top level of a plan."""
 
 from collections.abc import Callable, Iterable
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 from pydantic import Field
 
@@ -85,6 +85,12 @@ class PlanKeys(PlanSection):
     def has_population(self) -> bool:
         """Whether who is in the file is compared with who could have been."""
         return self.sample is not None or any(settings.population for settings in self.attributes.values())
+
+    def without_populations(self) -> Self:
+        """For a part of the file, for which an outside population would be the wrong benchmark."""
+        unset = {"population": {}, "population_is_sample": False}
+        attributes = {name: settings.model_copy(update=unset) for name, settings in self.attributes.items()}
+        return self.model_copy(update={"attributes": attributes})
 
     @property
     def decision_counts(self) -> CountColumns | None:

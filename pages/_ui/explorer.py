@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import streamlit as st
@@ -11,12 +10,10 @@ import streamlit as st
 from fairdash.charts.spec import Axis, Lines
 from fairdash.charts.style import colour
 from fairdash.views.scores.explorer import Explorer, Stop
+from pages._ui.components import browser_half, carry_on
 from pages._ui.shell.session import workspace
 
-_SOURCES = {kind: Path(__file__).with_suffix(f".{kind}").read_text(encoding="utf-8") for kind in ("js", "css")}
-_in_browser = st.components.v2.component(
-    "fairdash_explorer", js=_SOURCES["js"], css=_SOURCES["css"], isolate_styles=False
-)
+_in_browser = browser_half(__file__)
 
 
 @dataclass(frozen=True)
@@ -51,11 +48,7 @@ def show_explorer(explorer: Explorer, key: str) -> None:
             for track in explorer.tracks
         ],
     }
-    _in_browser(key=key, data=data, on_position_change=_carry_on)
-
-
-def _carry_on() -> None:
-    """A component may only report a value for which it was given a callback."""
+    _in_browser(key=key, data=data, on_position_change=carry_on)
 
 
 def _look(style: int, dashed: bool = False) -> dict[str, Any]:

@@ -1,20 +1,18 @@
 """The sidebar: pages under their families, with those that cannot apply to this file folded away."""
 
 from collections.abc import Mapping
-from pathlib import Path
 
 import streamlit as st
 from streamlit.navigation.page import StreamlitPage
 
 from fairdash.views.applicability import pages_that_cannot_apply
+from pages._ui.components import browser_half
 from pages._ui.shell.session import workspace
 
 _SET_ASIDE = "Not for this file"
 _MARK = """[data-testid=stSidebarNavLink][href$="/PAGE"]::after {
   content: "WANT" / ""; margin-left: auto; font-size: .72rem; font-style: italic; white-space: nowrap}"""
-_mend_roles = st.components.v2.component(
-    "fairdash_menu", js=Path(__file__).with_name("menu.js").read_text(encoding="utf-8")
-)
+_mend_roles = browser_half(__file__)
 
 
 def _wants() -> dict[str, str]:

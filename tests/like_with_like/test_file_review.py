@@ -80,8 +80,9 @@ def test_amounts_are_reviewed_against_those_who_paid_less(loans):
 
 
 def test_the_rules_are_stated_and_the_plan_can_turn_them(loans):
-    about = sheets(dataset(loans, file_review={"better": {"debt": "higher"}}))["About"].set_index("Item").Value
-    assert about["income"].startswith("Higher is better, going by who fared better in this file.")
+    turned = dataset(loans, file_review={"better": {"income": "lower", "debt": "higher"}})
+    about = sheets(turned)["About"].set_index("Item").Value
+    assert about["income"] == "Lower is better. A comparator's is no lower than the case's."
     assert about["debt"] == "Higher is better. A comparator's is no higher than the case's."
     denied = len(loans.query("group == 'B' and denied == 1"))
     assert about["group: B against A"].startswith(f"Of {denied} who were denied,")

@@ -9,6 +9,11 @@ def press(page, label):
     assert not page.exception and not page.error, [*page.exception, *(error.value for error in page.error)]
 
 
+def open_tab(page, title):
+    page.session_state["preparing, from Further files"] = title
+    return page.run()
+
+
 def test_areas_are_suggested_and_clustered(space, visit):
     frame = areas()[["b", "w", "price"]].rename(columns={"b": "black_residents", "w": "white_residents"})
     space.open_file(frame.to_csv(index=False).encode(), "areas.csv")
@@ -44,10 +49,11 @@ def test_a_random_sample_is_suggested(space, visit):
 
 def test_a_sum_can_be_the_count_of_a_fixed_total(space, visit):
     space.open_file(b"sex,first,second\nF,10,15\nM,30,35\n", "ranks.csv")
-    page = visit("data")
+    page = open_tab(visit("data"), "New columns")
     enter(page, "Make a column of", "Sum, difference, product or ratio")
     enter(page, "Of these, in order", ["first", "second"])
     press(page, "Add this column")
+    open_tab(page, "Counts and codes")
     enter(page, "Number who got the decision", "total")
     enter(page, "Number of people", "The same number in every row")
     page.number_input[0].set_value(100).run()

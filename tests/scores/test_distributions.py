@@ -7,13 +7,8 @@ from scipy import stats
 from sklearn.metrics import mutual_info_score
 
 from fairdash.errors import UndefinedError
-from fairdash.stats.scores.distributions import (
-    Distribution,
-    compare,
-    representative_cutoffs,
-    score_distances,
-    selected_among_first,
-)
+from fairdash.stats.scores.distances import compare, score_distances
+from fairdash.stats.scores.distributions import Distribution, representative_cutoffs, selected_among_first
 from fairdash.stats.scores.grids import shared_bins
 from fairdash.stats.scores.selection import select_same_number
 

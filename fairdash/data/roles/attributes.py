@@ -47,6 +47,11 @@ class Attribute:
     non_answers: tuple[int, ...] = ()
     """Positions in `labels` of groups that look like no answer. They lead no finding and are no benchmark."""
 
+    def largest(self, sizes: IntArray, most: int) -> IntArray:
+        """The reference and the largest other groups that have anyone, in the attribute's order."""
+        ranked = np.lexsort((-sizes, np.arange(len(sizes)) != self.reference))
+        return np.sort(ranked[sizes[ranked] > 0][:most])
+
 
 def is_numeric_attribute(table: Table, plan: Plan, name: str) -> bool:
     settings = plan.attribute_settings(name)

@@ -26,7 +26,6 @@ from fairdash.metrics.context import Context, once
 from fairdash.metrics.further_keys import FurtherKey
 from fairdash.metrics.reproducing import Portion
 from fairdash.plan.wording import words
-from fairdash.progress import part_of
 from fairdash.repair.rows import Rows
 from fairdash.stats.alternatives.gains import Disparity, HeldOutTest
 from fairdash.stats.alternatives.splits import Split, split_people
@@ -115,11 +114,10 @@ def _found(context: Context, name: str, tolerance: float) -> _Found:
 def _searches(context: Context) -> dict[str, _Found | str]:
     """Each attribute's search, or why it has none."""
     _trainer(context)
-    names, found = context.plan.protected, dict[str, _Found | str]()
-    for index, name in enumerate(names):
-        reporting = context.reporting_to(part_of(context.progress, index, len(names)))
+    found: dict[str, _Found | str] = {}
+    for part, name in context.in_turn(context.plan.protected):
         try:
-            found[name] = _found(reporting, name, context.plan.repair.accuracy_tolerance)
+            found[name] = _found(part, name, context.plan.repair.accuracy_tolerance)
         except UndefinedError as reason:
             found[name] = str(reason)
     return found
@@ -190,9 +188,8 @@ def _remedies_beside(context: Context) -> Iterator[Detail]:
     from fairdash.repair.search import towards_favourable
 
     tests = {name: found.test for name, found in _searches(context).items() if not isinstance(found, str)}
-    for index, (name, test) in enumerate(tests.items()):
-        reporting = context.reporting_to(part_of(context.progress, index, len(tests)))
-        scores = _remedy_scores(reporting, name, context.plan.repair.threshold)
+    for part, (name, test) in context.in_turn(list(tests.items())):
+        scores = _remedy_scores(part, name, context.plan.repair.threshold)
         systems = {
             (remedy, title): test.people.select_as_many(towards_favourable(context.data, scores[remedy]))
             for remedy, title in REMEDIES.items()

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
@@ -11,13 +11,12 @@ from fairdash.arrays import BoolArray, FloatArray
 from fairdash.data.roles.attributes import Attribute
 from fairdash.errors import UndefinedError
 from fairdash.metrics.alternatives.gains import Tested, as_favourable, decided_people, gain_rows, gap_to_narrow
-from fairdash.metrics.base import Detail, Metric, Need, Question, Result
+from fairdash.metrics.base import Detail, Metric, Need, Question, Result, for_each_attribute
 from fairdash.metrics.context import Context
 from fairdash.metrics.further_keys import FurtherKey, with_interval
 from fairdash.metrics.gaps.parity import small_groups_note
 from fairdash.metrics.reproducing import Portion
 from fairdash.metrics.scores.protected_share import SOURCE, refitted, residual_score
-from fairdash.progress import part_of
 from fairdash.repair.trade_offs import (
     Choices,
     Scored,
@@ -47,8 +46,9 @@ def _scored(context: Context, attribute: Attribute, usable: BoolArray) -> tuple[
     data = context.data
     assert data.score is not None and data.outcome is not None
     rows = usable & (attribute.codes >= 0) & (True if data.decision is None else data.decision >= 0)
-    weights = np.ones(rows.sum(), int) if data.counts is None else data.counts[rows]
-    people = Scored(data.score[rows], data.outcome[rows], attribute.codes[rows], weights, len(attribute.labels))
+    people = Scored(
+        data.score[rows], data.outcome[rows], attribute.codes[rows], data.row_counts[rows], len(attribute.labels)
+    )
     if np.count_nonzero(people.sizes) < 2:
         raise UndefinedError("Fewer than two groups have people with a score.")
     if not (people.outcome >= 0).any():
@@ -88,8 +88,8 @@ def _curve(context: Context, key: str, attribute: Attribute, choices: Choices) -
     return Detail(key, attribute.name, columns | {"gap": gaps, "unbeaten": unbeaten(choices.accuracy, gaps)})
 
 
-def _by_cutoff(context: Context, attribute: Attribute) -> Iterator[Result | Detail]:
-    data, role = context.data, context.plan.score
+def _by_cutoff(context: Context, name: str) -> Iterator[Result | Detail]:
+    data, role, attribute = context.data, context.plan.score, context.data.attribute(name)
     assert role is not None and data.score is not None
     people, rows = _scored(context, attribute, ~np.isnan(data.score))
     choices = along_cutoffs(people, role.cutoff, role.positive_when)
@@ -116,7 +116,7 @@ def _test_best_cutoff(context: Context, attribute: Attribute) -> Tested:
     rows = np.flatnonzero(~np.isnan(data.score) & (favourable >= 0))
     if not (merited[rows] >= 0).any():
         raise UndefinedError("Nobody with a score has a known outcome, so accuracy is undefined.")
-    cutoffs = cutoffs_to_try(data.score[rows], np.ones(len(rows), int) if data.counts is None else data.counts[rows])
+    cutoffs = cutoffs_to_try(data.score[rows], data.row_counts[rows])
     passed = cutoffs_passed(data.score, cutoffs, role.positive_when)
     by_the_rule = selects_high(role.positive_when) == (data.plan.positive_is == "favourable")
     high_is_favoured = data.plan.high_score_is_favourable if role.cutoff is None else by_the_rule
@@ -150,31 +150,16 @@ def _cutoff_gain(context: Context) -> Iterator[Result]:
     return gain_rows("cutoff_gain", context.data, tests)
 
 
-def _by_residualisation(context: Context, attribute: Attribute) -> Iterator[Result | Detail]:
-    data, role = context.data, context.plan.score
+def _by_residualisation(context: Context, name: str) -> Iterator[Result | Detail]:
+    data, role, attribute = context.data, context.plan.score, context.data.attribute(name)
     assert role is not None and data.decision is not None
-    residual = residual_score(context, attribute.name)
+    residual = residual_score(context, name)
     people, rows = _scored(context, attribute, ~np.isnan(residual))
     selected = int(data.decision[rows].sum())
     choices = along_residualisation(people, residual[rows], selected, high=selects_high(role.positive_when))
     for form, share in zip(RESIDUAL_FORMS, (0, 0.5, 1), strict=True):
         yield _result(context, "residual_trade_off", form, attribute, choices, choices.settings.tolist().index(share))
     yield _curve(context, "residual_trade_off", attribute, choices)
-
-
-def _each_attribute(
-    key: str,
-    forms: Mapping[str, str],
-    compute: Callable[[Context, Attribute], Iterator[Result | Detail]],
-    context: Context,
-) -> Iterator[Result | Detail]:
-    attributes = context.data.attributes
-    for index, attribute in enumerate(attributes):
-        try:
-            yield from compute(context.reporting_to(part_of(context.progress, index, len(attributes))), attribute)
-        except UndefinedError as reason:
-            yield from (Result(key, form, attribute.name, note=str(reason)) for form in forms)
-        context.progress((index + 1) / len(attributes))
 
 
 FURTHER_KEYS = (
@@ -194,7 +179,7 @@ METRICS: tuple[Metric, ...] = (
         needs=(Need.SCORE, Need.OUTCOME),
         better="lower",
         unit="points",
-        compute=partial(_each_attribute, "cutoff_trade_off", CUTOFF_FORMS, _by_cutoff),
+        compute=partial(for_each_attribute, "cutoff_trade_off", CUTOFF_FORMS, _by_cutoff),
         forms=CUTOFF_FORMS,
         pace="slow",
     ),
@@ -222,7 +207,7 @@ METRICS: tuple[Metric, ...] = (
         needs=(Need.SCORE, Need.DECISION, Need.OUTCOME, Need.ROWS),
         better="lower",
         unit="points",
-        compute=partial(_each_attribute, "residual_trade_off", RESIDUAL_FORMS, _by_residualisation),
+        compute=partial(for_each_attribute, "residual_trade_off", RESIDUAL_FORMS, _by_residualisation),
         fitted=Portion(forms=("half", "full")),
         corrections=refitted(Portion(forms=("half", "full"))),
         forms=RESIDUAL_FORMS,

@@ -36,7 +36,7 @@ def segmentations(context: Context) -> tuple[Segmentation, ...]:
 @once()
 def segment_parts(context: Context) -> Sequence[Part]:
     """Every segment of every column, as an audit of its own."""
-    plan = _within_a_segment(context.plan)
+    plan = context.plan.without_populations().model_copy(update={"segments": None})
     return [
         Part(
             {segments.column: label},
@@ -51,13 +51,6 @@ def segment_parts(context: Context) -> Sequence[Part]:
 def gaps_by_segment(context: Context, column: str, name: str, response: Response) -> PartGaps:
     parts = [part.context.data for part in segment_parts(context) if column in part.scope]
     return PartGaps([ready_for(part, response) for part in parts], name, response)
-
-
-def _within_a_segment(plan: Plan) -> Plan:
-    """An outside population describes the whole file, and would be the wrong benchmark for a part of it."""
-    unset = {"population": {}, "population_is_sample": False}
-    attributes = {name: settings.model_copy(update=unset) for name, settings in plan.attributes.items()}
-    return plan.model_copy(update={"segments": None, "attributes": attributes})
 
 
 def _is_repeated(metric: Metric, plan: Plan) -> bool:

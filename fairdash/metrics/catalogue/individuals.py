@@ -85,13 +85,12 @@ def _lipschitz(context: Context) -> list[Result]:
     if not treatments:
         raise UndefinedError("Needs a score, or a decision with a positive and a negative side.")
     found: list[Result] = []
-    for position, attribute in enumerate(data.attributes):
-        step = context.reporting_to(part_of(context.progress, position, len(data.attributes)))
+    for part, attribute in context.in_turn(data.attributes):
         for form, treatment in treatments.items():
             rows = (attribute.codes >= 0) & ~np.isnan(treatment)
             try:
                 shares, people = lipschitz_shares(
-                    look_alikes_among(step, attribute.name, rows), treatment[rows], SLOPES
+                    look_alikes_among(part, attribute.name, rows), treatment[rows], SLOPES
                 )
             except UndefinedError as reason:
                 found.append(Result("lipschitz", form, attribute.name, note=str(reason)))

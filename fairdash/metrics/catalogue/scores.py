@@ -13,7 +13,7 @@ from fairdash.errors import UndefinedError
 from fairdash.metrics.base import Detail, Metric, Need, Question, Result, has_many_rows
 from fairdash.metrics.context import Context, once
 from fairdash.stats.catalogue.calibration import ScoredPeople, area_under_curve, roc_points
-from fairdash.stats.inference.counts import Tally
+from fairdash.stats.inference.counts import Tally, large_enough
 from fairdash.stats.inference.intervals import wilson
 from fairdash.stats.inference.significance import holm
 from fairdash.stats.like_with_like.strata import compare_within_strata
@@ -31,8 +31,7 @@ def scored_people(context: Context) -> ScoredPeople:
 
 def _drawn(grouping: Attribute, sizes: IntArray, least: int) -> list[int]:
     """The groups that get a curve: the reference and the largest others, small ones only if there are no more."""
-    counted = np.flatnonzero(Tally(sizes, sizes).large_enough(least)).tolist()
-    return sorted(sorted(counted, key=lambda group: (group != grouping.reference, -sizes[group]))[:MOST_CURVES])
+    return grouping.largest(sizes * large_enough(sizes, least), MOST_CURVES).tolist()
 
 
 def _table(name: str, grouping: Attribute, parts: list[pd.DataFrame]) -> Iterator[Detail]:

@@ -76,7 +76,7 @@ def _for_attribute(context: Context, attribute: Attribute, role: ScoreRole, reac
     unmoved = error_rates(scores, role.cutoff)
     counted = known & unmoved.large_enough(context.plan.min_group_size)[attribute.codes]
     counted = counted if counted.any() else known
-    masses = np.ones(len(data)) if data.design.masses is None else data.design.masses.astype(float)
+    masses = data.row_masses
     sign = 1 if role.positive_when in (">=", ">") else -1
     best = sign * minimax_cutoff(
         sign * moved[counted],

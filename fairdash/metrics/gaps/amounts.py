@@ -15,13 +15,12 @@ from fairdash.data.roles.moments import with_true_moments
 from fairdash.metrics.base import Detail, Metric, Need, Question, Result, has_many_scores_behind_decisions
 from fairdash.metrics.context import Context, once
 from fairdash.metrics.further_keys import FurtherKey
-from fairdash.metrics.gaps.group_rates import too_poorly_predicted
+from fairdash.metrics.gaps.group_rates import means_by_group, too_poorly_predicted
 from fairdash.metrics.gaps.parity import with_holm
 from fairdash.metrics.gaps.rates import BESIDE_FINDINGS
 from fairdash.metrics.like_with_like.amounts_in_strata import FOR_AMOUNT_FINDINGS, WITHIN_STRATA
-from fairdash.metrics.like_with_like.regressions import groups_drawn
+from fairdash.metrics.like_with_like.regressions import MOST_CURVES
 from fairdash.stats.gaps.amounts import group_quantiles, histogram_bins
-from fairdash.stats.inference.by_group import estimate_means
 from fairdash.stats.inference.estimates import Estimates
 from fairdash.stats.inference.robust import RobustEstimates
 
@@ -32,8 +31,7 @@ _WELCH = "Welch, “The generalization of ‘Student's’ problem when several d
 def mean_scores(context: Context, name: str) -> RobustEstimates:
     data = with_true_moments(context.data)
     assert data.score is not None
-    grouping = data.attribute(name)
-    return estimate_means(data.score, grouping.codes, len(grouping.labels), data.design, grouping.membership)
+    return means_by_group(data, data.attribute(name), data.score)
 
 
 class _Ordered(NamedTuple):
@@ -46,10 +44,10 @@ class _Ordered(NamedTuple):
 
 @once("score")
 def ordered_scores(context: Context) -> _Ordered:
-    score, masses = context.data.score, context.data.design.masses
+    score = context.data.score
     assert score is not None
     rows = np.argsort(score)[: np.count_nonzero(~np.isnan(score))]
-    return _Ordered(rows, score[rows], np.ones(len(rows)) if masses is None else masses[rows].astype(float))
+    return _Ordered(rows, score[rows], context.data.row_masses[rows])
 
 
 def has_own_scores(data: Dataset, grouping: Attribute) -> bool:
@@ -108,7 +106,7 @@ def _bins(context: Context) -> tuple[FloatArray, IntArray]:
 def _distribution(context: Context, grouping: Attribute, means: Estimates) -> Detail:
     rows, _, masses = ordered_scores(context)
     (middles, bins), counts = _bins(context), context.data.counts
-    drawn, shape = groups_drawn(grouping, means.sizes), (len(grouping.labels) + 1, len(middles))
+    drawn, shape = grouping.largest(means.sizes, MOST_CURVES), (len(grouping.labels) + 1, len(middles))
     cells = (grouping.codes[rows].astype(np.intp) + 1) * len(middles) + bins
     weighed, people = (
         np.bincount(cells, amounts, np.prod(shape)).reshape(shape)[drawn + 1]
@@ -158,7 +156,7 @@ def _percent_differences(context: Context) -> Iterator[Result]:
     assert data.score is not None
     logarithms = np.log(data.score)
     for grouping in data.groupings:
-        means = estimate_means(logarithms, grouping.codes, len(grouping.labels), data.design, grouping.membership)
+        means = means_by_group(data, grouping, logarithms)
         yield from with_holm(list(_comparisons(context, grouping, means, is_log=True)))
 
 

@@ -27,7 +27,7 @@ def _read_back(data: Dataset) -> Iterator[str]:
     if plan.weight and weights is None:
         yield f"Every weight in “{plan.weight}” is the same, so they change nothing."
     elif weights is not None:
-        masses = weights if data.counts is None else weights * data.counts
+        masses = data.row_masses
         worth = masses.sum() ** 2 / (masses * weights).sum()
         yield (
             f"Rates and averages are weighted by “{plan.weight}”. Counts are of the {plural(data.people, 'row')} in "

@@ -101,7 +101,7 @@ def _weighted_gaps(data: Dataset, response: Response, attribute: Attribute, prob
     """Their bias towards no gap is far larger than their sampling error, so an interval would only mislead."""
     values = response_values(data, response)
     used = (attribute.codes >= 0) & ~np.isnan(values)
-    masses = np.where(used, 1.0 if data.design.masses is None else data.design.masses, 0)
+    masses = np.where(used, data.row_masses, 0)
     means = divide((masses * np.where(used, values, 0)) @ probabilities, masses @ probabilities)
     return Interval(means - means[attribute.reference], *np.full((2, len(means)), np.nan))
 
@@ -113,7 +113,7 @@ def _sweep(data: Dataset, attribute: Attribute, membership: Membership, means: E
     scores, design = data.score[used], data.design.take(used)
     if not len(scores):
         raise UndefinedError("Nobody whose group could be estimated has a score.")
-    counts = np.ones(len(scores)) if design.counts is None else design.counts
+    counts = data.row_counts[used]
     masses = counts if design.masses is None else design.masses * counts.sum() / design.masses.sum()
     regression, _ = without_unknowable(membership[used], masses.astype(float))
     weighted = regression.instruments * masses[:, None]
@@ -153,7 +153,7 @@ def _check(context: Context) -> Iterator[Result | Detail]:
 
 
 def _calibration(data: Dataset, attribute: Attribute, probabilities: FloatArray, recorded: IntArray) -> Detail:
-    people = np.where(recorded < 0, 0.0, 1 if data.counts is None else data.counts)
+    people = np.where(recorded < 0, 0.0, data.row_counts)
     columns: dict[str, list[object]] = {"group": [], "predicted": [], "actual": [], "n": []}
     for group, (label, chances) in enumerate(zip(attribute.labels, probabilities.T, strict=True)):
         bands = np.minimum(chances * _PROBABILITY_BANDS, _PROBABILITY_BANDS - 1).astype(int)

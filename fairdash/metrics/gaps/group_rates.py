@@ -6,14 +6,15 @@ from typing import Literal
 
 import numpy as np
 
-from fairdash.arrays import BoolArray, IntArray
+from fairdash.arrays import BoolArray, FloatArray, IntArray
+from fairdash.data.dataset import Dataset
 from fairdash.data.roles.attributes import Attribute
 from fairdash.errors import UndefinedError
 from fairdash.metrics.context import Context, once
 from fairdash.metrics.one_sided import one_sided_outcomes
 from fairdash.stats.gaps.impact import above_median
 from fairdash.stats.inference.bounded import BoundedRates
-from fairdash.stats.inference.by_group import estimate_rates
+from fairdash.stats.inference.by_group import estimate_means, estimate_rates
 from fairdash.stats.inference.counts import Counts, Rate, Tally, count_people, rows_in_rate
 from fairdash.stats.inference.estimates import Estimates, ExactRates
 from fairdash.stats.inference.robust import RobustEstimates
@@ -66,7 +67,7 @@ def rates_of(context: Context, grouping: Attribute, rate: GroupRate) -> Estimate
 def _decision_rates(context: Context, name: str, rate: Rate) -> Estimates:
     data, grouping = context.data, context.data.attribute(name)
     assert data.decision is not None
-    if data.design.is_simple and grouping.membership is None:
+    if data.has_exact_tests(grouping):
         # One pass over the rows then serves every rate.
         tally = counts_of(context, name).tally(rate)
         if data.count_bounds is None:
@@ -85,6 +86,12 @@ def _scoring_rates(context: Context, name: str) -> Estimates:
 def estimate_for(context: Context, grouping: Attribute, hit: IntArray) -> Estimates:
     """Each group's share of 1s among rows marked 1 or 0."""
     return estimate_rates(hit, grouping.codes, len(grouping.labels), context.data.design, grouping.membership)
+
+
+def means_by_group(data: Dataset, grouping: Attribute, values: FloatArray, *, is_rate: bool = False) -> RobustEstimates:
+    """Each group's mean among the rows whose value is not NaN."""
+    groups = grouping.codes, len(grouping.labels)
+    return estimate_means(values, *groups, data.design, grouping.membership, is_rate=is_rate)
 
 
 def favourable_rows(context: Context) -> IntArray:

@@ -17,6 +17,7 @@ from fairdash.metrics.gaps.group_rates import (
     GroupRate,
     all_but_reference,
     benchmarks_among,
+    means_by_group,
     rates_of,
     size_keys,
     why_no_rate,
@@ -32,7 +33,6 @@ from fairdash.stats.gaps.impact import (
     standardised_difference,
     standardised_estimates,
 )
-from fairdash.stats.inference.by_group import estimate_means
 from fairdash.stats.inference.estimates import Estimates, ExactRates
 from fairdash.stats.inference.intervals import Interval
 from fairdash.stats.inference.significance import holm, two_sided_p
@@ -115,11 +115,11 @@ def _shortfalls(context: Context) -> Iterator[Result]:
 def _standardised(data: Dataset, grouping: Attribute) -> tuple[Interval, FloatArray, IntArray]:
     """Each group's difference from the reference, its p-value and its size."""
     assert data.score is not None
-    scores, groups = data.score if score_quantity(data.plan).high_is_good else -data.score, len(grouping.labels)
-    if data.design.is_simple and grouping.membership is None:
-        moments = score_moments(grouping.codes, groups, scores, data.counts)
+    scores = data.score if score_quantity(data.plan).high_is_good else -data.score
+    if data.has_exact_tests(grouping):
+        moments = score_moments(grouping.codes, len(grouping.labels), scores, data.counts)
         return *standardised_difference(moments, grouping.reference), moments.sizes
-    means = estimate_means(scores, grouping.codes, groups, data.design, grouping.membership)
+    means = means_by_group(data, grouping, scores)
     return *standardised_estimates(means, grouping.reference), means.sizes
 
 

@@ -40,7 +40,7 @@ def _slope(data: Dataset, attribute: Attribute, form: str, response: FloatArray)
     numbers, bands, design = attribute.numbers[rows], attribute.codes[rows], data.design.take(rows)
     controls = [read_control(data, name).take(rows) for name in data.plan.controls]
     slope = fit_slope(response[rows], Control(attribute.name, numbers), controls, design)
-    masses = np.ones(len(rows)) if design.masses is None else design.masses
+    masses = data.row_masses[rows]
     lowest, highest = (np.average(numbers, weights=masses * (bands == band)) for band in (bands.min(), bands.max()))
     is_share = bool(numbers.min() >= 0 and numbers.max() <= 1)
     return Result(
@@ -51,7 +51,7 @@ def _slope(data: Dataset, attribute: Attribute, form: str, response: FloatArray)
         low=slope.low,
         high=slope.high,
         p=slope.p,
-        n=len(rows) if design.counts is None else int(design.counts.sum()),
+        n=data.row_counts[rows].sum(),
         extra={"se": slope.se, "span": float(highest - lowest), "of_share": is_share},
     )
 

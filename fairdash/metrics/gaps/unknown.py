@@ -43,7 +43,7 @@ def _rows(
     known, unknown = has_value & ~is_unknown, has_value & is_unknown
     if not data.people_in(unknown):
         return
-    masses = np.ones(len(data)) if data.design.masses is None else data.design.masses
+    masses = data.row_masses
     gaps = figures.difference(figures.groups, grouping.reference)
     value, high, low = -np.array(gaps) * masses[known].sum() / masses[unknown].sum()
     people = {"known": data.people_in(known), "unknown": data.people_in(unknown)}

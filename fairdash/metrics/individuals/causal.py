@@ -14,7 +14,7 @@ from fairdash.arrays import BoolArray, FloatArray, IntArray
 from fairdash.data.columns.values import quote_some
 from fairdash.data.roles.attributes import Attribute
 from fairdash.errors import UndefinedError
-from fairdash.metrics.base import Detail, Metric, Need, Question, Result
+from fairdash.metrics.base import Detail, Metric, Need, Question, Result, for_each_attribute
 from fairdash.metrics.context import Context, once
 from fairdash.metrics.individuals.risk import (
     FORMS,
@@ -42,16 +42,15 @@ def _influenced(context: Context, name: str) -> tuple[str, ...]:
     return context.plan.attributes.get(name, AttributeSettings()).influences
 
 
+def _moved_by_its_influences(metric: str, context: Context, name: str) -> list[Result | Detail]:
+    return _moved_by(context, metric, name, _influenced(context, name))
+
+
 def _moved_features(metric: str, context: Context) -> Iterator[Result | Detail]:
     names = context.plan.protected
     if not any(_influenced(context, name) for name in names):
         raise UndefinedError("Needs your view of which features each attribute influences: mark them on Attributes.")
-    for number, name in enumerate(names):
-        part = context.reporting_to(part_of(context.progress, number, len(names)))
-        try:
-            yield from _moved_by(part, metric, name, _influenced(context, name))
-        except UndefinedError as reason:
-            yield from (Result(metric, form, name, note=str(reason)) for form in _CAUSAL_FORMS)
+    return for_each_attribute(metric, _CAUSAL_FORMS, partial(_moved_by_its_influences, metric), context)
 
 
 @once(*SYSTEM_PARTS)
@@ -111,13 +110,7 @@ def _like(own: pd.Series, moved: FloatArray) -> Any:
 def _procedural_fairness(context: Context) -> Iterator[Result | Detail]:
     if checked_model(context).before.scores is None:
         raise UndefinedError(f"{NO_SCORE} Explanations need a score to share out among the inputs.")
-    for number, name in enumerate(context.plan.protected):
-        try:
-            yield from _explained(
-                context.reporting_to(part_of(context.progress, number, len(context.plan.protected))), name
-            )
-        except UndefinedError as reason:
-            yield Result("procedural_fairness", None, name, note=str(reason))
+    return for_each_attribute("procedural_fairness", [None], _explained, context)
 
 
 @once(*SYSTEM_PARTS)

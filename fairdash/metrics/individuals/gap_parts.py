@@ -115,7 +115,7 @@ def _form(column: str, attribute: Attribute) -> str:
 def _parts_of(context: Context, scoring: _Scoring, attribute: Attribute, ranked: IntArray) -> Iterator[Result]:
     data, seed = context.data, context.plan.seed
     assert data.score is not None
-    masses = np.ones(len(data)) if data.design.weights is None else data.design.weights
+    masses = data.row_masses
     forms = [_form(name, attribute) for name in scoring.names]
     # An input that the model never reads carries none of the gap.
     unread = [form for name in (*data.plan.features, attribute.name) if (form := _form(name, attribute)) not in forms]
@@ -161,7 +161,7 @@ def _parts_of(context: Context, scoring: _Scoring, attribute: Attribute, ranked:
 def _gap_parts(context: Context) -> list[Result]:
     data, steps = context.data, len(context.data.attributes) + 1
     assert data.score is not None
-    preparing = context.reporting_to(part_of(context.progress, 0, steps))
+    preparing = context.part(0, steps)
     model = scoring_model(preparing)
     scoring = _by_the_model(preparing, model) if model else _by_a_stand_in(preparing)
     weights = [] if data.design.weights is None else [data.design.weights]
@@ -170,7 +170,7 @@ def _gap_parts(context: Context) -> list[Result]:
     return [
         row
         for step, attribute in enumerate(data.attributes, 1)
-        for row in _parts_of(context.reporting_to(part_of(context.progress, step, steps)), scoring, attribute, ranked)
+        for row in _parts_of(context.part(step, steps), scoring, attribute, ranked)
     ]
 
 

@@ -17,7 +17,6 @@ from fairdash.metrics.like_with_like.regressions import (
     GroupRow,
     comparable,
     group_row,
-    groups_drawn,
     left_out_of_strata,
 )
 from fairdash.stats.inference.estimates import Estimates
@@ -112,7 +111,7 @@ def _table(people: Comparable, labels: Sequence[str], strata: dict[int, Estimate
     lines = [
         (labels[stratum], people.grouping.labels[group], *means.interval().take(group), means.sizes[group])
         for stratum, means in strata.items()
-        for group in groups_drawn(people.grouping, people.sizes)
+        for group in people.groups_drawn
         if means.sizes[group]
     ]
     names = ("stratum", "group", "value", "low", "high", "n")

@@ -137,7 +137,7 @@ def review_files(
     rules, numbers = rules_for(data, controls), {control.name: control.values for control in controls}
     merits = [np.nan_to_num(numbers[rule.control]) * (1 if rule.better == "higher" else -1) for rule in rules]
     tolerances = [rule.tolerance for rule in rules]
-    counts = np.ones(len(data), np.int64) if data.counts is None else data.counts
+    counts = data.row_counts
     scales = [_inverse_standard_deviation(numbers[rule.control], counts) for rule in rules]
     is_case: BoolArray = treatment == 0
     is_comparator: BoolArray = treatment == 1

@@ -19,12 +19,12 @@ from fairdash.formatting import plural
 from fairdash.metrics.base import Detail, Metric, Need, Question, Result, has_many_rows
 from fairdash.metrics.context import Context, once
 from fairdash.metrics.further_keys import FurtherKey
+from fairdash.metrics.gaps.group_rates import means_by_group
 from fairdash.metrics.gaps.parity import with_holm
 from fairdash.metrics.like_with_like.regressions import (
     Comparable,
     comparable,
     group_row,
-    groups_drawn,
 )
 from fairdash.plan.quantities import score_quantity
 from fairdash.stats.gaps.amounts import rank_bands, top_share
@@ -53,17 +53,13 @@ def _outcomes(context: Context) -> list[Outcome]:
     return [read_outcome(context.data, role) for role in roles]
 
 
-def _masses(data: Dataset) -> FloatArray:
-    return np.ones(len(data)) if data.design.masses is None else data.design.masses.astype(float)
-
-
 @once("score")
 def _ranks(context: Context) -> FloatArray:
     """Each row's rank by its score, as a share."""
     data = context.data
     assert data.score is not None
     ranks, scored = np.full(len(data), np.nan), ~np.isnan(data.score)
-    ranks[scored] = rank_bands(data.score[scored], _masses(data)[scored], _BAND_EDGES)[1]
+    ranks[scored] = rank_bands(data.score[scored], data.row_masses[scored], _BAND_EDGES)[1]
     return ranks
 
 
@@ -157,14 +153,14 @@ def _curves(people: Comparable, outcome: Outcome, bands: IntArray, ranks: FloatA
         chosen = np.flatnonzero(bands == band)
         means = people.means_among(chosen, is_rate=not outcome.is_numeric)
         rank, figures = np.average(ranks[chosen], weights=people.sample.masses[chosen]), np.array(means.interval())
-        for group in groups_drawn(people.grouping, people.sizes):
+        for group in people.groups_drawn:
             if means.sizes[group]:
                 yield outcome.column, people.grouping.labels[group], rank, *figures[:, group], means.sizes[group]
 
 
 def _selections(data: Dataset, outcome: Outcome) -> tuple[FloatArray, FloatArray, float]:
     """Each row's chance of the positive decision as it is, and if ranked by the outcome; and the share who get it."""
-    as_it_is, by_outcome, masses = np.full(len(data), np.nan), np.full(len(data), np.nan), _masses(data)
+    as_it_is, by_outcome, masses = np.full(len(data), np.nan), np.full(len(data), np.nan), data.row_masses
     if data.decision is not None:
         known = (data.decision >= 0) & ~np.isnan(outcome.values)
         as_it_is[known] = data.decision[known]
@@ -179,10 +175,7 @@ def _selections(data: Dataset, outcome: Outcome) -> tuple[FloatArray, FloatArray
 
 
 def _selected_in(data: Dataset, grouping: Attribute, column: str, chances: list[FloatArray]) -> Iterator[Result]:
-    as_it_is, by_outcome = (
-        estimate_means(each, grouping.codes, len(grouping.labels), data.design, grouping.membership, is_rate=True)
-        for each in chances
-    )
+    as_it_is, by_outcome = (means_by_group(data, grouping, each, is_rate=True) for each in chances)
     make_up = [np.nan_to_num(rates.values) * rates.masses for rates in (as_it_is, by_outcome)]
     now, then = (selected / selected.sum() if selected.any() else selected * np.nan for selected in make_up)
     for group, (value, low, high) in enumerate(zip(*by_outcome.interval(), strict=True)):

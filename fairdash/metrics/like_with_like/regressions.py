@@ -20,7 +20,7 @@ from fairdash.stats.inference.estimates import Estimates
 from fairdash.stats.like_with_like.regression.fit import Figure, RegressionSample
 from fairdash.stats.like_with_like.regression.matrix import Groups
 
-MOST_GROUPS_DRAWN = 5
+MOST_CURVES = 5
 MOST_STRATA_KEPT = 50
 ESTIMATED = "Groups are estimated, so this is a linear fit on each person's probabilities."
 PENALISED = "The result is all but settled for this group or the reference, so the fit is penalised to stay finite."
@@ -49,6 +49,10 @@ class Comparable:
     def rates_or_means(self, *, is_rate: bool) -> FloatArray:
         """Each group's, with nothing held equal."""
         return self.means_among(np.ones(len(self.sample.response), bool), is_rate=is_rate).values
+
+    @property
+    def groups_drawn(self) -> IntArray:
+        return self.grouping.largest(self.sizes, MOST_CURVES)
 
     def means_among(self, chosen: BoolArray | IntArray, *, is_rate: bool = False) -> Estimates:
         part = self.sample.take(chosen)
@@ -101,12 +105,6 @@ def largest_strata(sizes: FloatArray | IntArray) -> IntArray:
 
 def left_out_of_strata(left_out: int, people: int) -> str:
     return f"Left out, in strata with nobody of the reference group: {left_out:,} of {people:,}."
-
-
-def groups_drawn(grouping: Attribute, sizes: IntArray) -> IntArray:
-    """The reference and the largest other groups that have anyone, in the attribute's order."""
-    ranked = np.lexsort((-sizes, np.arange(len(sizes)) != grouping.reference))
-    return np.sort(ranked[sizes[ranked] > 0][:MOST_GROUPS_DRAWN])
 
 
 @dataclass(frozen=True)

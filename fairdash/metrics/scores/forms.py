@@ -94,8 +94,7 @@ def weighted_distributions(context: Context, name: str) -> list[Distribution]:
 
 def drawn_groups(grouping: Attribute, groups: Sequence[Distribution]) -> list[int]:
     """The reference and the largest of the other groups that have scores, in the attribute's order."""
-    scored = [code for code, group in enumerate(groups) if group.size]
-    return sorted(sorted(scored, key=lambda code: (code != grouping.reference, -groups[code].size))[:MOST_GROUPS_DRAWN])
+    return grouping.largest(np.array([group.size for group in groups]), MOST_GROUPS_DRAWN).tolist()
 
 
 def per_group(

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from fairdash.arrays import FloatArray
 from fairdash.errors import UndefinedError
@@ -14,7 +14,6 @@ from fairdash.metrics.base import Detail, Headline, Metric, Need, Question, Resu
 from fairdash.metrics.context import Context, once
 from fairdash.metrics.further_keys import FurtherKey
 from fairdash.metrics.reproducing import Correction, Portion
-from fairdash.progress import part_of
 
 if TYPE_CHECKING:
     from fairdash.stats.scores.protected_share.estimate import Share, ShareEstimate
@@ -35,7 +34,6 @@ _NO_SEARCH = "The groups are too small to search for proxies, so this is the dir
 _PLAUSIBLE = "The ends are a plausible range, not a 95% interval."
 
 Names = tuple[str, ...]
-T = TypeVar("T")
 
 
 _REVISED = "The protected share's models were revised, as its interval held the truth too seldom on real features."
@@ -124,7 +122,7 @@ def _forest(context: Context, names: Names) -> float:
 
 @once("score", "features")
 def _residuals(context: Context, names: Names) -> FloatArray:
-    return _estimate(_part(context, 0, 2), names).residuals(_part(context, 1, 2).progress)
+    return _estimate(context.part(0, 2), names).residuals(context.part(1, 2).progress)
 
 
 def residual_score(context: Context, attribute: str | None) -> FloatArray:
@@ -160,15 +158,6 @@ def _proxy_features(context: Context, name: str) -> Detail | None:
         for suffix, part in (("", "value"), ("_low", "low"), ("_high", "high")):
             columns[link + suffix] = [getattr(getattr(each, link), part) for each in evidence]
     return Detail(FEATURES_DETAIL, name, columns)
-
-
-def _part(context: Context, index: int, parts: int) -> Context:
-    return context.reporting_to(part_of(context.progress, index, parts))
-
-
-def in_turn(context: Context, items: Sequence[T]) -> Iterator[tuple[Context, T]]:
-    """Each item with a context that reports its share of the progress."""
-    return ((_part(context, index, len(items)), item) for index, item in enumerate(items))
 
 
 def sampling_note(people: People) -> str | None:
@@ -214,15 +203,15 @@ def _with_proxies(context: Context, attribute: str | None) -> Result:
 
 def _ladder(context: Context, attribute: str | None) -> Iterator[Result | Detail]:
     names = _names(context, attribute)
-    estimate = _estimate(_part(context, 0, 2), names)
+    estimate = _estimate(context.part(0, 2), names)
     yield _result("direct", attribute, estimate.people, estimate.direct)
     if not context.plan.features:
         yield from (Result("r2_prot", form, attribute, note=_NO_FEATURES) for form in FORMS if form != "direct")
         return
-    ceiling = _ceiling(_part(context, 4, 7), names)
-    yield _with_proxies(_part(context, 5, 7), attribute)
+    ceiling = _ceiling(context.part(4, 7), names)
+    yield _with_proxies(context.part(5, 7), attribute)
     yield _result("ceiling", attribute, estimate.people, ceiling)
-    if attribute is not None and (detail := _proxy_features(_part(context, 6, 7), attribute)):
+    if attribute is not None and (detail := _proxy_features(context.part(6, 7), attribute)):
         yield detail
 
 
@@ -239,7 +228,7 @@ def _for_each_and_together(
     rows: Callable[[Context, str | None], Iterator[Result | Detail]],
 ) -> Callable[[Context], Iterator[Result | Detail]]:
     def compute(context: Context) -> Iterator[Result | Detail]:
-        for part, attribute in in_turn(context, [*context.plan.protected, None]):
+        for part, attribute in context.in_turn([*context.plan.protected, None]):
             try:
                 yield from rows(part, attribute)
             except UndefinedError as reason:

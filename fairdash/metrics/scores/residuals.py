@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -14,7 +14,7 @@ from fairdash.arrays import FloatArray
 from fairdash.data.narrowing import ROW_OF_DATA, row_names
 from fairdash.errors import InputError, UndefinedError
 from fairdash.formatting import format_value
-from fairdash.metrics.base import Compute, Detail, Metric, Need, Question, Result
+from fairdash.metrics.base import Detail, Metric, Need, Question, Result, for_each_attribute
 from fairdash.metrics.context import Context, once
 from fairdash.metrics.further_keys import FurtherKey, with_interval
 from fairdash.metrics.reproducing import Correction, Portion
@@ -22,7 +22,6 @@ from fairdash.metrics.scores.dial import count_by_group, decisions_on, dial_tabl
 from fairdash.metrics.scores.forms import FORMS, Form, scores_in
 from fairdash.metrics.scores.protected_share import (
     SOURCE,
-    in_turn,
     refitted,
     residual_score,
     rests_on_weak_proxies,
@@ -117,17 +116,6 @@ def _changed_decisions(context: Context, name: str) -> Iterator[Result]:
             yield Result("changed_decisions", form, name, label, value, low, high, n=size, note=note, extra=extra)
 
 
-def _for_each_attribute(key: str, forms: dict[str, str], rows: Callable[[Context, str], Any]) -> Compute:
-    def compute(context: Context) -> Iterator[Result | Detail]:
-        for part, name in in_turn(context, context.plan.protected):
-            try:
-                yield from rows(part, name)
-            except UndefinedError as reason:
-                yield from (Result(key, form, name, note=str(reason)) for form in forms)
-
-    return compute
-
-
 def _decision_columns(context: Context, residual: FloatArray, suffix: str) -> dict[str, Any]:
     """1 or 0 for each person. Those tied for the last places have neither, and a note in its place."""
     chances = decisions_on(context, residual)
@@ -154,7 +142,7 @@ def residual_table(context: Context) -> pd.DataFrame:
     if data.decision is not None:
         decisions["positive"] = pd.array(np.where(data.decision < 0, np.nan, data.decision), "Int8")
     reasons = []
-    for part, name in in_turn(context, [None, *context.plan.protected]):
+    for part, name in context.in_turn([None, *context.plan.protected]):
         suffix = "" if name is None else f"_{name}"
         columns[f"residual{suffix}"] = np.nan
         try:
@@ -203,7 +191,7 @@ METRICS = (
         forms=_RECOVERED_FROM,
         pace="slow",
         honours=("cluster",),
-        compute=_for_each_attribute("recoverability", _RECOVERED_FROM, _recoverability_and_dial),
+        compute=partial(for_each_attribute, "recoverability", _RECOVERED_FROM, _recoverability_and_dial),
         fitted=Portion(),
         corrections=(*refitted(Portion()), _EVERY_GROUP_DRAWN),
     ),
@@ -221,7 +209,7 @@ METRICS = (
         unit="share",
         forms=_ACCURACY_OF,
         pace="slow",
-        compute=_for_each_attribute("residual_accuracy", _ACCURACY_OF, _accuracy),
+        compute=partial(for_each_attribute, "residual_accuracy", _ACCURACY_OF, _accuracy),
         fitted=Portion(forms=("residual",)),
         corrections=(*refitted(Portion(forms=("residual",))), _FROM_THE_AUDITED),
     ),
@@ -239,7 +227,7 @@ METRICS = (
         unit="share",
         forms=CHANGES,
         pace="slow",
-        compute=_for_each_attribute("changed_decisions", CHANGES, _changed_decisions),
+        compute=partial(for_each_attribute, "changed_decisions", CHANGES, _changed_decisions),
         fitted=Portion(),
         corrections=refitted(Portion()),
     ),

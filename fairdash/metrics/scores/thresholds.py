@@ -27,20 +27,13 @@ from fairdash.metrics.scores.forms import (
     scores_in,
     weighted_distributions,
 )
-from fairdash.metrics.scores.protected_share import SOURCE, in_turn, refitted
+from fairdash.metrics.scores.protected_share import SOURCE, refitted
 from fairdash.metrics.scores.sweep import SWEEP_DETAILS, cutoffs_to_sweep, decided, sweep
 from fairdash.plan.quantities import score_quantity
 from fairdash.stats.inference.by_group import estimate_means
 from fairdash.stats.inference.counts import large_enough
-from fairdash.stats.scores.distributions import (
-    MAX_EXACT_CUTOFFS,
-    Distribution,
-    ScoreDistances,
-    by_group,
-    compare,
-    simplest_between,
-    with_weighted_ks,
-)
+from fairdash.stats.scores.distances import ComparedScores, compare, with_weighted_ks
+from fairdash.stats.scores.distributions import MAX_EXACT_CUTOFFS, Distribution, by_group, simplest_between
 from fairdash.stats.scores.selection import selects_high
 from fairdash.stats.scores.widest_pair import widest_pair
 
@@ -48,7 +41,7 @@ ANY_PAIR = "max_pairwise"
 BANDS_DETAIL = "thresholds.bands"
 _OF_THE_RESIDUAL = Portion(forms=("residual",), tables=(SWEEP_DETAILS["residual"],))
 
-Compared = dict[int, ScoreDistances | str]
+Compared = dict[int, ComparedScores | str]
 """Each group but the reference, with its distances or the reason why it has none."""
 
 
@@ -172,7 +165,7 @@ def _sweep(context: Context, grouping: Attribute, form: Form) -> Detail:
     widest_for = {
         cutoff: grouping.labels[code]
         for code in sorted(drawn_groups(grouping, groups), key=lambda code: groups[code].size)
-        if isinstance(distances := compared.get(code), ScoreDistances)
+        if isinstance(distances := compared.get(code), ComparedScores)
         and (cutoff := _cutoff_between(context, distances.ks_between, distances.distinct)) not in plain
     }
     return sweep(context, grouping, form, np.union1d(plain, list(widest_for)), widest_for)
@@ -183,7 +176,7 @@ def _bands(context: Context, grouping: Attribute) -> Detail:
     groups, compared = distributions(context, grouping.name), _score_distances(context, grouping.name)
     reference, rows = groups[grouping.reference], {}
     for code in drawn_groups(grouping, groups):
-        if isinstance(distances := compared.get(code), ScoreDistances):
+        if isinstance(distances := compared.get(code), ComparedScores):
             pair = Distribution.pooled([groups[code], reference])
             first, last = np.transpose(pair.bands_ending_at(distances.band_ends))
             rows[code] = {"first": first, "last": last} | {
@@ -194,7 +187,7 @@ def _bands(context: Context, grouping: Attribute) -> Detail:
 
 
 def _compute(key: str, forms: tuple[Form, ...], context: Context) -> Iterator[Result | Detail]:
-    for part, grouping in in_turn(context, context.data.groupings):
+    for part, grouping in context.in_turn(context.data.groupings):
         for form in forms:
             results = _results(key, part, grouping, form)
             yield from results

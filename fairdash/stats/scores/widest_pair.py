@@ -10,7 +10,8 @@ from scipy import special
 
 from fairdash.arrays import FloatArray, IntArray
 from fairdash.stats.inference.intervals import ALPHA
-from fairdash.stats.scores.distributions import Distance, Distribution, kolmogorov_scale
+from fairdash.stats.scores.distances import Distance, kolmogorov_scale
+from fairdash.stats.scores.distributions import Distribution
 
 
 @dataclass(frozen=True)

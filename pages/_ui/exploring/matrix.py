@@ -1,19 +1,14 @@
 """A matrix on screen, as a table of buttons: it takes the page's font and theme, and works by keyboard."""
 
 from html import escape
-from pathlib import Path
 
 import streamlit as st
 
 from fairdash.charts.layout_matrix import Fractions, fractions
 from fairdash.charts.spec import Gauge, Matrix
+from pages._ui.components import browser_half, carry_on
 
-_in_browser = st.components.v2.component(
-    "fairdash_matrix",
-    js=Path(__file__).with_name("matrix.js").read_text(encoding="utf-8"),
-    css=Path(__file__).with_name("matrix.css").read_text(encoding="utf-8"),
-    isolate_styles=False,
-)
+_in_browser = browser_half(__file__)
 
 
 def choose_cell(matrix: Matrix, key: str) -> tuple[str, int] | None:
@@ -28,13 +23,9 @@ def choose_cell(matrix: Matrix, key: str) -> tuple[str, int] | None:
     head = f"<thead><tr><td></td>{heads}</tr></thead>"
     table = f'<table aria-label="{escape(matrix.title)}">{head}<tbody>{body}</tbody></table>'
     cell = (st.session_state.get(key) or {}).get("cell")
-    _in_browser(key=key, data={"table": table, "cell": cell}, on_cell_change=_carry_on)
+    _in_browser(key=key, data={"table": table, "cell": cell}, on_cell_change=carry_on)
     is_there = cell and cell["row"] in matrix.rows and int(cell["column"]) < len(matrix.columns)
     return (cell["row"], int(cell["column"])) if cell and is_there else None
-
-
-def _carry_on() -> None:
-    """A component may only report a value for which it was given a callback."""
 
 
 def _cell(row: str, column: int, gauge: Gauge, parts: Fractions | None) -> str:

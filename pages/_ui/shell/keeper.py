@@ -5,18 +5,16 @@ the auditor is at rest. Only then, and only if figures that the page shows have 
 """
 
 import uuid
-from pathlib import Path
 
 import streamlit as st
 
 from fairdash.engine.memory import return_memory
+from pages._ui.components import browser_half, carry_on
 from pages._ui.shell.session import Awaited, visit, workspace
 from pages._ui.text import literal
 
 KEEPER_KEY = "keeper"
-_in_browser = st.components.v2.component(
-    "fairdash_keeper", js=Path(__file__).with_name("keeper.js").read_text(encoding="utf-8")
-)
+_in_browser = browser_half(__file__)
 
 
 def keep_page() -> None:
@@ -48,11 +46,7 @@ def _answer(drawing: str) -> None:
         "files": current.files_to_send,
         "destination": current.destination,
     }
-    _in_browser(key=KEEPER_KEY, data=answer, on_question_change=_carry_on, on_draw_page_change=_draw_page)
-
-
-def _carry_on() -> None:
-    """A component may only report a value for which it was given a callback."""
+    _in_browser(key=KEEPER_KEY, data=answer, on_question_change=carry_on, on_draw_page_change=_draw_page)
 
 
 def _draw_page() -> None:

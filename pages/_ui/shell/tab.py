@@ -2,18 +2,16 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
 import streamlit as st
 
 from fairdash.engine.held_cases import HeldCase
+from pages._ui.components import browser_half, carry_on
 from pages._ui.shell.keeper import keep_page
 from pages._ui.shell.server import CASES, browser_name, connection_name, is_serving, watch_connection
 from pages._ui.shell.session import pressed, visit, workspace
 
-_in_browser = st.components.v2.component(
-    "fairdash_tab", js=Path(__file__).with_name("tab.js").read_text(encoding="utf-8")
-)
+_in_browser = browser_half(__file__)
 
 
 @contextmanager
@@ -27,7 +25,7 @@ def case_of_this_tab() -> Iterator[bool]:
     if current.case is None:
         # Asked after the navigation is drawn: an answer that came before it would open the first page, not this one.
         yield False
-        told = _in_browser(key="tab name", data={"asking": connection}, on_name_change=_carry_on)
+        told = _in_browser(key="tab name", data={"asking": connection}, on_name_change=carry_on)
         if tab := told.get("name"):
             current.tab = str(tab)
             _hold(CASES.claim(browser_name() or connection, current.tab, connection), current.tab)
@@ -69,8 +67,4 @@ def _say_it_is_elsewhere(case: HeldCase) -> None:
 def guard_tab() -> None:
     claim, taken_from = visit().claim
     state = {"unsaved": workspace().has_unsaved_changes, "claim": claim, "takenFrom": taken_from}
-    _in_browser(key="tab state", data=state, on_lost_change=_carry_on)
-
-
-def _carry_on() -> None:
-    """A component may only report a value for which it was given a callback."""
+    _in_browser(key="tab state", data=state, on_lost_change=carry_on)
