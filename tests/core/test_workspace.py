@@ -119,9 +119,27 @@ def test_a_fault_in_one_measure_is_kept_and_spares_the_others(space, slow_measur
     assert audit.computed == ("positive_rate",) and "fault" in audit.skipped["slow"]
 
 
-def test_forgetting_frees_the_table(space, slow_measure):
+def test_figures_begun_ahead_are_those_of_the_current_set_up(space):
+    waited_for = Workspace()
+    waited_for.open_file(CONTENT, "people.csv")
+    for change in ({}, {"score": {"column": "score", "cutoff": 0.9}}):
+        space.begin_ahead()
+        for each in (space, waited_for):
+            each.change_plan(**change)
+        space.begin_ahead()
+        assert space.audit().results == waited_for.audit().results
+
+
+def test_a_refusal_met_ahead_reaches_the_page(space):
+    space.set_draft(space.draft | {"segments": {"by": ["purpose"], "also": ["no_such_measure"]}})
+    space.begin_ahead()
+    assert space.audit() is None and "no_such_measure" in space.plan_error
+
+
+@pytest.mark.parametrize("work", [finished, Workspace.begin_ahead])
+def test_forgetting_frees_the_table(space, slow_measure, work):
     slow_measure(lambda context: [Result("slow", value=1)])
-    finished(space)
+    work(space)
     table = weakref.ref(space.table)
     space.forget()
     gc.collect()
