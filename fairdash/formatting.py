@@ -25,6 +25,8 @@ A ``fine ratio`` has three decimals. A measure declares ``amount``, and a view n
 """
 
 UNDEFINED = "undefined"
+CROSS = " × "
+"""Between the parts of an intersection, and of its groups."""
 WITHHELD = "withheld"
 """The whole note of a figure that is kept back for publication."""
 MINUS = "−"

@@ -54,6 +54,10 @@ class _Chart:
     source: str = ""
     scope: str = ""
     """Which rows it covers, as a sentence. Left empty, it is filled in wherever they are not the whole file."""
+    attribute: str | None = None
+    """Whose groups it shows. Their names cannot tell, since two attributes may both have Yes and No."""
+    parts: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    """The segment, period or stage that each category, or named place on the axis, stands for."""
     setting: float | None = None
     """What the auditor tried on the page to get this chart, such as a cutoff. An exhibit is redrawn with it."""
     size: Size = "page"
@@ -164,6 +168,8 @@ class HeatMap(_Chart):
     """A short second line for each cell, such as “n = 18”. In a cell without a value it replaces the dash."""
     small: Sequence[Sequence[bool]] = ()
     """Cells with too few people: left unshaded and starred."""
+    groups: Sequence[Sequence[str]] = ()
+    """The group behind each cell."""
     centre: float | None = None
     """Shade in two colours, either side of this value."""
 

@@ -19,8 +19,8 @@ from fairdash.comparisons.reading import (
     started,
 )
 from fairdash.comparisons.record import Comparison, Measured, Side
-from fairdash.data.roles.attributes import CROSS
 from fairdash.figures import Figures
+from fairdash.formatting import CROSS
 from fairdash.metrics.base import Result
 from fairdash.metrics.sizes import LARGE_GAP, ratio_scale
 from fairdash.plan.groups import people_in

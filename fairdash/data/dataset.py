@@ -17,13 +17,14 @@ from fairdash.data.preparing import prepare_table
 from fairdash.data.preparing.funnel import with_overall_decision
 from fairdash.data.preparing.steps import columns_by_role
 from fairdash.data.roles.areas import with_source_rows_as_clusters
-from fairdash.data.roles.attributes import CROSS, Attribute, intersect, read_attribute, with_shared_non_answers
+from fairdash.data.roles.attributes import Attribute, intersect, read_attribute, with_shared_non_answers
 from fairdash.data.roles.design import Design, one_row_each_if_alone, read_design
 from fairdash.data.roles.features import Features, read_categories, read_features
 from fairdash.data.roles.labels import Labels, apply_cutoff, read_scores
 from fairdash.data.rows import EVERY_FIGURE, LeftOut, audited_rows, count_people
 from fairdash.data.table import Table
 from fairdash.errors import InputError
+from fairdash.formatting import CROSS
 from fairdash.plan import Plan
 
 __all__ = ["EVERY_FIGURE", "Dataset", "LeftOut", "Strata", "audited_rows", "prepare"]

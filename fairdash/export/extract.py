@@ -11,7 +11,7 @@ from fairdash.audit import Audit
 from fairdash.data.checking.questions import Use
 from fairdash.errors import InputError
 from fairdash.findings import Finding
-from fairdash.formatting import join_words, plural
+from fairdash.formatting import CROSS, join_words, plural
 from fairdash.metrics.base import Detail, Result
 from fairdash.metrics.gaps.rates import FOR_FINDINGS
 from fairdash.metrics.like_with_like.amounts_in_strata import FOR_AMOUNT_FINDINGS
@@ -111,7 +111,7 @@ def _plan_without(plan: Plan, names: Collection[str], sections: Iterable[Section
 
     def is_about_one(item: Any) -> bool:
         if isinstance(item, list):
-            return " × ".join(map(str, item)) in names or any(map(is_about_one, item))
+            return CROSS.join(map(str, item)) in names or any(map(is_about_one, item))
         return is_about_one(item.get("attribute")) if isinstance(item, dict) else item in names
 
     def pruned(value: Any) -> Any:

@@ -6,8 +6,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from fairdash.comparisons import Comparison
-from fairdash.data.roles.attributes import CROSS
-from fairdash.formatting import plural
+from fairdash.formatting import CROSS, plural
 from fairdash.metrics.base import Result, ScopeNames
 from fairdash.plan import Plan
 from fairdash.plan.wording import words

@@ -6,9 +6,9 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from fairdash.data.checking.questions import OpenQuestion, Use
-from fairdash.data.roles.attributes import CROSS
 from fairdash.figures import Figures
 from fairdash.findings.finding import Finding
+from fairdash.formatting import CROSS
 from fairdash.metrics import registry
 from fairdash.metrics.alternatives import systems
 from fairdash.metrics.base import SYSTEM, Need, Result

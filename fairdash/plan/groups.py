@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import re
 
-from fairdash.formatting import join_words
+from fairdash.formatting import CROSS, join_words
 from fairdash.plan.model import Plan
 from fairdash.plan.wording import words
 
-_CROSS = " × "
 # A column is about the row's own person only if its name says nothing else: "victim_race" is not.
 _FAMILIAR = {"sex": "sex", "gender": "sex", "race": "race", "ethnicity": "race", "ethnic": "race", "age": "age"}
 _SAYS_NOTHING = {"applicant", "band", "cat", "category", "derived", "group", "origin"}
@@ -31,7 +30,7 @@ def people_in(plan: Plan, attribute: str, group: str) -> str:
     >>> [people_in(plan, "race × sex", "Black × F"), people_in(plan, "region", "North")]
     ['Black female applicants', 'applicants whose region is North']
     """
-    names, labels = attribute.split(_CROSS), group.split(_CROSS)
+    names, labels = attribute.split(CROSS), group.split(CROSS)
     if attribute in plan.protected or len(names) != len(labels):
         names, labels = [attribute], [group]
     noun = words(plan).members

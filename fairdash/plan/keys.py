@@ -6,6 +6,7 @@ from typing import Any, Literal, Self
 from pydantic import Field
 
 from fairdash.errors import InputError
+from fairdash.formatting import CROSS
 from fairdash.plan.breakdown import Segments, Stage
 from fairdash.plan.file_review import FileReview
 from fairdash.plan.files import FileSettings
@@ -120,7 +121,7 @@ class PlanKeys(PlanSection):
 
     def is_estimated(self, attribute: str) -> bool:
         """Whether an attribute's groups, or those of any part of an intersection, were estimated and not recorded."""
-        settings = filter(None, map(self.attributes.get, [attribute, *attribute.split(" × ")]))
+        settings = filter(None, map(self.attributes.get, [attribute, *attribute.split(CROSS)]))
         return any(each.probabilities or each.estimate for each in settings)
 
     def columns_used(self) -> Iterable[tuple[str, str]]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from fairdash.formatting import join_words
+from fairdash.formatting import CROSS, join_words
 from fairdash.plan.model import Plan
 from fairdash.plan.own_words import decision_word, outcome_verbs
 from fairdash.plan.roles import LabelRole
@@ -53,7 +53,7 @@ class Words:
 
     def column(self, name: str) -> str:
         """The plain name of a column, an attribute or an intersection. It says so where groups were estimated."""
-        return self.names.get(name) or " × ".join(self.names.get(part) or part for part in name.split(" × "))
+        return self.names.get(name) or CROSS.join(self.names.get(part) or part for part in name.split(CROSS))
 
 
 def words(plan: Plan) -> Words:

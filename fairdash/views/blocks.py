@@ -102,6 +102,8 @@ class Grid:
     """What is written where there is no figure and no reason."""
     scope: str = ""
     """Which rows it covers, as a sentence for its download. Left empty, it is filled in with the audit's."""
+    attribute: str | None = None
+    """Whose groups it shows."""
 
     def text(self) -> list[list[str]]:
         """Each cell as it is shown."""

@@ -1,4 +1,4 @@
-"""Which groups a chart or table shows: for drawing only some of them, and for finding the people behind a mark."""
+"""Which groups a chart shows: for drawing only some of them, and for finding the people behind a mark."""
 
 from __future__ import annotations
 
@@ -10,15 +10,12 @@ from fairdash.audit import Audit
 from fairdash.charts.layout_rows import some_rows
 from fairdash.charts.scene import Place
 from fairdash.charts.spec import Bars, Chart, Dots, HeatMap, Lines
-from fairdash.data.roles.attributes import CROSS
 from fairdash.data.summary import Grouping
 from fairdash.metrics.base import ScopeNames
-from fairdash.views.blocks import Grid
 from fairdash.views.group_figures import with_reference
 
 GroupsDrawn = Mapping[str, Sequence[str]]
 """The auditor's choice, for each attribute that is not drawn whole."""
-_Styled = tuple[str, int | None]
 
 
 @dataclass(frozen=True)
@@ -37,93 +34,53 @@ def _group(grouping: Grouping, name: str, style: int | None) -> str | None:
     return group if group in name else None
 
 
-def _categories(chart: Chart) -> list[_Styled]:
-    if not isinstance(chart, Dots | Bars):
-        return []
-    return list(zip_longest(chart.categories, chart.category_styles))
+def _of_series(grouping: Grouping, chart: Dots | Bars | Lines) -> list[str | None]:
+    return [
+        _group(grouping, one.name, one.style) for one in (chart.curves if isinstance(chart, Lines) else chart.series)
+    ]
 
 
-def _series(chart: Chart) -> list[_Styled]:
-    drawn = chart.series if isinstance(chart, Dots | Bars) else chart.curves if isinstance(chart, Lines) else ()
-    return [(one.name, one.style) for one in drawn]
+def _of_categories(grouping: Grouping, chart: Dots | Bars) -> list[str | None]:
+    """Where the series are groups, the categories are something else, whatever they are called."""
+    if any(_of_series(grouping, chart)):
+        return [None] * len(chart.categories)
+    named = {name: group for group in grouping.groups for name in (group, with_reference(grouping, group))}
+    styled = zip_longest(chart.categories, chart.category_styles)
+    return [_group(grouping, name, style) or named.get(name) for name, style in styled]
 
 
-def _named(grouping: Grouping, names: Sequence[str]) -> list[str]:
-    """The groups that some headings stand for."""
-    return [group for group in grouping.groups if group in names or with_reference(grouping, group) in names]
-
-
-def _group_named(grouping: Grouping, name: str) -> str | None:
-    return next(iter(_named(grouping, [name])), None)
-
-
-def _group_of_category(grouping: Grouping, name: str, style: int | None) -> str | None:
-    """A category with no style of its own goes by its name alone."""
-    return _group(grouping, name, style) or _group_named(grouping, name)
-
-
-def _crossing(grouping: Grouping, chart: HeatMap, row: int, column: int) -> str | None:
-    parts = sorted([*chart.rows[row].split(CROSS), chart.columns[column]])
-    return next((group for group in grouping.groups if sorted(group.split(CROSS)) == parts), None)
-
-
-def groups_in(grouping: Grouping, block: Chart | Grid) -> list[str]:
-    if isinstance(block, Grid):
-        firsts = [row[0] for row in block.rows if row and isinstance(row[0], str)]
-        return _named(grouping, [*firsts, *(column.label for column in block.columns)])
-    if isinstance(block, HeatMap):
-        is_crossed = bool(block.rows and block.columns and _crossing(grouping, block, 0, 0))
-        return list(grouping.groups) if is_crossed else _named(grouping, [*block.rows, *block.columns])
-    styled = {_group(grouping, *mark) for mark in (*_categories(block), *_series(block))}
-    unstyled = _named(grouping, [name for name, style in _categories(block) if style is None])
-    return [group for group in grouping.groups if group in styled or group in unstyled]
-
-
-def grouping_in(audit: Audit, block: Chart | Grid, likeliest: str | None = None) -> Grouping | None:
-    """The attribute whose groups it shows, if any. Two may have the same groups, such as Yes and No."""
-
-    def fit(grouping: Grouping) -> tuple[int, bool, bool]:
-        is_in_title = audit.words.column(grouping.name) in block.title
-        return len(groups_in(grouping, block)), is_in_title, grouping.name == likeliest
-
-    best = max(audit.input.groupings, key=fit, default=None)
-    return best if best and fit(best)[0] else None
-
-
-def with_groups_drawn(audit: Audit, chart: Chart, drawn: GroupsDrawn, likeliest: str | None = None) -> Chart:
+def with_groups_drawn(audit: Audit, chart: Chart, drawn: GroupsDrawn) -> Chart:
     """The chart without the groups that the auditor did not choose, and saying so."""
-    grouping = grouping_in(audit, chart, likeliest) if drawn and isinstance(chart, Dots | Bars | Lines) else None
-    if grouping is None or not drawn.get(grouping.name):
+    if not (chart.attribute and drawn.get(chart.attribute) and isinstance(chart, Dots | Bars | Lines)):
         return chart
-    kept, shown = {None, *drawn[grouping.name]}, groups_in(grouping, chart)
-    fewer, wanted = chart, [_group(grouping, *mark) in kept for mark in _series(chart)]
+    grouping, kept = audit.grouping(chart.attribute), {None, *drawn[chart.attribute]}
+    by_series = _of_series(grouping, chart)
+    by_row = [] if isinstance(chart, Lines) else _of_categories(grouping, chart)
+    shown = {*by_series, *by_row} - {None}
+    if shown <= kept or shown.isdisjoint(kept):
+        return chart
+    caption = f"{chart.caption} Drawn by choice: {len(shown & kept)} of {len(shown)} groups."
+    places = [place for place, group in enumerate(by_series) if group in kept]
     if isinstance(chart, Lines):
-        fewer = replace(chart, curves=[curve for curve, stays in zip(chart.curves, wanted, strict=True) if stays])
-    elif isinstance(chart, Dots | Bars):
-        by_row = [_group_of_category(grouping, *mark) for mark in _categories(chart)]
-        series = [one for one, stays in zip(chart.series, wanted, strict=True) if stays]
-        fewer = some_rows(replace(chart, series=series), [row for row, group in enumerate(by_row) if group in kept])
-    left = groups_in(grouping, fewer)
-    if left in ([], shown):
-        return chart
-    return replace(fewer, caption=f"{chart.caption} Drawn by choice: {len(left)} of {len(shown)} groups.")
+        return replace(chart, curves=[chart.curves[place] for place in places], caption=caption)
+    fewer = replace(chart, series=[chart.series[place] for place in places], caption=caption)
+    return some_rows(fewer, [row for row, group in enumerate(by_row) if group in kept])
 
 
-def who_is_at(audit: Audit, grouping: Grouping, chart: Chart, place: Place) -> Who:
+def who_is_at(audit: Audit, chart: Chart, place: Place) -> Who:
     """The group of a mark, and its segment, period or stage if it has one."""
-    first, second = place
-    if isinstance(chart, HeatMap):
-        return Who(_crossing(grouping, chart, first, second) or _group_named(grouping, chart.rows[first]))
-    if isinstance(chart, Dots | Bars):
-        along = _categories(chart)[first]
-    elif isinstance(chart, Lines):
-        along = (chart.x.names.get(chart.curves[second].x[first], ""), None)
-    else:
+    along, series = place
+    if isinstance(chart, HeatMap) and chart.groups:
+        return Who(chart.groups[along][series])
+    if not (chart.attribute and isinstance(chart, Dots | Bars | Lines)):
         return Who()
-    if group := _group(grouping, *_series(chart)[second]):
-        scopes = [scope for scope in parts_of(audit) if along[0].removesuffix("*") in scope.values()]
-        return Who(group, scopes[0] if len(scopes) == 1 else {})
-    return Who(_group_of_category(grouping, *along))
+    grouping = audit.grouping(chart.attribute)
+    group = _of_series(grouping, chart)[series]
+    if isinstance(chart, Lines):
+        label = chart.x.names.get(chart.curves[series].x[along], "")
+    else:
+        label, group = chart.categories[along], group or _of_categories(grouping, chart)[along]
+    return Who(group, chart.parts.get(label, {}))
 
 
 def parts_of(audit: Audit) -> list[ScopeNames]:

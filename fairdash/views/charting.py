@@ -9,10 +9,9 @@ import pandas as pd
 
 from fairdash.audit import Audit
 from fairdash.charts.spec import Axis, Dots, HeatMap, Mark, Series, Values
-from fairdash.data.roles.attributes import CROSS
 from fairdash.data.summary import Grouping
 from fairdash.findings.finding import heads
-from fairdash.formatting import people
+from fairdash.formatting import CROSS, people
 from fairdash.metrics.base import Result
 from fairdash.views.blocks import Estimate
 from fairdash.views.group_figures import Rows, count_groups, is_small, with_reference
@@ -104,6 +103,7 @@ def group_chart(
         category_label=audit.words.column(grouping.name),
         category_styles=[grouping.groups.index(group) for group in groups],
         marks=marks,
+        attribute=grouping.name,
     )
 
 
@@ -118,7 +118,8 @@ def _heat_map(
     sizes = np.array(grouping.sizes)[cells]
     kept_rows = np.sort(np.argsort(-sizes.sum(axis=1), kind="stable")[:MOST_CHARTED])
     kept_columns = np.sort(np.argsort(-sizes.sum(axis=0), kind="stable")[:_MOST_COLUMNS])
-    shown = [[rows.get(grouping.groups[index]) for index in line] for line in cells[np.ix_(kept_rows, kept_columns)]]
+    groups = [[grouping.groups[index] for index in line] for line in cells[np.ix_(kept_rows, kept_columns)]]
+    shown = [[rows.get(group) for group in line] for line in groups]
     places = np.transpose(np.unravel_index(kept_rows, [len(part.groups) for part in down]))
     caption = f"Starred cells hold fewer than {audit.plan.min_group_size} people, and can swing widely by chance."
     if len(kept_rows) * len(kept_columns) < cells.size:
@@ -135,7 +136,9 @@ def _heat_map(
         column_label=parts[across].name,
         notes=[[_size_note(row) for row in line] for line in shown],
         small=[[is_small(row) and bool(row and row.n) for row in line] for line in shown],
+        groups=groups,
         centre=centre,
+        attribute=grouping.name,
     )
 
 

@@ -76,7 +76,7 @@ def blocks_of(audit: Audit, exhibit: Exhibit, number: int) -> Sequence[Block]:
     chart = _by_name(audit, section, exhibit.attribute, exhibit.setting).get(exhibit.chart) if section else None
     if chart is None:
         return [Notice(f"Exhibit {number} is not drawn: these figures do not include its chart.", "warning")]
-    chart = with_look(with_groups_drawn(audit, chart, exhibit.groups, exhibit.attribute), exhibit)
+    chart = with_look(with_groups_drawn(audit, chart, exhibit.groups), exhibit)
     notes = [Paragraph(line) for line in exhibit.note.splitlines() if line.strip()]
     numbered = replace(chart, title=f"Exhibit {number}. {chart.title}")
     return [as_published(audit, block) for block in sourced(audit, [numbered, *notes])]

@@ -34,7 +34,8 @@ def figure_table(metric: Metric, results: Sequence[Result], everyone: str) -> Gr
     }
     cells = {column: values for column, values in cells.items() if any(value is not None for value in values)}
     rows = [["" if cell is None else cell for cell in row] for row in zip(*cells.values(), strict=True)]
-    return Grid(metric.title, list(cells), rows, " ".join([*_how_sure(results), *shared]))
+    attribute = next((result.attribute for result in results if result.group is not None), None)
+    return Grid(metric.title, list(cells), rows, " ".join([*_how_sure(results), *shared]), attribute=attribute)
 
 
 def _how_sure(results: Sequence[Result]) -> list[str]:

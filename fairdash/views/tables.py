@@ -63,8 +63,8 @@ def rate_cell(row: Result | None) -> Cell:
     return _sized_cell(row, f"{count:,} of {row.n:,}" if is_quotient else f"from {people(row.n)}")
 
 
-def grid_of_columns(title: str, columns: Mapping[Column, Sequence[Cell]], caption: str) -> Grid:
-    return Grid(title, list(columns), list(zip(*columns.values(), strict=True)), caption)
+def grid_of_groups(attribute: str, title: str, columns: Mapping[Column, Sequence[Cell]], caption: str) -> Grid:
+    return Grid(title, list(columns), list(zip(*columns.values(), strict=True)), caption, attribute=attribute)
 
 
 def without_empty_columns(grid: Grid) -> Grid:

@@ -19,7 +19,7 @@ from fairdash.export.csv import csv_bytes, grid_frame, stating
 from fairdash.export.names import file_stem
 from fairdash.scope import Scope
 from fairdash.views.blocks import Aside, Block, Bullets, Claim, Claims, Grid, Heading, Notice, Paragraph, walk
-from fairdash.views.chart_groups import Who, grouping_in, groups_in, who_is_at, with_groups_drawn
+from fairdash.views.chart_groups import Who, who_is_at, with_groups_drawn
 from pages._ui.download import download, named_for
 from pages._ui.exploring.chart_menus import download_menu, exhibit_menu
 from pages._ui.exploring.matrix import choose_cell
@@ -153,17 +153,12 @@ def _title_row(title: str, setting: _Setting) -> DeltaGenerator:
     return row.container(horizontal=True, width="content")
 
 
-def _attribute_on_show() -> str | None:
-    name: str | None = workspace().kept.get("attribute")
-    return name
-
-
 def _people_menu(block: Chart | Grid, key: str, audit: Audit | None) -> None:
-    if audit and (grouping := grouping_in(audit, block, _attribute_on_show())):
+    if audit and block.attribute:
         menu = st.popover("People", type="tertiary", key=f"{key} people", on_change="rerun")
         if menu.open:
             with menu, st.container(width=640):
-                show_people(audit, grouping.name, groups_in(grouping, block), Who(), f"{key} listed")
+                show_people(audit, block.attribute, Who(), f"{key} listed")
 
 
 def _show_grid(grid: Grid, key: str, setting: _Setting) -> None:
@@ -232,13 +227,12 @@ def _fitted(chart: Chart, setting: _Setting) -> Chart:
 
 
 def _show_chart(chart: Chart, key: str, setting: _Setting) -> None:
-    audit, attribute = setting.audit, _attribute_on_show()
-    drawn = with_groups_drawn(audit, chart, chosen_groups(), attribute) if audit else chart
-    grouping = grouping_in(audit, drawn, attribute) if audit else None
+    audit = setting.audit
+    drawn = with_groups_drawn(audit, chart, chosen_groups()) if audit else chart
     with st.container(gap="xsmall"):
         _chart_heading(chart, drawn, key, setting)
         figure, alt = screen_figure(_fitted(drawn, setting), _width(setting)), drawn.caption or drawn.title
-        if audit is None or grouping is None:
+        if audit is None or chart.attribute is None:
             st.plotly_chart(figure, key=f"{key}-chart", config=CONFIG, alt=alt)
             setting.caption(drawn.caption)
             return
@@ -247,7 +241,7 @@ def _show_chart(chart: Chart, key: str, setting: _Setting) -> None:
         clicks = st.plotly_chart(figure, key=own, config=CONFIG, alt=alt, on_select="rerun", selection_mode="points")
         setting.caption(drawn.caption)
         for first, second in [point["customdata"] for point in clicks.selection.points if point.get("customdata")][:1]:
-            who = who_is_at(audit, grouping, drawn, (first, second))
+            who = who_is_at(audit, drawn, (first, second))
             if who.group:
                 with st.container(border=True):
-                    show_people(audit, grouping.name, groups_in(grouping, drawn), who, f"{key} clicked")
+                    show_people(audit, chart.attribute, who, f"{key} clicked")

@@ -60,12 +60,12 @@ def test_a_chart_of_a_slice_or_of_other_figures_is_no_exhibit(hiring):
 
 def test_a_mark_leads_to_its_group_and_part_even_when_fewer_groups_are_drawn(hiring, finished):
     audit = finished(hiring)
-    race, drawn = audit.grouping("race"), {"race": ["Asian"], "sex": ["Male"]}
+    drawn = {"race": ["Asian"], "sex": ["Male"]}
     charts = [rates_chart(audit), first_chart(stage_blocks(audit, "race")), first_chart(period_blocks(audit, "race"))]
     rates, stages, periods = (with_groups_drawn(audit, chart, drawn) for chart in charts)
-    assert who_is_at(audit, race, rates, (0, 0)) == Who("Asian")
-    assert who_is_at(audit, race, stages, (1, 0)) == Who("Asian", {"stage": "Interview"})
-    assert who_is_at(audit, race, periods, (4, 0)) == Who("Asian", {"applied": "2024-Q1"})
+    assert who_is_at(audit, rates, (0, 0)) == Who("Asian")
+    assert who_is_at(audit, stages, (1, 0)) == Who("Asian", {"stage": "Interview"})
+    assert who_is_at(audit, periods, (4, 0)) == Who("Asian", {"applied": "2024-Q1"})
 
 
 def test_a_cell_holds_the_widest_gap_and_opens_on_its_groups(hiring, applications):

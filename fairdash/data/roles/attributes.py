@@ -19,9 +19,9 @@ from fairdash.data.columns.values import Categories, TextColumn, categorise, mat
 from fairdash.data.estimated.membership import Membership
 from fairdash.data.table import Table
 from fairdash.errors import InputError
+from fairdash.formatting import CROSS
 from fairdash.plan import AttributeSettings, Plan
 
-CROSS = " × "
 MANY_GROUPS = 50
 
 

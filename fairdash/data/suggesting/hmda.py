@@ -8,9 +8,9 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from fairdash.data.roles.attributes import CROSS
 from fairdash.data.suggesting.choices import distinct_values
 from fairdash.data.table import Table
+from fairdash.formatting import CROSS
 
 ACTION = "action_taken"
 _JOINT = "Joint"

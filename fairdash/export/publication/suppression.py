@@ -6,12 +6,11 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from fairdash.audit import Audit
-from fairdash.data.roles.attributes import CROSS
 from fairdash.data.summary import Grouping, InputSummary
 from fairdash.export.publication import short_list
 from fairdash.export.publication.cells import Cells, Tabulation, publishable_cells
 from fairdash.findings import Finding
-from fairdash.formatting import WITHHELD
+from fairdash.formatting import CROSS, WITHHELD
 from fairdash.metrics import registry
 from fairdash.metrics.base import Result
 from fairdash.metrics.withholding import Withholding, gist_of, stand_in_sizes

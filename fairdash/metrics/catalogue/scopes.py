@@ -10,8 +10,9 @@ import numpy as np
 from fairdash.arrays import IntArray
 from fairdash.data.capacity import MAX_INTERSECTION_CELLS
 from fairdash.data.columns.values import people_by_code
-from fairdash.data.roles.attributes import CROSS, Attribute
+from fairdash.data.roles.attributes import Attribute
 from fairdash.errors import UndefinedError
+from fairdash.formatting import CROSS
 from fairdash.metrics.base import Result
 from fairdash.metrics.context import Context, once
 from fairdash.metrics.gaps.group_rates import counts_of

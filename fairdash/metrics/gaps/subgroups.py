@@ -6,9 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fairdash.data.roles.attributes import CROSS
 from fairdash.errors import UndefinedError
-from fairdash.formatting import join_words
+from fairdash.formatting import CROSS, join_words
 from fairdash.metrics.base import Metric, Need, Question, Result
 from fairdash.metrics.context import Context
 from fairdash.metrics.further_keys import FurtherKey

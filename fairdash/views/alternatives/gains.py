@@ -57,4 +57,5 @@ def gains_table(audit: Audit, title: str, rows: Sequence[Result]) -> Grid:
         ],
         f"Ratios are to “{rows[0].extra.get('compared_with')}”, with 95% intervals for the gain. The last column is "
         "scaled up to everyone audited.",
+        attribute=rows[0].attribute,
     )

@@ -160,7 +160,7 @@ def gap_grids(
             for label, scope in lines
         ]
         columns = [Column(by), level, *(Column(group, gap.unit) for group in shown)]
-        grids.append(Grid(own_title, columns, rows, "" if grids else caption))
+        grids.append(Grid(own_title, columns, rows, "" if grids else caption, attribute=grouping.name))
     return grids
 
 

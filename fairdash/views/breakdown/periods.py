@@ -62,6 +62,8 @@ def _chart(audit: Audit, gap: FollowedGap, grouping: Grouping, periods: Sequence
         x=Axis(names.column(periods[0].column), names=labels),
         y=Axis("Gap", gap.unit),
         marks=marks,
+        attribute=grouping.name,
+        parts={_starred(period): period.scope for period in periods},
     )
 
 
@@ -87,7 +89,7 @@ def _movement(audit: Audit, gap: FollowedGap, grouping: Grouping) -> list[Block]
         for line, group in zip(rows, groups, strict=True):
             line += [*(cell(side.get(group)) for side in sides), _tested(changes.get(group))]
         caption += " A change at that date need not be caused by what happened on it."
-    return [Grid(f"How the gap in {gap.of} moves, by {name}", columns, rows, caption)]
+    return [Grid(f"How the gap in {gap.of} moves, by {name}", columns, rows, caption, attribute=grouping.name)]
 
 
 def period_blocks(audit: Audit, name: str) -> list[Block]:

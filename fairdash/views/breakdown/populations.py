@@ -40,6 +40,7 @@ def population_blocks(audit: Audit, name: str) -> list[Block]:
             Series("Of the population", [in_population[group] for group in charted], style=NEUTRAL),
         ],
         x=Axis("Share", "share"),
+        attribute=name,
     )
     rows: list[list[Cell]] = [
         [
@@ -60,7 +61,9 @@ def population_blocks(audit: Audit, name: str) -> list[Block]:
     is_sample = audit.plan.sample or audit.plan.attributes[name].population_is_sample
     caption = "The ratio is a group's chance of being in the file over the reference's. Intervals are at 95%, and "
     caption += "allow for the population's being a sample." if is_sample else "take the population as exact."
-    grid = without_empty_columns(Grid(f"The file against the population, by {by}", columns, rows, caption))
+    grid = without_empty_columns(
+        Grid(f"The file against the population, by {by}", columns, rows, caption, attribute=name)
+    )
     return [*noting_unknown(audit, grouping, [chart, grid]), Paragraph(_CAVEAT, quiet=True)]
 
 

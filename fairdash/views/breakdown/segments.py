@@ -88,6 +88,8 @@ def _chart(audit: Audit, gap: FollowedGap, grouping: Grouping, segments: Sequenc
         x=Axis("Gap", gap.unit),
         marks=[Mark(f"Same as {grouping.reference}", x=0)],
         absent="no figure",
+        attribute=grouping.name,
+        parts={segment.title: segment.scope for segment in drawn},
     )
 
 

@@ -46,6 +46,8 @@ def _chart(audit: Audit, grouping: Grouping) -> Dots:
         series=series_across_parts(grouping, groups, _scopes(audit), partial(_ratio, audit, grouping)),
         x=Axis(f"Ratio to {grouping.reference}", "ratio", log=True),
         marks=[Mark("Equal", x=1)],
+        attribute=grouping.name,
+        parts={name: scope for name, scope in _scopes(audit) if scope},
     )
 
 
@@ -73,7 +75,7 @@ def _grid(audit: Audit, grouping: Grouping) -> Grid:
         "A stage's part is its share of the logarithm of the overall ratio, and is negative where it works against the "
         "others. It is given only where that ratio clearly differs from 1."
     )
-    return Grid(f"The funnel, by {name}", columns, rows, caption)
+    return Grid(f"The funnel, by {name}", columns, rows, caption, attribute=grouping.name)
 
 
 def _out_of_order(audit: Audit) -> list[Block]:

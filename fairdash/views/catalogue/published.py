@@ -17,7 +17,7 @@ from fairdash.views.blocks import Aside, Block, Cell, Column, Grid, Paragraph
 from fairdash.views.charting import group_chart
 from fairdash.views.group_figures import count_groups, noting_unknown, rows_by_group
 from fairdash.views.section import TOGETHER, Section
-from fairdash.views.tables import cell, continued_tables, estimate, grid_of_columns, small_note
+from fairdash.views.tables import cell, continued_tables, estimate, grid_of_groups, small_note
 
 _ATTRIBUTES_PER_TABLE = 4
 _PICTURED = ("auc", "calibration_gap")
@@ -45,7 +45,9 @@ def _per_group(audit: Audit, key: str, name: str, heading: str) -> Grid:
     }
     if any(result.p is not None for result in results):
         columns[Column("Adjusted p", "p")] = [result.number("p_holm") for result in results]
-    return grid_of_columns(f"{heading} by {name}", columns, f"{metric.explanation} In brackets is the 95% interval.")
+    return grid_of_groups(
+        name, f"{heading} by {name}", columns, f"{metric.explanation} In brackets is the 95% interval."
+    )
 
 
 def _pictured(audit: Audit, key: str, names: Sequence[str]) -> list[str]:
@@ -75,6 +77,7 @@ def _roc(audit: Audit, names: Sequence[str]) -> list[Block]:
                     curves=[*curves, Curve("Coin toss", [0, 1], [0, 1], dashed=True, style=NEUTRAL)],
                     x=Axis("False positive rate", "share", 0, 1),
                     y=Axis("True positive rate", "share", 0, 1),
+                    attribute=name,
                 )
             )
         own.append(Aside(f"Area under each curve: {name}", [_per_group(audit, "auc", name, "Area under the curve")]))
@@ -106,6 +109,7 @@ def _calibration(audit: Audit, names: Sequence[str]) -> list[Block]:
                     curves=curves,
                     x=Axis("Score"),
                     y=Axis("Outcome was positive", "share", 0, 1),
+                    attribute=name,
                 )
             )
         heading = f"Gap from {audit.grouping(name).reference}"

@@ -38,7 +38,10 @@ def _for_attribute(audit: Audit, name: str) -> list[Block]:
         "The share of decisions that differ from what really happened, with its 95% interval. The best cutoff was "
         "chosen on these same people, so it would do a little worse on others. Small groups do not choose it."
     )
-    return [Paragraph(_sentence(name, unmoved, moved, best)), Grid(f"Error rates by {name}", columns, rows, caption)]
+    return [
+        Paragraph(_sentence(name, unmoved, moved, best)),
+        Grid(f"Error rates by {name}", columns, rows, caption, attribute=name),
+    ]
 
 
 def _sentence(name: str, unmoved: Result, moved: Result, best: Result) -> str:

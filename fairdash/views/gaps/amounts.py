@@ -66,7 +66,7 @@ def _table(audit: Audit, grouping: Grouping) -> Grid:
     columns += [Column("In per cent", "share"), Column("Medians, in per cent", "share"), Column("p-value", "p")]
     caption = f"Gaps are from “{grouping.reference}”, with 95% intervals. {in_unit(plan)}"
     title = f"Average {score_name(plan)}, by {audit.words.column(name)}"
-    return without_empty_columns(Grid(title, columns, rows, caption))
+    return without_empty_columns(Grid(title, columns, rows, caption, attribute=grouping.name))
 
 
 def _distributions(audit: Audit, grouping: Grouping) -> list[Block]:
@@ -88,6 +88,7 @@ def _distributions(audit: Audit, grouping: Grouping) -> list[Block]:
         curves=curves,
         x=Axis(score_name(plan), score_quantity(plan).unit),
         y=Axis("Share of the group", "share", low=0),
+        attribute=grouping.name,
     )
     return [chart]
 
@@ -129,7 +130,7 @@ def _strata_table(audit: Audit, grouping: Grouping) -> Grid:
         "that the gap differs between strata."
     )
     title = f"Gap in {score_name(plan)} within {strata_words(audit)}, by {audit.words.column(grouping.name)}"
-    return without_empty_columns(Grid(title, columns, rows, caption))
+    return without_empty_columns(Grid(title, columns, rows, caption, attribute=grouping.name))
 
 
 def _strata_chart(audit: Audit, grouping: Grouping) -> list[Block]:
@@ -148,6 +149,7 @@ def _strata_chart(audit: Audit, grouping: Grouping) -> list[Block]:
         x=Axis(f"Average {score_name(plan)}", score_quantity(plan).unit),
         category_label=strata_words(audit),
         absent="no figure",
+        attribute=grouping.name,
     )
     return [chart]
 

@@ -34,7 +34,11 @@ def _table(audit: Audit, metric: str, forms: Mapping[str, str], name: str, title
         cells = [estimate(row, _why_undefined(row)) if row else "" for row in found]
         rows.append([str(first.group), *cells])
     columns = [Column("Group"), *(Column(label, unit_of(audit, metric, form)) for form, label in forms.items())]
-    return [Grid(f"{title}, against “{audit.grouping(name).reference}”", columns, rows, caption)] if rows else []
+    return (
+        [Grid(f"{title}, against “{audit.grouping(name).reference}”", columns, rows, caption, attribute=name)]
+        if rows
+        else []
+    )
 
 
 def _why_undefined(row: Result) -> str:
@@ -66,6 +70,7 @@ def sweep_blocks(audit: Audit, name: str) -> list[Block]:
         curves=curves,
         x=Axis("Cutoff"),
         y=Axis(f"Estimated share {said.positive}", "share", 0, 1),
+        attribute=name,
     )
     return [chart] if curves else []
 
@@ -94,6 +99,7 @@ def _checked(audit: Audit, name: str) -> list[Block]:
                 curves=[*curves, Curve("Right on average", [0, 1], [0, 1], dashed=True, style=NEUTRAL)],
                 x=Axis("Estimated probability of the group", "share", 0, 1),
                 y=Axis("Share recorded in it", "share", 0, 1),
+                attribute=name,
             )
         )
     return blocks

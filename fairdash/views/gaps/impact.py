@@ -29,7 +29,7 @@ from fairdash.views.group_figures import (
 )
 from fairdash.views.overview.answer import is_found
 from fairdash.views.section import Section, by_attribute
-from fairdash.views.tables import cell, extra_cell, grid_of_columns, rate_cell
+from fairdash.views.tables import cell, extra_cell, grid_of_groups, rate_cell
 
 _FOUR_FIFTHS = 0.8
 # Above this favourable rate, a group can get the other decision twice as often and still reach four-fifths.
@@ -159,7 +159,7 @@ def _decision_blocks(audit: Audit, grouping: Grouping, *, with_chart: bool) -> l
     return [
         *([_chart(audit, grouping, highest, "Impact ratio")] if with_chart else []),
         _lead(audit, grouping, highest, "favourable_rate"),
-        grid_of_columns(f"Impact ratios, by {audit.words.column(name)}", columns, caption),
+        grid_of_groups(name, f"Impact ratios, by {audit.words.column(name)}", columns, caption),
         *([Aside("Could it be chance?", tests[:1], essential=True)] if tests else []),
         *([Aside("The same tests against the highest group", tests[1:])] if tests[1:] else []),
     ]
@@ -196,7 +196,7 @@ def _tests(audit: Audit, grouping: Grouping, ratios: Rows) -> Grid:
         f"that the group does worse. {P_EXPLAINED}"
     )
     title = f"Could it be chance? Each group of {audit.words.column(grouping.name)} against “{other}”"
-    return Grid(title, columns, table, caption)
+    return Grid(title, columns, table, caption, attribute=grouping.name)
 
 
 def _score_blocks(audit: Audit, grouping: Grouping, stands_alone: bool) -> list[Block]:
@@ -226,7 +226,7 @@ def _score_blocks(audit: Audit, grouping: Grouping, stands_alone: bool) -> list[
         f"{'' if median is None else f' ({median:.6g})'}. The standardised difference is in standard deviations, "
         "and negative where the group fares worse than the reference."
     )
-    grid = Grid(f"Scores, by {audit.words.column(grouping.name)}", columns, table, caption)
+    grid = Grid(f"Scores, by {audit.words.column(grouping.name)}", columns, table, caption, attribute=grouping.name)
     if not stands_alone:
         return [Aside("The scores themselves, whatever the cutoff", [grid])]
     if not ratios:

@@ -36,6 +36,7 @@ def _chart(audit: Audit, row: Result) -> list[Block]:
         series=series_by_group(audit.grouping(str(row.attribute)), cells, "second_group", categories),
         x=Axis(quantity.noun.removeprefix("the ").capitalize(), quantity.unit),
         absent="too few",
+        attribute=row.attribute,
     )
     return [chart]
 

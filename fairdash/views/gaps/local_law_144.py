@@ -85,7 +85,9 @@ def _grid(audit: Audit, rows: Sequence[Result], category: str, within: str) -> G
     scope = audit.scope_of(rows[0])
     lines = [*map(_line, rows), *_closing_lines(rows, law, median)]
     caption = "" if scope.is_whole_file else f"This covers {scope.words}."
-    return Grid(f"{title} by {category}{within}", columns, lines, caption, scope=scope.statement)
+    return Grid(
+        f"{title} by {category}{within}", columns, lines, caption, scope=scope.statement, attribute=rows[0].attribute
+    )
 
 
 def _categories(audit: Audit, law: LocalLaw144, names: Sequence[str]) -> dict[str, str]:

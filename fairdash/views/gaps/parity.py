@@ -27,7 +27,7 @@ from fairdash.views.group_figures import (
     with_reference,
 )
 from fairdash.views.section import Section, by_attribute
-from fairdash.views.tables import cell, extra_cell, grid_of_columns, or_blank, rate_cell
+from fairdash.views.tables import cell, extra_cell, grid_of_groups, or_blank, rate_cell
 
 _ERROR_RATES = ("false_positive_rate", "false_negative_rate", "true_positive_rate", "precision")
 _FORMS_EXPLAINED = (
@@ -115,7 +115,7 @@ def _against_reference(audit: Audit, grouping: Grouping, rate: str, rows: Rows) 
     name = audit.words.column(grouping.name)
     title = f"{rate_title(audit.plan, rate)}: each group of {name} against “{grouping.reference}”"
     caption = f"Brackets hold the 95% interval.{weighted} {P_EXPLAINED if differences else ''}"
-    return grid_of_columns(title, columns, caption)
+    return grid_of_groups(grouping.name, title, columns, caption)
 
 
 def _can_binarise(grouping: Grouping, gaps: dict[str | None, Result]) -> bool:
@@ -191,7 +191,15 @@ def _error_rates(audit: Audit, grouping: Grouping) -> list[Block]:
     names = join_words(registry.metric(rate).title.lower() for rate in by_rate)
     caption = f"These are the {names}. Each ratio is to the reference group. {hardts_words(audit.plan)}"
     columns = [Column("Group"), *(Column(rate_title(audit.plan, rate), "share") for rate in by_rate)]
-    return [Grid(f"Right and wrong decisions, by {audit.words.column(grouping.name)}", columns, table, caption)]
+    return [
+        Grid(
+            f"Right and wrong decisions, by {audit.words.column(grouping.name)}",
+            columns,
+            table,
+            caption,
+            attribute=grouping.name,
+        )
+    ]
 
 
 def _with_ratio(rate: Result | None, ratio: Result | None) -> Cell:

@@ -6,8 +6,7 @@ from collections.abc import Sequence
 
 from fairdash.audit import Audit
 from fairdash.comparisons import comparison_of
-from fairdash.data.roles.attributes import CROSS
-from fairdash.formatting import format_value, people, plural
+from fairdash.formatting import CROSS, format_value, people, plural
 from fairdash.metrics.base import Result
 from fairdash.views.blocks import Block, Cell, Column, Estimate, Grid, Paragraph
 from fairdash.views.gaps.interactions import interaction_blocks

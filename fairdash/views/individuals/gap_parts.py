@@ -140,6 +140,7 @@ def parts_table(audit: Audit, name: str) -> Grid:
         ],
         f"Each group's parts sum to its gap from “{audit.grouping(name).reference}”. A stand-in cannot tell apart "
         "inputs that say much the same, so they share a line.",
+        attribute=name,
     )
 
 

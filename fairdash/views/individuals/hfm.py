@@ -104,6 +104,7 @@ def _excess_chart(audit: Audit, name: str) -> list[Block]:
         series=[replace(series_of("Excess", rows), chance=[row.number("chance") for row in rows])],
         x=Axis("Average HFM, less its no-disparity level"),
         marks=[Mark("", x=0)],
+        attribute=name,
     )
     return [chart]
 
@@ -157,6 +158,7 @@ def group_blocks(audit: Audit, name: str) -> list[Block]:
             Series("With decisions", drawn["mean_decision"].tolist(), small=small),
         ],
         x=Axis("Distance (0 is an exact twin)", low=0),
+        attribute=name,
     )
     rows = table[["group", "n", *_DISTANCES]].to_numpy().tolist()
     overall = [audit.find("hfm_distance", form, name) for form in _DISTANCES]
@@ -167,6 +169,7 @@ def group_blocks(audit: Audit, name: str) -> list[Block]:
         rows,
         "A different outcome or decision alone gives a distance of 1, and a different category 1.414. "
         + _furthest(audit, name),
+        attribute=name,
     )
     return [chart, grid]
 

@@ -127,6 +127,7 @@ def _moves(audit: Audit, metric: str, name: str) -> list[Block]:
         "Each row takes everyone in one group and changes that one attribute."
         + _unweighted_note(audit)
         + ("" if listed is moves else f" The {len(listed)} of {len(moves):,} moves that change most are listed."),
+        attribute=name,
     )
     largest = moves.loc[moves["changed"].idxmax()]
     sentence = (
@@ -152,9 +153,11 @@ def _heat_map(audit: Audit, name: str, moves: pd.DataFrame, whose: str) -> HeatM
         columns=list(drawn.index),
         values=[[plain(share) for share in row] for row in shares.to_numpy()],
         small=[[size < audit.plan.min_group_size and a != b for b in drawn.index] for a, size in drawn.items()],
+        groups=[[own] * len(drawn) for own in drawn.index],
         scale=_SHARE_CHANGED,
         row_label="Own group",
         column_label="Changed to",
+        attribute=name,
     )
 
 

@@ -75,7 +75,9 @@ def _table(audit: Audit, grouping: Grouping, form: str, rows: Sequence[Result]) 
     )
     noun, name = quantity_of_form(plan, form).noun, audit.words.column(grouping.name)
     title = f"Gap in {noun} before and after controls, by {name}"
-    return without_empty_columns(Grid(title, [*columns, Column("p-value", "p")], table, caption))
+    return without_empty_columns(
+        Grid(title, [*columns, Column("p-value", "p")], table, caption, attribute=grouping.name)
+    )
 
 
 def _waterfall(audit: Audit, grouping: Grouping, row: Result) -> list[Block]:
@@ -132,7 +134,7 @@ def _checks(audit: Audit, form: str, rows: Sequence[Result]) -> Grid:
         "explain the gap away, an omitted factor would need the share shown of what the controls leave unexplained, "
         "both in group and in result; the strongest control is on the same scale."
     )
-    return without_empty_columns(Grid("Checks on the regression", columns, table, caption))
+    return without_empty_columns(Grid("Checks on the regression", columns, table, caption, attribute=rows[0].attribute))
 
 
 def _form_blocks(audit: Audit, grouping: Grouping, form: str) -> list[Block]:

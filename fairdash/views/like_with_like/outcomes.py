@@ -41,7 +41,15 @@ def _gaps(audit: Audit, grouping: Grouping, roles: Sequence[LabelRole]) -> list[
         if found := next(filter(None, (comparison_of(audit, row) for row in rows.values())), None):
             side = "Below" if found.quantity.high_is_good else "Above"
             caption += f" {side} 0 in {name}, the score works against the group."
-    return [Grid(f"Outcome at equal score, by {audit.words.column(grouping.name)}", columns, table, caption)]
+    return [
+        Grid(
+            f"Outcome at equal score, by {audit.words.column(grouping.name)}",
+            columns,
+            table,
+            caption,
+            attribute=grouping.name,
+        )
+    ]
 
 
 def _curves(audit: Audit, grouping: Grouping, role: LabelRole) -> list[Block]:
@@ -66,6 +74,7 @@ def _curves(audit: Audit, grouping: Grouping, role: LabelRole) -> list[Block]:
         curves=curves,
         x=Axis("Share of people with a lower score", "share", low=0, high=1),
         y=Axis(label, "amount" if role.kind == "numeric" else "share"),
+        attribute=grouping.name,
     )
     return [chart]
 
@@ -96,7 +105,13 @@ def _selected(audit: Audit, grouping: Grouping, roles: Sequence[LabelRole]) -> l
     columns = [Column("Group"), *(Column(label, "share") for label, _, _ in shown)]
     caption = f"Each group's share of {chosen_words(audit.plan)}, and of as many people taken by what really happened."
     return [
-        Grid(f"Who would be {said.positive} by each outcome, by {said.column(grouping.name)}", columns, table, caption)
+        Grid(
+            f"Who would be {said.positive} by each outcome, by {said.column(grouping.name)}",
+            columns,
+            table,
+            caption,
+            attribute=grouping.name,
+        )
     ]
 
 

@@ -158,6 +158,7 @@ def _chart(audit: Audit, grouping: Grouping, cells: pd.DataFrame) -> Dots:
         series=series,
         x=Axis(label, "share", low=0),
         category_label=strata_words(audit),
+        attribute=grouping.name,
     )
 
 
@@ -181,7 +182,7 @@ def _table(audit: Audit, grouping: Grouping, differences: Rows, odds: Rows) -> G
         f"column under 0.05 (Breslow-Day) means that the gap differs between strata. {unknown_words(audit, grouping)}"
     )
     title = f"Each group of {name} against “{grouping.reference}”, within {strata_words(audit)}"
-    return Grid(title, columns, table, caption.strip())
+    return Grid(title, columns, table, caption.strip(), attribute=grouping.name)
 
 
 def _largest_gap(row: Result) -> str:
@@ -202,7 +203,7 @@ def _counts(audit: Audit, grouping: Grouping, cells: pd.DataFrame) -> Grid:
     columns = [Column(strata_words(audit)), Column("Group"), Column("People", "people")]
     columns += [Column(f"Number {audit.words.positive}", "people"), Column("Share", "share")]
     title = f"Counts by {audit.words.column(grouping.name)} within {strata_words(audit)}"
-    return Grid(title, columns, table, f"At most the {MOST_STRATA_KEPT} largest strata.")
+    return Grid(title, columns, table, f"At most the {MOST_STRATA_KEPT} largest strata.", attribute=grouping.name)
 
 
 def strata_blocks(audit: Audit, name: str, *, with_counts: bool = False) -> list[Block]:

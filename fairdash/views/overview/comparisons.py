@@ -94,6 +94,7 @@ def _levels(audit: Audit, comparison: Comparison) -> Dots:
             categories=[capitalised(side.phrase) or side.group for side in sides],
             series=[Series(name, [side.level for side in sides], style=NEUTRAL)],
             x=axis,
+            attribute=grouping.name,
         )
     level = comparison.quoted[0]
     rows = {row.group: row for row in audit.with_supporting().select(level.metric, None, grouping.name, level.scope)}
@@ -112,6 +113,7 @@ def _levels(audit: Audit, comparison: Comparison) -> Dots:
         series=[series_of(name, [rows[group] for group in groups])],
         x=axis,
         category_styles=[grouping.groups.index(group) for group in groups],
+        attribute=grouping.name,
     )
 
 

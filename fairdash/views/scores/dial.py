@@ -104,6 +104,7 @@ class Dial:
             x=Axis(self.audit.words.column(self.audit.plan.score.column), low=edges[0], high=edges[-1]),
             y=y,
             setting=step,
+            attribute=self.name,
         )
 
     @cached_property

@@ -169,7 +169,11 @@ def _whose_decisions(audit: Audit, name: str) -> list[Block]:
         "Both scores select the same number of people. Those tied for the last places share them, so a count can be "
         f"approximate. {next((row.note for row in gains.values() if row.value is not None), None) or ''}"
     )
-    return [Grid(f"Whose decisions would change, by {name}", columns, rows, caption.strip())] if rows else []
+    return (
+        [Grid(f"Whose decisions would change, by {name}", columns, rows, caption.strip(), attribute=name)]
+        if rows
+        else []
+    )
 
 
 def _earlier_histograms(audit: Audit, name: str) -> list[Block]:
@@ -185,6 +189,7 @@ def _earlier_histograms(audit: Audit, name: str) -> list[Block]:
             ],
             x=Axis(FORMS[form]),
             y=Axis("Share of the group", "share", low=0),
+            attribute=name,
         )
         for form, detail in EARLIER_HISTOGRAMS.items()
         if (tables := by_group(audit.detail(detail, name)))

@@ -118,6 +118,7 @@ def rates_lines(audit: Audit, name: str, table: RatesByCutoff, drawn: Sequence[s
         x=Axis(f"Cutoff on {said.column(audit.plan.score.column)}"),
         y=Axis(f"Share {_selected(audit)}", "share", 0, 1),
         marks=[] if audited is None else [Mark("Audited cutoff", x=audited)],
+        attribute=name,
     )
 
 
@@ -170,7 +171,9 @@ def cutoff_table(audit: Audit, context: Context | None, name: str, cutoff: float
     ]
     gaps = [Column(text, "points") for text in (f"Gap from “{grouping.reference}”", "Gap once residualised")]
     columns = [Column("Group"), Column(f"Share {_selected(audit)}", "share"), *gaps[: len(at)]]
-    grid = Grid(f"By {plain}, at {rule_words(audit, cutoff)}", columns, rows, "Brackets hold the 95% interval.")
+    grid = Grid(
+        f"By {plain}, at {rule_words(audit, cutoff)}", columns, rows, "Brackets hold the 95% interval.", attribute=name
+    )
     return noting_unknown(audit, grouping, [grid])
 
 

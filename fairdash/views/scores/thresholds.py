@@ -92,7 +92,7 @@ def _distance_grid(audit: Audit, name: str, form: Form) -> list[Block]:
         caption += " Only KS allows for weights and clusters."
     title = f"{FORMS[form]}: the widest gaps from {audit.grouping(name).reference}, by {audit.words.column(name)}"
     columns = [Column("Group"), *figures, Column("p-value", "p"), Column("Adjusted p", "p")]
-    return [Grid(title, columns, table, caption if form == "score" else "")] if table else []
+    return [Grid(title, columns, table, caption if form == "score" else "", attribute=name)] if table else []
 
 
 def distance_blocks(audit: Audit, name: str) -> list[Block]:
@@ -111,7 +111,7 @@ def tail_blocks(audit: Audit, name: str) -> list[Block]:
     table = [[group, *(cell(rows.get(group)) for rows in by_form.values())] for group in groups]
     columns = [Column("Group"), *(Column(metric.forms[form], "points") for form in by_form)]
     title = f"The ends of the range: each group of {plain} against “{grouping.reference}”"
-    grid = Grid(title, columns, table, f"{metric.explanation} Brackets hold the 95% interval.")
+    grid = Grid(title, columns, table, f"{metric.explanation} Brackets hold the 95% interval.", attribute=name)
     return noting_unknown(audit, grouping, [grid])
 
 

@@ -73,6 +73,7 @@ def shaded_difference(audit: Audit, name: str, group: str) -> list[Block]:
         curves=[*curves, Curve("Difference", edges, [None] * len(edges), low, high, step="after", style=NEUTRAL)],
         x=Axis(said.column(audit.plan.score.column), names=shapes.names),
         y=Axis(f"Share per {shapes.per}", "share", low=0),
+        attribute=name,
     )
     return [chart]
 

@@ -14,7 +14,6 @@ from fairdash.export.names import file_stem
 from fairdash.plan.report import Exhibit
 from fairdash.scope import Scope
 from fairdash.views.blocks import cautioned
-from fairdash.views.chart_groups import grouping_in
 from fairdash.views.exhibits import exhibit_of, with_look
 from pages._ui.download import download, named_for
 from pages._ui.exploring.slice_bar import chosen_groups
@@ -64,12 +63,11 @@ def exhibit_menu(audit: Audit, chart: Chart, key: str) -> None:
     space, key = workspace(), f"{key} {chart.title} exhibit"
     with menu:
         try:
-            exhibit = exhibit_of(audit, chart, visit().page, space.kept.get("attribute"))
+            exhibit = exhibit_of(audit, chart, visit().page, chart.attribute or space.kept.get("attribute"))
         except InputError as error:
             st.info(literal(error), width=380)
             return
-        grouping = grouping_in(audit, chart, exhibit.attribute)
-        groups = {name: tuple(some) for name, some in chosen_groups().items() if grouping and name == grouping.name}
+        groups = {name: tuple(some) for name, some in chosen_groups().items() if name == chart.attribute}
         exhibit = look_fields(exhibit, chart.title, key)
         exhibit = exhibit.model_copy(update={"groups": groups, "note": st.text_area("Note", key=key, width=380)})
         exhibits = audit.plan.report.exhibits

@@ -1,6 +1,5 @@
 """The people behind a figure."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import pandas as pd
@@ -20,8 +19,8 @@ _MOST_ROWS_SHOWN = 1000
 _NO_ROWS = "A saved result holds no individual's row. Open its data file, or its case file, to see the people."
 
 
-def show_people(audit: Audit, attribute: str, groups: Sequence[str], who: Who, key: str) -> None:
-    """One of some groups, starting with the people of the mark that was clicked."""
+def show_people(audit: Audit, attribute: str, who: Who, key: str) -> None:
+    """Any group of the attribute, starting with the people of the mark that was clicked."""
     space = workspace()
     job = next(
         (job for job in space.jobs.of_slices() if (job.within.conditions if job.within else {}) == audit.slice), None
@@ -30,7 +29,7 @@ def show_people(audit: Audit, attribute: str, groups: Sequence[str], who: Who, k
         st.info(_NO_ROWS)
         return
     plain, key = words(audit.plan).column, f"{key} {who}"
-    fields = st.container(horizontal=True)
+    fields, groups = st.container(horizontal=True), audit.grouping(attribute).groups
     first = groups.index(who.group) if who.group in groups else 0
     group, part = fields.selectbox("Group", groups, first, key=f"{key} group"), who.part
     if parts := {f"{plain(name)}: {label}": scope for scope in parts_of(audit) for name, label in scope.items()}:

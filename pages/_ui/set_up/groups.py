@@ -4,7 +4,6 @@ import itertools
 
 import streamlit as st
 
-from fairdash.data.roles.attributes import CROSS
 from fairdash.data.suggesting.choices import (
     as_offered,
     distinct_values,
@@ -17,6 +16,7 @@ from fairdash.data.suggesting.suggestions import suggest_attribute
 from fairdash.data.table import Table
 from fairdash.engine.kept_rows import groups_in_audit
 from fairdash.errors import InputError
+from fairdash.formatting import CROSS
 from pages._ui.preparing.codes import real_groups_field
 from pages._ui.set_up.estimated import estimated_in
 from pages._ui.set_up.form import Draft, field_key, filled, keeping, name_values, pick_many, pick_one, pick_values

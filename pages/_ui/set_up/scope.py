@@ -5,14 +5,13 @@ from typing import Any
 
 import streamlit as st
 
-from fairdash.data.roles.attributes import CROSS
 from fairdash.data.suggesting.choices import distinct_values, holds_numbers
 from fairdash.data.suggesting.hmda import code_names
 from fairdash.data.table import Table
 from fairdash.engine.kept_rows import filter_words
 from fairdash.engine.workspace import Workspace
 from fairdash.errors import InputError
-from fairdash.formatting import display_scale
+from fairdash.formatting import CROSS, display_scale
 from fairdash.metrics import registry
 from fairdash.plan import Limit, Plan
 from fairdash.plan.keys import WHOLE_ROW
