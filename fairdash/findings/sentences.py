@@ -111,6 +111,11 @@ def claim(figures: Figures, comparison: Comparison, lead_in: str = "") -> str:
     return sentence(by_estimate(figures.plan, comparison.attribute), setting(figures, comparison), said)
 
 
+def gap_in(comparison: Comparison) -> str:
+    """A story may touch on decisions, errors and scores, so a further gap in it says which it is of."""
+    return f"the gap in {comparison.quantity.noun} {comparison.quantity.among}".strip()
+
+
 def subject(figures: Figures, comparison: Comparison) -> str:
     """Completes "there is no clear gap in …"."""
     (first, second), where = both_named(figures, comparison), setting(figures, comparison)

@@ -72,7 +72,32 @@ def test_a_large_fair_file_in_segments_gets_its_all_clear():
 
 def test_a_segment_is_not_singled_out_for_a_gap_that_is_everywhere():
     [found] = findings_of([(job, group, 400 - 150 * (group == "B"), 1000) for job in "XY" for group in "AB"])
-    assert found.scope is None and found.text.endswith("It runs the same way in each job: “X” and “Y”.")
+    assert found.scope is None
+    assert found.text.endswith("The gap in the share hired runs the same way in each job: “X” and “Y”.")
+
+
+def test_a_story_of_errors_says_when_it_turns_to_the_decision():
+    """B's hires do better than A's everywhere, while who is hired more often depends on the job."""
+    hired = {("X", "A"): 600, ("X", "B"): 560, ("Y", "A"): 400, ("Y", "B"): 440}
+    rows = [
+        (job, group, decision, outcome, 2 * people * (did_well if outcome else 10 - did_well))
+        for (job, group), of_1000 in hired.items()
+        for decision, people, did_well in ((1, of_1000, 9 if group == "B" else 6), (0, 1000 - of_1000, 5))
+        for outcome in (0, 1)
+    ]
+    frame = pd.DataFrame(rows, columns=["job", "group", "hired", "did_well", "people"])
+    plan = BY_JOB | {"decision": {"column": "hired"}, "outcome": {"column": "did_well"}, "count": "people"}
+    stories = [one for one in run_audit(frame, plan, only=ASKED).findings if one.claim.startswith("Among those")]
+    assert len(stories) == 2
+    for story in stories:
+        assert "The gap in the share hired differs by job (p < 0.001), from 4.0 points where job is" in story.figures
+
+
+def test_a_range_that_ends_in_a_small_segment_says_so():
+    rows = [("X", "A", 600, 1000), ("X", "B", 300, 1000), ("Y", "A", 100, 1000), ("Y", "B", 18, 20)]
+    text = findings_of(rows)[0].text
+    assert "(30.0% against 60.0%, or 0.50 times as often) to 80.0 points the other way" in text
+    assert "where job is “Y” (among few people)." in text
 
 
 def test_a_gap_in_amounts_is_found_in_its_segment(applicants):
@@ -106,7 +131,9 @@ def test_a_trend_is_told_in_the_right_direction(positive_is, ground):
 def test_a_change_on_the_named_date_is_told_with_both_gaps():
     plan = COUNTED | {"segments": {"by": ["day"], "period": "year", "change_on": "2022-01-01"}}
     text = findings_of(by_year([0, 0, 400, 400]), plan, "day")[0].text
-    assert "The gap was 0.0 points before 2022-01-01, and 20.0 points from then on (p < 0.001)." in text
+    assert (
+        "The gap in the share hired was 0.0 points before 2022-01-01, and 20.0 points from then on (p < 0.001)." in text
+    )
 
 
 @pytest.mark.parametrize(("positive_is", "worse"), [("adverse", "B"), ("favourable", "A")])

@@ -80,7 +80,7 @@ PUBLISHED = {
             "segments": {"by": ["Model"], "same_people": True},
         },
         "53.0% against 34.6%",
-        ("The gap fell from 18.5 points under “BR” to 8.6 points under “AR”",),
+        ("The gap in the share flagged fell from 18.5 points under “BR” to 8.6 points under “AR”",),
     ),
     "law-firms": Landmark(
         "law-firm-callbacks.csv",

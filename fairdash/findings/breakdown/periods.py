@@ -22,7 +22,7 @@ from fairdash.findings.evidence import Check, Gathered, as_evidence
 from fairdash.findings.finding import Finding
 from fairdash.findings.gaps.rates import has_decision
 from fairdash.findings.phrases import sentence
-from fairdash.findings.sentences import both_named, by_estimate, gap_words
+from fairdash.findings.sentences import both_named, by_estimate, gap_in, gap_words
 from fairdash.findings.story import Remark, Story
 from fairdash.formatting import format_value, p_words
 from fairdash.metrics.base import Result, ScopeNames
@@ -43,7 +43,8 @@ def _around_the_date(story: Story, overall: Comparison) -> Remark | None:
         return None
     before, after = (story.oriented(judged.comparison) for judged in sides)
     how_sure = p_words(change.number("p_holm")) if change else "a change that could be luck"
-    text = f"The gap was {gap_words(before)} {before.where}, and {gap_words(after)} from then on ({how_sure})."
+    until = f"{gap_in(before)} was {gap_words(before)} {before.where}"
+    text = sentence(until, f"and {gap_words(after)} from then on ({how_sure})")
     return Remark(text, (before, after), (change,) if change else ())
 
 
@@ -65,7 +66,7 @@ def _remarks(story: Story) -> Iterator[Remark]:
         # A step at the named date makes a slope too.
         yield replace(remark, rows=(*remark.rows, trend)) if trend and remark.rows else remark
     elif overall and trend:
-        yield Remark(sentence(*_movement(figures, overall, trend)), rows=(trend,))
+        yield Remark(sentence(f"in {overall.quantity.noun}", *_movement(figures, overall, trend)), rows=(trend,))
     else:
         for column, periods in segments_by_column(figures, dated=True).items():
             yield from across_segments(story, column, periods)

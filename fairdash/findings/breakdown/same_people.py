@@ -10,7 +10,8 @@ from fairdash.figures import Figures
 from fairdash.findings.breakdown.parts import same_comparison_in
 from fairdash.findings.breakdown.segments import GAPS, Segment, segments_by_column
 from fairdash.findings.finding import Finding
-from fairdash.findings.sentences import claim, gap_words
+from fairdash.findings.phrases import sentence
+from fairdash.findings.sentences import claim, gap_in, gap_words
 from fairdash.findings.story import Remark, Story
 
 
@@ -39,7 +40,8 @@ def _change(figures: Figures, comparison: Comparison) -> Remark:
     said = []
     for (earlier, before), (later, after) in pairwise(under):
         verb = _verb_of_change(before, after)
-        said.append(f"The gap {verb} from {gap_words(before)} under “{earlier}” to {gap_words(after)} under “{later}”.")
+        ends = f"from {gap_words(before)} under “{earlier}” to {gap_words(after)} under “{later}”"
+        said.append(sentence(f"{'it' if said else gap_in(before)} {verb} {ends}"))
     return Remark(" ".join(said), tuple(one for _, one in under))
 
 

@@ -15,7 +15,7 @@ from fairdash.findings.evidence import Check, Gathered
 from fairdash.findings.finding import Finding
 from fairdash.findings.judging import ALLOWANCE, Judged
 from fairdash.findings.phrases import part_words, sentence
-from fairdash.findings.sentences import both_named, by_estimate, claim, clause, gap_words, levels, ratio_words
+from fairdash.findings.sentences import both_named, by_estimate, claim, clause, gap_in, gap_words, levels, ratio_words
 from fairdash.findings.story import Remark, Story
 from fairdash.formatting import name_some, p_words
 from fairdash.metrics.base import Result, ScopeNames
@@ -94,9 +94,13 @@ def _widest_and_narrowest(in_each: list[Comparison]) -> tuple[Comparison, Compar
 
 def _range_words(figures: Figures, widest: Comparison, narrowest: Comparison, told: Result | None = None) -> str:
     """Completes "from …". The widest gap has its levels, unless its row has been `told` already."""
-    start, end = (f"{gap_words(one)} {part_words(figures, one.scope.part)}" for one in (widest, narrowest))
     detail = "" if widest.row is told else ", or ".join(filter(None, (levels(widest), ratio_words(widest))))
-    return f"{start} ({detail}) to {end}" if detail else f"{start} to {end}"
+    return f"{_end_of_range(figures, widest, detail)} to {_end_of_range(figures, narrowest)}"
+
+
+def _end_of_range(figures: Figures, comparison: Comparison, detail: str = "") -> str:
+    aside = ", ".join(filter(None, (detail, "among few people" * comparison.is_of_few)))
+    return f"{gap_words(comparison)} {part_words(figures, comparison.scope.part)}" + (f" ({aside})" if aside else "")
 
 
 def across_segments(story: Story, column: str, segments: list[Segment]) -> Iterator[Remark]:
@@ -105,12 +109,12 @@ def across_segments(story: Story, column: str, segments: list[Segment]) -> Itera
     followed = story.followed_across(column)
     in_each = _in_each(figures, followed, segments) if followed else []
     spread = significant_test(figures, followed, "spread", column) if followed and len(in_each) > 1 else None
-    already_named = []
+    the_gap, already_named = gap_in(followed or story.comparison), []
     if spread:
         widest, narrowest = _widest_and_narrowest(in_each)
         already_named.append(widest.scope)
         ends, p = _range_words(figures, widest, narrowest, head.row), p_words(spread.number("p_holm"))
-        yield Remark(f"The gap differs by {name} ({p}), from {ends}.", (widest, narrowest), (spread,))
+        yield Remark(sentence(f"{the_gap} differs by {name} ({p})", f"from {ends}"), (widest, narrowest), (spread,))
     if not head.verdict:
         return
     clear = _clear_in_segments(story, column)
@@ -118,10 +122,11 @@ def across_segments(story: Story, column: str, segments: list[Segment]) -> Itera
     holds_in_all = len(in_each) == len(segments) > 1 and all(one.harm.value > 0 for one in in_each)
     if holds_in_all and not spread and not segments[0].is_period:
         named = name_some([f"“{segment.label}”" for segment in segments], "more")
-        yield Remark(f"It runs the same way in each {name}: {named}.", tuple(in_each))
+        yield Remark(sentence(f"{the_gap} runs the same way in each {name}: {named}"), tuple(in_each))
     elif alike and [one.scope for one in alike] != already_named:
         named = name_some([f"“{one.scope.part[column]}”" for one in alike], "more")
-        yield Remark(f"By {name}, it is {'also ' if head.row.scope else ''}clear in {named}.", tuple(alike))
+        is_clear = "is also clear" if head.row.scope else "is clear"
+        yield Remark(f"By {name}, {'it' if spread else the_gap} {is_clear} in {named}.", tuple(alike))
         if len(alike) > 1 and not spread and not head.row.scope:
             yield _widest_of(figures, alike)
     if not head.row.scope:
