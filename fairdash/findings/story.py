@@ -47,8 +47,11 @@ class Story:
         return None
 
     def followed_across(self, column: str) -> Comparison | None:
-        """The comparison to take again in each of a column's parts: the head if it is of one, or else the overall."""
-        return self.comparison if column in self.comparison.scope.part else self.overall()
+        """The comparison to take again in each of a column's parts: the head where it can be, or else the overall."""
+        row = self.head.row
+        in_parts = (one.scope or {} for one in self.figures.select(row.metric, row.form, row.attribute, ...))
+        is_its_own_matter = self.head.story is None and not row.scope and any(column in part for part in in_parts)
+        return self.comparison if is_its_own_matter or column in self.comparison.scope.part else self.overall()
 
     def adjustments(self) -> list[Judged]:
         """The head's gap taken again, like for like; or, if the head is not the plain gap, any that shows one too."""
@@ -81,7 +84,10 @@ def tell(story: Story, kind: Kind) -> Finding:
         finding = replace(
             finding, kind="warning", section=adjusted.check.section, claim=_overturned_claim(story, adjusted)
         )
-    for remarks in (_in_context, *declared("findings", "REMARKS")):
+    by_topic, overall = declared("findings", "REMARKS"), story.overall()
+    # Another quantity comes last, or what follows it would seem to be about it.
+    digresses = story.head.story is None and overall and overall.quantity.noun != story.comparison.quantity.noun
+    for remarks in (*by_topic, _in_context) if digresses else (_in_context, *by_topic):
         for remark in remarks(story):
             finding = with_remark(finding, remark)
     return finding
@@ -119,10 +125,12 @@ def with_remark(finding: Finding, remark: Remark) -> Finding:
     if not remark.text:
         return finding
     rows = (*finding.rows, *(row for one in remark.comparisons for row in (one.row, *one.quoted)), *remark.rows)
+    # One column may be both a stratum and a segment, and then gives the same sentence twice.
+    added = "" if remark.text == finding.claim else remark.text
     return replace(
         finding,
         claim=remark.claim or finding.claim,
-        figures=remark.text if remark.claim else f"{finding.figures} {remark.text}".strip(),
+        figures=remark.text if remark.claim else f"{finding.figures} {added}".strip(),
         rows=tuple({row.key: row for row in rows}.values()),
         comparisons=tuple({one.row.key: one for one in (*finding.comparisons, *remark.comparisons)}.values()),
     )

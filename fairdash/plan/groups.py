@@ -19,7 +19,7 @@ _AGES = re.compile(
     r"(?:under |over |less than |greater than )?\d+(?:\+| (?:and|or) (?:over|more|older)| ?(?:-|–|to|to under) ?\d+)?",
     re.I,
 )
-_PROPER_NAME = re.compile(r"[A-Z][a-z]{2,}(?:[ -][A-Z][a-z]+)*")
+_PROPER_NAME = re.compile(r"(?!(?:Yes|True|False)$)[A-Z][a-z]{2,}(?:[ -][A-Z][a-z]+)*")
 _PERSONS = re.compile(r"(?:people|children|men|staff|ants|ients|dents|ees|[eo]rs|ates|ists)$")
 
 

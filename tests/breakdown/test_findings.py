@@ -76,21 +76,46 @@ def test_a_segment_is_not_singled_out_for_a_gap_that_is_everywhere():
     assert found.text.endswith("The gap in the share hired runs the same way in each job: “X” and “Y”.")
 
 
-def test_a_story_of_errors_says_when_it_turns_to_the_decision():
-    """B's hires do better than A's everywhere, while who is hired more often depends on the job."""
-    hired = {("X", "A"): 600, ("X", "B"): 560, ("Y", "A"): 400, ("Y", "B"): 440}
+def with_outcomes(hired, did_well):
+    """Both by job and group: how many of 1,000 were hired, and how many in ten of those did well."""
     rows = [
-        (job, group, decision, outcome, 2 * people * (did_well if outcome else 10 - did_well))
-        for (job, group), of_1000 in hired.items()
-        for decision, people, did_well in ((1, of_1000, 9 if group == "B" else 6), (0, 1000 - of_1000, 5))
+        (*cell, decision, outcome, round(2 * people * (in_ten if outcome else 10 - in_ten)))
+        for cell, of_1000 in hired.items()
+        for decision, people, in_ten in ((1, of_1000, did_well[cell]), (0, 1000 - of_1000, 5))
         for outcome in (0, 1)
     ]
     frame = pd.DataFrame(rows, columns=["job", "group", "hired", "did_well", "people"])
     plan = BY_JOB | {"decision": {"column": "hired"}, "outcome": {"column": "did_well"}, "count": "people"}
-    stories = [one for one in run_audit(frame, plan, only=ASKED).findings if one.claim.startswith("Among those")]
-    assert len(stories) == 2
-    for story in stories:
-        assert "The gap in the share hired differs by job (p < 0.001), from 4.0 points where job is" in story.figures
+    return run_audit(frame, plan, only=ASKED).findings
+
+
+def test_a_story_of_errors_never_passes_the_decisions_figures_off_as_its_own():
+    hired = {("X", "A"): 600, ("X", "B"): 560, ("Y", "A"): 400, ("Y", "B"): 440}
+    story, _, warning = with_outcomes(hired, {cell: 9 if "B" in cell else 6 for cell in hired})
+    assert story.claim.startswith("Among those whose “did_well” is not “1”, people whose group is “B”")
+    assert "the share hired among those whose “did_well” is not “1” runs the same way in each job" in story.figures
+    assert "differs by" not in story.figures
+    assert warning.claim.startswith("The gap in the share hired between") and "differs by job" in warning.claim
+
+
+def test_a_story_of_scores_is_finished_before_it_turns_to_the_decision():
+    people = pd.DataFrame({"sex": ["F", "M"] * 1000, "hired": [0, 0, 1, 1] * 500, "score": np.arange(2000) % 7.0})
+    people["score"] -= 2 * (people["sex"] == "F")
+    plan = {"protected": ["sex"], "positive_is": "favourable", "decision": {"column": "hired"}}
+    story = run_audit(people, plan | {"score": {"column": "score"}}, only=["score_difference", *ASKED]).findings[0]
+    assert story.text.endswith("The medians are 1.00 and 3.00. Overall, the share hired is 50.0% against 50.0%.")
+
+
+def test_a_gap_in_errors_that_lies_in_one_segment_is_not_called_even():
+    hired = {("X", "A"): 500, ("X", "B"): 500, ("Y", "A"): 500, ("Y", "B"): 500}
+    story, _ = with_outcomes(hired, {("X", "A"): 6, ("X", "B"): 9, ("Y", "A"): 6, ("Y", "B"): 6.02})
+    assert story.figures.endswith("is not “1” is clear in “X”.") and "same way" not in story.figures
+
+
+def test_a_column_that_is_both_stratum_and_segment_repeats_no_sentence():
+    rows = [("X", "A", 500, 1000), ("X", "B", 300, 1000), ("Y", "A", 300, 1000), ("Y", "B", 500, 1000)]
+    story = findings_of(rows, BY_JOB | {"strata": ["job"]}, only=[*ASKED, "stratum_difference"])[0]
+    assert "differs between strata" in story.figures and story.text.count(story.claim) == 1
 
 
 def test_a_range_that_ends_in_a_small_segment_says_so():

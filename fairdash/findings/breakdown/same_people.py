@@ -37,7 +37,7 @@ def _change(figures: Figures, comparison: Comparison) -> Remark:
         for system in _systems(figures)
         if (one := same_comparison_in(figures, comparison, system.scope))
     ]
-    said = []
+    said: list[str] = []
     for (earlier, before), (later, after) in pairwise(under):
         verb = _verb_of_change(before, after)
         ends = f"from {gap_words(before)} under “{earlier}” to {gap_words(after)} under “{later}”"

@@ -120,7 +120,10 @@ def across_segments(story: Story, column: str, segments: list[Segment]) -> Itera
     clear = _clear_in_segments(story, column)
     alike = [judged.comparison for judged in clear if followed and judged.row.key[:4] == followed.row.key[:4]]
     holds_in_all = len(in_each) == len(segments) > 1 and all(one.harm.value > 0 for one in in_each)
-    if holds_in_all and not spread and not segments[0].is_period:
+    # With no test of whether it differs, one direction throughout must not hide the segments in which it is clear.
+    is_tested = followed is not None and (followed.row.metric, followed.row.form) in GAPS.values()
+    may_be_uneven = spread if is_tested else 0 < len(alike) < len(segments) - bool(head.row.scope)
+    if holds_in_all and not may_be_uneven and not segments[0].is_period:
         named = name_some([f"“{segment.label}”" for segment in segments], "more")
         yield Remark(sentence(f"{the_gap} runs the same way in each {name}: {named}"), tuple(in_each))
     elif alike and [one.scope for one in alike] != already_named:
@@ -155,7 +158,10 @@ def _another_clear_gap(story: Story, clear: list[Judged], told: list[Comparison]
     head = story.head
     # Once a group clearly fares worse overall, it adds nothing that it also falls behind some third group.
     clear = [one for one in clear if not (head.is_clear and one.story == head.story and one.pair != head.pair)]
-    if not clear or (strongest := clear[0].comparison) in told:
+    if not clear:
+        return Remark("")
+    strongest = clear[0].comparison
+    if any((one.quantity, one.groups) == (strongest.quantity, strongest.groups) for one in told):
         return Remark("")
     ratio = ratio_words(strongest)
     return Remark(claim(story.figures, strongest) + (f" That is {ratio}." if ratio else ""), (strongest,))
