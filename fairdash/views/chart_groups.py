@@ -35,9 +35,8 @@ def _group(grouping: Grouping, name: str, style: int | None) -> str | None:
 
 
 def _of_series(grouping: Grouping, chart: Dots | Bars | Lines) -> list[str | None]:
-    return [
-        _group(grouping, one.name, one.style) for one in (chart.curves if isinstance(chart, Lines) else chart.series)
-    ]
+    drawn = chart.curves if isinstance(chart, Lines) else chart.series
+    return [_group(grouping, one.name, one.style) for one in drawn]
 
 
 def _of_categories(grouping: Grouping, chart: Dots | Bars) -> list[str | None]:
