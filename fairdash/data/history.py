@@ -6,9 +6,13 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 
 from fairdash.arrays import BoolArray, IntArray
+from fairdash.plan.preparation import Join
 
 if TYPE_CHECKING:
     from fairdash.data.table import Table
+
+PlanEntry = tuple[str] | tuple[str, str | Join]
+"""What asked for a step: a key of the plan and, where it holds several, which one."""
 
 
 @dataclass(frozen=True)
@@ -34,7 +38,7 @@ class History:
 
     made_from: Table | None = None
     """The table before the last step."""
-    steps: tuple[str, ...] = ()
+    steps: dict[PlanEntry, str] = field(default_factory=dict)
     """Each step in a sentence, for the read-back."""
     warnings: tuple[str, ...] = ()
     used: tuple[FileUsed, ...] = ()
@@ -42,5 +46,5 @@ class History:
     """The tables whose rows follow one another, the first file's included."""
     origins: IntArray | None = None
     """Each row's position among the files' rows, where they were unpivoted or a count table's were unfolded."""
-    unmatched: dict[str, BoolArray] = field(default_factory=dict)
-    """For each joined file, which of the files' rows found no match in it."""
+    unmatched: dict[Join, BoolArray] = field(default_factory=dict)
+    """For each join, which of the files' rows found no match."""

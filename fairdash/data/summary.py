@@ -116,7 +116,7 @@ def cutoff_words(score: ScoreRole) -> str:
 def read_back(data: Dataset) -> list[str]:
     """The set-up in sentences, so that a mistake in it is seen before any figure is."""
     plan = data.plan
-    sentences = [*data.table.history.steps, *_results_read_back(data)]
+    sentences = [*data.table.history.steps.values(), *_results_read_back(data)]
     sentences += [f"Only rows where {condition_words(*entry)} are audited." for entry in plan.filter.items()]
     if plan.file.date_order:
         first = "day" if plan.file.date_order == "day_first" else "month"

@@ -19,9 +19,10 @@ from numpy.typing import NDArray
 from fairdash.arrays import BoolArray, FloatArray, IntArray
 from fairdash.data.columns.cells import cell_texts, is_typed_number, trimmed
 from fairdash.data.columns.numbers import Numbers, WrittenNumbers
-from fairdash.data.history import FileUsed, FurtherFile, History
+from fairdash.data.history import FileUsed, FurtherFile, History, PlanEntry
 from fairdash.errors import InputError
 from fairdash.plan import FileSettings
+from fairdash.plan.preparation import Join
 
 _STRAY_SHARE = 0.05
 T = TypeVar("T")
@@ -116,11 +117,11 @@ class Table:
         self,
         frame: pd.DataFrame,
         *,
-        steps: Sequence[str] = (),
+        steps: Mapping[PlanEntry, str] | None = None,
         notes: Sequence[str] = (),
         warnings: Sequence[str] = (),
         further: Sequence[tuple[Table, FileUsed]] = (),
-        unmatched: Mapping[str, BoolArray] | None = None,
+        unmatched: Mapping[Join, BoolArray] | None = None,
         rows: IntArray | None = None,
     ) -> Table:
         """A table with other cells, and one more step in its history. A step that repeats rows gives them as `rows`."""
@@ -136,7 +137,7 @@ class Table:
         history = replace(
             before,
             made_from=self,
-            steps=(*before.steps, *steps),
+            steps=before.steps | dict(steps or {}),
             warnings=(*before.warnings, *warnings),
             used=(*before.used, *(used for _, used in further)),
             unmatched=before.unmatched | dict(unmatched or {}),

@@ -92,6 +92,11 @@ class Join(PlanSection):
     read: FileSettings = FileSettings()
 
 
+def file_and_sheet(entry: Stack | Join) -> str:
+    """What to call a further table, since one workbook can supply several."""
+    return f"{entry.file}, {entry.read.sheet}" if entry.read.sheet else entry.file
+
+
 class Rule(PlanSection):
     when: dict[Text, RowFilter]
     then: Text

@@ -49,7 +49,8 @@ def test_a_join_on_two_columns_is_a_left_merge(seed):
     table = prepared(left.to_csv(index=False), files, join=[{"file": "people.csv", "on": ["id", "year"]}])
     expected = left.merge(right, how="left")["sex"]
     assert list(table.frame["sex"]) == list(expected.fillna(""))
-    assert f"{expected.notna().sum()} of 80 rows found a match" in table.history.steps[0]
+    (step,) = table.history.steps.values()
+    assert f"{expected.notna().sum()} of 80 rows found a match" in step
 
 
 def test_a_repeated_identifier_adds_no_rows_and_a_disagreement_is_left_empty():
@@ -57,7 +58,7 @@ def test_a_repeated_identifier_adds_no_rows_and_a_disagreement_is_left_empty():
     table = prepared(DECISIONS, {"people.csv": people}, join=JOIN)
     assert list(table.frame["sex"]) == ["F", "M", "M", ""]
     assert list(table.frame["town"]) == ["", "C", "D", ""]
-    assert table.history.steps == (
+    assert tuple(table.history.steps.values()) == (
         "“people.csv” is joined on “id”: 3 of 4 rows found a match, and the other 1 stay in the audit with its columns "
         "empty. 1 row in it matched nobody. It repeats 2 identifiers, which adds no rows.",
     )
@@ -245,6 +246,14 @@ def test_the_unmatched_are_compared_with_the_rest():
         "“people.csv” has no row for 40 people (28.6%). Of them, 0.0% have a positive decision, against 50.0% "
         "of the rest."
     )
+
+
+def test_each_join_of_one_file_is_compared_with_the_rest():
+    first = "id,partner,hired\n" + "".join(f"{n},{n % 100},{int(n < 50)}\n" for n in range(140))
+    people = "id,sex\n" + "".join(f"{n},{'FM'[n % 2]}\n" for n in range(100))
+    joins = [*JOIN, {"file": "people.csv", "on": "partner", "on_in_file": "id"}]
+    warnings = check_data(prepare(table_of(first), plan_of({"people.csv": people}, join=joins)))
+    assert warnings[0].startswith("“people.csv” has no row for 40 people (28.6%).")
 
 
 def test_a_preview_shows_every_result_of_a_derived_column():

@@ -15,6 +15,7 @@ from fairdash.data.columns.values import people_by_code, rows_holding
 from fairdash.data.dataset import Dataset
 from fairdash.data.roles.attributes import MANY_GROUPS, Attribute
 from fairdash.formatting import format_value, plural
+from fairdash.plan.preparation import file_and_sheet
 
 MANY_MISSING = 0.1
 UNEVEN_GAP = 0.05
@@ -79,12 +80,12 @@ def _blank_strata(data: Dataset) -> Iterator[str]:
 
 
 def _unmatched(data: Dataset) -> Iterator[str]:
-    for file, unmatched in data.table.history.unmatched.items():
+    for join, unmatched in data.table.history.unmatched.items():
         rows = unmatched[data.row_numbers - 1]
         if people := data.people_in(rows):
             rates, differ = _decisions_against_the_rest(data, rows)
             by_chance = " That is not a clear difference." if rates and not differ else ""
-            yield f"“{file}” has no row for {_people_and_share(data, people)}.{rates}{by_chance}"
+            yield f"“{file_and_sheet(join)}” has no row for {_people_and_share(data, people)}.{rates}{by_chance}"
 
 
 def _decisions_against_the_rest(data: Dataset, rows: BoolArray) -> tuple[str, bool]:

@@ -47,7 +47,7 @@ def derive(table: Table, plan: Plan, name: str, column: DerivedColumn) -> Table:
         cells, how = derivation.texts(column)
     derived = table.followed_by(
         table.frame.assign(**{name: cells.set_axis(table.frame.index)}),
-        steps=[f"“{name}” is {how}."],
+        steps={("columns", name): f"“{name}” is {how}."},
         notes=derivation.notes,
         warnings=derivation.warnings,
     )

@@ -19,7 +19,7 @@ from fairdash.data.history import FileUsed
 from fairdash.data.table import Source, Table
 from fairdash.errors import InputError
 from fairdash.formatting import plural
-from fairdash.plan.preparation import Join
+from fairdash.plan.preparation import Join, file_and_sheet
 
 _ROWS_EXAMINED = 1_000
 _MOST_MATCH = 0.9
@@ -46,7 +46,7 @@ def join_file(
         ]
         our_texts, their_texts = min(pairs, key=lambda pair: len(set(pair[0]) & set(pair[1])))
         raise InputError(
-            f"No row of “{join.file}” matches on {quote_some(join.on)}. The first file has "
+            f"No row of “{file_and_sheet(join)}” matches on {quote_some(join.on)}. The first file has "
             f"{quote_some(our_texts, most=2)}, and this one {quote_some(their_texts, most=2)}."
         )
     is_used = np.zeros(len(first_row), bool)
@@ -60,19 +60,19 @@ def join_file(
         taken[own] = source if rows is first_row else rows[our_keys]
         added[name] = _take(other, own, taken[own])
     report = _report(join, unmatched, int((~is_used[their_keys]).sum()), len(np.unique(their_keys[repeats])))
-    notes = [f"“{own}” from “{join.file}” is called “{name}”." for own, name in names.items() if own != name]
+    notes = [f"“{own}” from “{file_and_sheet(join)}” is called “{name}”." for own, name in names.items() if own != name]
     if respelt:
         notes.append(
-            f"In joining “{join.file}”, {plural(respelt, 'identifier')} matched only once letter case and leading "
-            "zeros were ignored."
+            f"In joining “{file_and_sheet(join)}”, {plural(respelt, 'identifier')} matched only once letter case "
+            "and leading zeros were ignored."
         )
     joined = table.followed_by(
         pd.concat([table.frame, pd.DataFrame(added, index=table.frame.index)], axis="columns"),
-        steps=[report],
+        steps={("join", join): report},
         notes=notes,
         warnings=_disputes(join, disputed),
         further=[(other, FileUsed(join.file, other.sha256, len(other), "joined"))],
-        unmatched={join.file: unmatched},
+        unmatched={join: unmatched},
     )
     joined.share_readings(table)
     for own, name in names.items():
@@ -189,7 +189,7 @@ def _take(other: Table, name: str, rows: IntArray) -> pd.api.extensions.Extensio
 
 def _report(join: Join, unmatched: BoolArray, unused: int, repeated: int) -> str:
     lacking = int(unmatched.sum())
-    report = f"“{join.file}” is joined on {quote_some(join.on)}: {len(unmatched) - lacking:,} of "
+    report = f"“{file_and_sheet(join)}” is joined on {quote_some(join.on)}: {len(unmatched) - lacking:,} of "
     report += f"{plural(len(unmatched), 'row')} found a match"
     report += f", and the other {lacking:,} stay in the audit with its columns empty." if lacking else "."
     if unused:
@@ -205,6 +205,6 @@ def _disputes(join: Join, disputed: dict[str, int]) -> list[str]:
         return []
     more = f" and {len(listed) - 4:,} more" if len(listed) > 4 else ""
     return [
-        f"“{join.file}” has rows that share an identifier but disagree: on {', '.join(listed[:4])}{more}. "
+        f"“{file_and_sheet(join)}” has rows that share an identifier but disagree: on {', '.join(listed[:4])}{more}. "
         "Those cells are left empty. If a second column tells the rows apart, join on both."
     ]

@@ -16,7 +16,7 @@ from fairdash.data.history import FileUsed
 from fairdash.data.table import Source, Table
 from fairdash.errors import InputError
 from fairdash.formatting import plural
-from fairdash.plan.preparation import Stack
+from fairdash.plan.preparation import Stack, file_and_sheet
 
 FILE_COLUMN = "source file"
 _ROWS_EXAMINED, _FEWEST_IDENTIFIERS = 5_000, 20
@@ -32,7 +32,7 @@ def stack_files(first: Table, stacks: Sequence[Stack], others: Sequence[Table]) 
     check_shape(sum(map(len, tables)), len(first.columns))
     frames = [_with_same_columns(first, table) for table in tables]
     frame = pd.concat(frames, ignore_index=True)
-    labels = [first.name, *(stack.file + _sheet(stack) for stack in stacks)]
+    labels = [first.name, *map(file_and_sheet, stacks)]
     parts = np.repeat(np.arange(len(tables)), [len(table) for table in tables])
     warnings = _overlap(frame, parts)
     if FILE_COLUMN not in frame:
@@ -43,7 +43,7 @@ def stack_files(first: Table, stacks: Sequence[Stack], others: Sequence[Table]) 
         for stack, table in zip(stacks, others, strict=True)
     ]
     step = f"The files are stacked: {', '.join(sizes)}."
-    stacked = first.followed_by(frame, steps=[step], warnings=warnings, further=further)
+    stacked = first.followed_by(frame, steps={("stack",): step}, warnings=warnings, further=further)
     stacked.history = replace(stacked.history, stacked=tuple(tables))
     stacked.lines = np.concatenate([np.arange(1, len(t) + 1) if t.lines is None else t.lines for t in tables])
     for name in first.columns:
@@ -65,10 +65,6 @@ def _overlap(frame: pd.DataFrame, parts: IntArray) -> list[str]:
         return []
     evidence = f"an earlier file holds an exact copy of {plural(copies, 'row')}"
     return [f"The stacked files may overlap: {evidence}. Each copy counts as a further person."]
-
-
-def _sheet(stack: Stack) -> str:
-    return f", {stack.read.sheet}" if stack.read.sheet else ""
 
 
 def _with_same_columns(first: Table, table: Table) -> pd.DataFrame:

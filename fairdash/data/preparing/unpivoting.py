@@ -35,7 +35,7 @@ def unpivot_table(wide: Table, unpivot: Unpivot) -> Table:
         f"Each of the {plural(len(wide), 'row')} becomes one for each “{unpivot.into}” "
         f"({quote_some(unpivot.groups)}), with its own {quote_some(unpivot.measures)}."
     )
-    long = wide.followed_by(pd.DataFrame(cells, copy=False), steps=[step], rows=rows)
+    long = wide.followed_by(pd.DataFrame(cells, copy=False), steps={("unpivot",): step}, rows=rows)
     for name, sources in parts.items():
         settings = wide.settings_of(name) if name in kept else None
         long.read_afresh(name, [Source(wide, source) for source in sources], settings)

@@ -28,9 +28,7 @@ def show_new_columns(table: Table) -> None:
     space = workspace()
     made = space.draft.get("columns", {})
     for name in made:
-        words = next(
-            (step for step in table.history.steps if step.startswith(f"“{name}” is")), f"“{name}” cannot be made yet."
-        )
+        words = table.history.steps.get(("columns", name), f"“{name}” cannot be made yet.")
         list_step(words, f"column {name}", columns={other: made[other] for other in made if other != name})
     if made:
         st.caption("A new column can take any role on Attributes.")

@@ -14,6 +14,7 @@ from fairdash.engine.drafts import files_in
 from fairdash.errors import InputError
 from fairdash.plan import FileSettings
 from fairdash.plan.model import held_as
+from fairdash.plan.preparation import Join, Stack, file_and_sheet
 from pages._ui.preparing.steps import list_step, show_effect, take_step
 from pages._ui.set_up.form import Draft, field_key, filled, pick_many
 from pages._ui.shell.session import pressed, uploader, workspace
@@ -28,9 +29,7 @@ def show_further_files(table: Table) -> None:
     for use in ("stack", "join"):
         entries = space.draft.get(use, [])
         for index, entry in enumerate(entries):
-            list_step(
-                _words(table, use, entry["file"]), f"{use} {index}", **{use: entries[:index] + entries[index + 1 :]}
-            )
+            list_step(_words(table, use, entry), f"{use} {index}", **{use: entries[:index] + entries[index + 1 :]})
     uploader("A further file, such as people's demographics or another year's decisions", "further data", _receive)
     if space.upload and table.as_read.detected.sheet and pressed("Use another sheet of this workbook"):
         _receive(space.upload.content, space.upload.name)
@@ -43,11 +42,13 @@ def show_further_files(table: Table) -> None:
         space.kept.pop(_TRIED, None)
 
 
-def _words(table: Table, use: str, name: str) -> str:
-    if held_as(name, workspace().files) is None:
-        return f"“{name}” is still to be uploaded."
-    told = (step for step in table.history.steps if use == "join" and step.startswith(f"“{name}”"))
-    return next(told, f"“{name}” is {'joined to' if use == 'join' else 'stacked beneath'} the first file.")
+def _words(table: Table, use: str, entry: Draft) -> str:
+    if held_as(entry["file"], workspace().files) is None:
+        return f"“{entry['file']}” is still to be uploaded."
+    if use == "stack":
+        return f"“{file_and_sheet(Stack(**entry))}” is stacked beneath the first file."
+    join = Join(**entry)
+    return table.history.steps.get(("join", join), f"“{file_and_sheet(join)}” is joined to the first file.")
 
 
 def _receive(content: bytes, name: str) -> None:

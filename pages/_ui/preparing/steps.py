@@ -39,8 +39,8 @@ def list_step(words: str, key: str, **keys_without_it: Any) -> None:
 
 def show_effect(before: Table, after: Table) -> None:
     """What one more step says of itself."""
-    for step in after.history.steps:
-        if step not in before.history.steps:
+    for step in after.history.steps.values():
+        if step not in before.history.steps.values():
             st.markdown(literal(step))
     for warning in after.history.warnings:
         if warning not in before.history.warnings:
