@@ -67,7 +67,7 @@ def _lines(block: Block) -> list[str]:
             return _wrap(text, "Warning: " if kind == "warning" else "")
         case Bullets(items, numbered):
             marks = [f"{number}. " if numbered else "- " for number in range(1, len(items) + 1)]
-            return [line for mark, item in zip(marks, items, strict=True) for line in _wrap(item, mark)]
+            return [line for mark, item in zip(marks, block.texts(), strict=True) for line in _wrap(item, mark)]
         case Grid():
             return ["", _printable(block.title), *_table(block), *_wrap(block.caption)]
     return []

@@ -37,13 +37,15 @@ class Notice:
 class Bullets:
     items: Sequence[str]
     numbered: bool = False
-    headed: bool = False
-    """The first sentence of each item is its label, and is set in bold."""
+    labels: Sequence[str] = ()
+    """One for each item, if any: a few words that are set in bold before it."""
 
     def parts(self) -> list[tuple[str, str]]:
-        """Each item as its label, which may be empty, and the rest."""
-        split = [item.partition(". ") if self.headed else ("", "", item) for item in self.items]
-        return [(label + stop.strip(), rest) for label, stop, rest in split]
+        """Each item after its label, which may be empty."""
+        return list(zip(self.labels or [""] * len(self.items), self.items, strict=True))
+
+    def texts(self) -> list[str]:
+        return [f"{label} {item}" if label else item for label, item in self.parts()]
 
 
 @dataclass(frozen=True)

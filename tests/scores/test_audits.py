@@ -54,7 +54,7 @@ def plan_for(**changes):
 
 def words(blocks):
     texts = [b.text for b in walk(blocks) if isinstance(b, Paragraph | Notice)]
-    return " ".join(texts + [item for b in walk(blocks) if isinstance(b, Bullets) for item in b.items])
+    return " ".join(texts + [item for b in walk(blocks) if isinstance(b, Bullets) for item in b.texts()])
 
 
 def every_block(audit):

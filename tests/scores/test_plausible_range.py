@@ -39,7 +39,7 @@ def words(audit):
     blocks = list(walk(PROTECTED_SHARE.blocks(audit)))
     texts = [block.text for block in blocks if isinstance(block, Paragraph | Notice)]
     texts += [block.caption for block in blocks if hasattr(block, "caption")]
-    texts += [item for block in blocks if isinstance(block, Bullets) for item in block.items]
+    texts += [item for block in blocks if isinstance(block, Bullets) for item in block.texts()]
     texts += [str(block.text()) for block in blocks if isinstance(block, Grid)]
     return " ".join(texts + [finding.text for finding in audit.findings if finding.metric == "r2_prot"])
 

@@ -14,8 +14,8 @@ def said():
         match block:
             case Grid():
                 return [block.title, *map(" | ".join, [[c.label for c in block.columns], *block.text()]), block.caption]
-            case Bullets(items):
-                return items
+            case Bullets():
+                return block.texts()
             case Claims(items):
                 return [f"{claim.label}. {claim.text} {claim.figures}" for claim in items]
         marks = [mark.label for mark in getattr(block, "marks", ())]

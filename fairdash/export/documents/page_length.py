@@ -41,8 +41,8 @@ def lines_of(block: Block) -> float:
             return lines_of_text(text, _SMALL_PRINT_WIDTH if quiet else LINE_WIDTH)
         case Notice(text) | Heading(text):
             return lines_of_text(text, _LIST_WIDTH) + 1
-        case Bullets(items):
-            return sum(lines_of_text(item, _LIST_WIDTH) for item in items)
+        case Bullets():
+            return sum(lines_of_text(item, _LIST_WIDTH) for item in block.texts())
         case Claims(items):
             return sum(map(lines_of_claim, items))
     if not isinstance(block, Chart):

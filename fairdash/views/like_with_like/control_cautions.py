@@ -15,8 +15,11 @@ from fairdash.metrics.base import Result
 from fairdash.metrics.like_with_like.regressions import ESTIMATED, PENALISED
 from fairdash.views.like_with_like.coefficients import lines_of
 
+Caution = tuple[str, str]
+"""A label, and what it means here."""
 
-def cautions(audit: Audit, grouping: Grouping, rows: Sequence[Result]) -> list[str]:
+
+def cautions(audit: Audit, grouping: Grouping, rows: Sequence[Result]) -> list[Caution]:
     """For some rows of one form, each with a value, the weightiest first."""
     return [*_proxies(audit, grouping, rows), *_of_groups(audit, rows), *_of_controls(audit, grouping, rows[0].form)]
 
@@ -31,63 +34,67 @@ def _named(audit: Audit, controls: Sequence[str]) -> str:
     return name_some([f"“{audit.words.column(name)}”" for name in controls], "more")
 
 
-def _proxies(audit: Audit, grouping: Grouping, rows: Sequence[Result]) -> Iterator[str]:
+def _proxies(audit: Audit, grouping: Grouping, rows: Sequence[Result]) -> Iterator[Caution]:
     groups = {row.group for row in rows}
     lines = lines_of(audit, "control_accounts", grouping.name, rows[0].form)
     marked = [line for line in lines if line["predicts_group"] and line["group"] in groups]
     marked.sort(key=lambda line: -abs(line["accounts_for"]))
     if controls := list(dict.fromkeys(line["control"] for line in marked)):
         yield (
-            f"A control may be a proxy. The groups clearly differ in {_named(audit, controls)}. Where that difference "
-            "itself comes from bias, holding it equal hides part of the gap."
+            "A control may be a proxy.",
+            f"The groups clearly differ in {_named(audit, controls)}. Where that difference "
+            "itself comes from bias, holding it equal hides part of the gap.",
         )
 
 
-def _of_groups(audit: Audit, rows: Sequence[Result]) -> Iterator[str]:
+def _of_groups(audit: Audit, rows: Sequence[Result]) -> Iterator[Caution]:
     for row in rows:
         if overlap := overlap_words(audit.plan, row):
-            yield f"Poor overlap. {overlap}. For them, the regression extrapolates."
+            yield "Poor overlap.", f"{overlap}. For them, the regression extrapolates."
         if row.extra.get("reading_changes"):
-            yield f"The form of the model matters. {after_controls(audit, row)}"
+            yield "The form of the model matters.", after_controls(audit, row)
     if unchecked := [f"“{row.group}”" for row in rows if row.number("curved") is None]:
-        yield f"The form of the model is untested. The data cannot bear curved controls for {name_some(unchecked)}."
+        yield "The form of the model is untested.", f"The data cannot bear curved controls for {name_some(unchecked)}."
     if penalised := [f"“{row.group}”" for row in rows if row.extra.get("penalised")]:
-        yield f"A penalised fit. For {name_some(penalised)}: {mid_sentence(PENALISED)}"
+        yield "A penalised fit.", f"For {name_some(penalised)}: {mid_sentence(PENALISED)}"
     if rows[0].extra.get("thin"):
-        yield "Many terms for the data. There are under ten cases for each, so the fit is rough."
+        yield "Many terms for the data.", "There are under ten cases for each, so the fit is rough."
     if rows[0].extra.get("estimated"):
-        yield f"Estimated groups. {ESTIMATED}"
+        yield "Estimated groups.", ESTIMATED
     if (rows[0].low or 0) * (rows[0].high or 0) > 0:
         yield _omitted_factor(audit, rows[0])
 
 
-def _omitted_factor(audit: Audit, row: Result) -> str:
+def _omitted_factor(audit: Audit, row: Result) -> Caution:
     needed, strongest = row.number("robustness"), row.number("strongest_strength")
     against = ""
     if strongest is not None:
         control = _named(audit, [str(row.extra["strongest_control"])])
         against = f" The strongest control, {control}, reaches {format_value(strongest, 'share')}."
     return (
-        f"Omitted factors. To explain away the gap for “{row.group}”, something left out would have to account for "
-        f"{format_value(needed, 'share')} of what the controls leave unexplained, in both group and result.{against}"
+        "Omitted factors.",
+        f"To explain away the gap for “{row.group}”, something left out would have to account for "
+        f"{format_value(needed, 'share')} of what the controls leave unexplained, in both group and result.{against}",
     )
 
 
-def _of_controls(audit: Audit, grouping: Grouping, form: str | None) -> Iterator[str]:
+def _of_controls(audit: Audit, grouping: Grouping, form: str | None) -> Iterator[Caution]:
     uses = [line for line in lines_of(audit, "control_uses", grouping.name, form) if line["terms"] is not None]
     if constant := [line["control"] for line in uses if not line["terms"] and not line["redundant_terms"]]:
-        yield f"Left out as constant. Everyone compared has the same {_named(audit, constant)}."
+        yield "Left out as constant.", f"Everyone compared has the same {_named(audit, constant)}."
     if repeated := [line["control"] for line in uses if line["redundant_terms"]]:
         yield (
-            f"Controls that repeat others. The other terms already fix all or part of {_named(audit, repeated)}, so "
-            "that much is left out, and is credited to them."
+            "Controls that repeat others.",
+            f"The other terms already fix all or part of {_named(audit, repeated)}, so "
+            "that much is left out, and is credited to them.",
         )
     if settling := [line["control"] for line in uses if line["settles_some"]]:
         yield (
-            f"Settled decisions. Some values of {_named(audit, settling)} always go with the same decision, so those "
-            "people say nothing about the gap."
+            "Settled decisions.",
+            f"Some values of {_named(audit, settling)} always go with the same decision, so those "
+            "people say nothing about the gap.",
         )
     if missing := [
         f"{_named(audit, [line['control']])} ({people(line['missing'])})" for line in uses if line["missing"]
     ]:
-        yield f"Missing values. People are kept, with a term of their own, who lack {name_some(missing, 'more')}."
+        yield "Missing values.", f"People are kept, with a term of their own, who lack {name_some(missing, 'more')}."

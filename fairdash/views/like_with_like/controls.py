@@ -151,7 +151,7 @@ def _form_blocks(audit: Audit, grouping: Grouping, form: str) -> list[Block]:
         first, folded = [], [*first, *folded]
     blocks = [*first, Paragraph(after_controls(audit, surest[0])), *blocks]
     if listed := cautions(audit, grouping, surest):
-        blocks.append(Bullets(listed, headed=True))
+        blocks.append(Bullets([text for _, text in listed], labels=[label for label, _ in listed]))
     if folded:
         blocks.append(Aside("What the controls account for in other groups", folded))
     for_an_expert = [_checks(audit, form, usable), *coefficient_table(audit, grouping, form)]

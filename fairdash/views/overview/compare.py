@@ -177,7 +177,7 @@ def _build(audit: Audit, attributes: Sequence[str]) -> list[Block]:
         return []
     columns = columns_of(audit, attributes)
     drawn = [matrix(audit, columns)] if columns else []
-    meanings = Bullets([f"{headline.title}. {headline.meaning}" for headline in rows], headed=True)
+    meanings = Bullets([row.meaning for row in rows], labels=[f"{row.title}." for row in rows])
     return [*drawn, *_tables(audit, columns), Aside("What each row means", [meanings])]
 
 
