@@ -5,7 +5,8 @@ from __future__ import annotations
 import difflib
 import threading
 from collections import Counter
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, TypeVar
 from weakref import WeakValueDictionary
@@ -268,6 +269,12 @@ class Table:
     def distinct_texts(self, column: str) -> tuple[IntArray, pa.Array]:
         """As `levels`, without the cost of a Python string for each."""
         return self.remembered(column, "distinct", lambda: _distinct_texts(self.frame[column]))
+
+    def read_together(self, columns: Iterable[str]) -> None:
+        """Find these columns' distinct texts two at a time, which is most of the work of reading a large file's."""
+        untyped = [column for column in dict.fromkeys(columns) if self.frame[column].dtype == "str"]
+        with ThreadPoolExecutor(2) as pool:
+            list(pool.map(self.distinct_texts, untyped))
 
     def written_numbers(self, column: str) -> WrittenNumbers:
         """Of `distinct_texts`."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
@@ -175,14 +176,15 @@ def _correlation(first: FloatArray, second: FloatArray) -> float:
         return 0.0
     with np.errstate(all="ignore"):
         first, second = first - first.mean(), second - second.mean()
-        correlation = (first * second).sum() / np.sqrt((first**2).sum() * (second**2).sum())
+        product = partial(np.einsum, "i,i")
+        correlation = product(first, second) / np.sqrt(product(first, first) * product(second, second))
     return float(correlation) if np.isfinite(correlation) else 0.0
 
 
 def _separates(numbers: FloatArray, decision: IntArray) -> bool:
     """Whether some cutoff gives every decision."""
     known = ~np.isnan(numbers)
-    negative, positive = (numbers[known & (decision == label)] for label in (0, 1))
+    negative, positive = (numbers.compress(known & (decision == label)) for label in (0, 1))
     if min(len(negative), len(positive)) < _FEWEST_FOR_A_COPY / 3:
         return False
     return bool(negative.max() < positive.min() or positive.max() < negative.min())

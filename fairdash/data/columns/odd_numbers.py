@@ -95,7 +95,7 @@ def _outliers(numbers: FloatArray, counts: IntArray | None) -> tuple[BoolArray, 
     if len(values) < _FEWEST_TO_JUDGE:
         return None
     few = max(_FEW_ROWS, int(_FEW_SHARE * len(values)))
-    low, high = np.partition(values, [few, -few - 1])[[few, -few - 1]]
+    low, high = (np.partition(values, place)[place] for place in (few, -few - 1))
     reach = OUTLYING_WIDTHS * (high - low)
     far = (values < low - reach) | (values > high + reach)
     if not reach or not far.any():
