@@ -86,7 +86,7 @@ class Table:
     history: History = field(default_factory=History, repr=False)
     further_files: dict[tuple[str, FileSettings], FurtherFile] = field(default_factory=dict, init=False, repr=False)
     """Those that were read to go with this one, by name and settings."""
-    _readings: dict[str, _Reading] = field(default_factory=dict, init=False, repr=False)
+    _readings: dict[str | None, _Reading] = field(default_factory=dict, init=False, repr=False)
     _made: WeakValueDictionary[Hashable, Table] = field(default_factory=WeakValueDictionary, init=False, repr=False)
 
     def __len__(self) -> int:
@@ -167,8 +167,11 @@ class Table:
     def value_labels(self, column: str) -> Mapping[str, str]:
         return self._reading(column).value_labels
 
-    def remembered(self, column: str, key: Hashable, work_out: Callable[[], T]) -> T:
-        """Something about a column's cells, worked out once, even if two threads ask."""
+    def remembered(self, column: str | None, key: Hashable, work_out: Callable[[], T]) -> T:
+        """Something about a column's cells, worked out once, even if two threads ask.
+
+        What rests on several columns goes under None, and is never shared with another table.
+        """
         reading = self._reading(column)
         with reading.locks.setdefault(key, threading.Lock()):
             if key not in reading.worked_out:
@@ -280,7 +283,7 @@ class Table:
         """Of `distinct_texts`."""
         return self.remembered(column, "written", lambda: WrittenNumbers(self.distinct_texts(column)[1]))
 
-    def _reading(self, column: str) -> _Reading:
+    def _reading(self, column: str | None) -> _Reading:
         return self._readings.setdefault(column, _Reading())
 
     def _numbers(self, column: str, counts: bool) -> Numbers:

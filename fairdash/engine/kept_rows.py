@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -86,6 +87,10 @@ def groups_in_audit(table: Table, draft: Draft, name: str, settings: Draft) -> l
             roles = [role.column for role in (plan.decision, plan.outcome) if role]
             for column in (name, *plan.filter, *roles, *filter(None, [plan.count])):
                 table.require(column, "column")
-            audited = audited_rows(table, plan)
-            return list(read_attribute(table, plan, name, audited.rows, audited.counts).labels)
+            return list(table.remembered(None, ("groups", repr(plan)), partial(_groups, table, plan, name)))
     return []
+
+
+def _groups(table: Table, plan: Plan, name: str) -> tuple[str, ...]:
+    audited = audited_rows(table, plan)
+    return read_attribute(table, plan, name, audited.rows, audited.counts).labels

@@ -13,6 +13,7 @@ from fairdash.data.dataset import prepare
 from fairdash.data.preparing import prepare_table
 from fairdash.data.preparing.trying import tried, what_becomes_what
 from fairdash.data.reading import read_table
+from fairdash.engine.kept_rows import groups_in_audit
 from fairdash.engine.workspace import Upload
 from fairdash.export.verification.verify import verify_upload
 from fairdash.plan.model import with_uploads
@@ -271,3 +272,16 @@ def test_verifying_compares_each_further_file_and_opens_no_path(tmp_path):
     assert not verify_upload(saved, data, None, files={"people.csv": people.replace("M,a", "M,b").encode()}).stands
     with pytest.raises(InputError, match="has not been uploaded"):
         verify_upload(saved, data, None)
+
+
+def test_the_groups_on_offer_follow_the_filter_and_the_column_that_it_reads():
+    table = table_of("race,age,hired\nA,20,1\nB,30,0\nC,40,1\nD,50,0\n")
+
+    def offered(edge, **draft):
+        draft["columns"] = {"band": {"from": "age", "rules": [{"when": {"age": {"to": edge}}, "then": "young"}]}}
+        return sorted(groups_in_audit(tried(table, draft, {}), draft, "race", {}))
+
+    young = {"band": ["young"]}
+    assert offered(35) == ["A", "B", "C", "D"]
+    assert offered(35, filter=young) == ["A", "B"]
+    assert offered(45, filter=young) == ["A", "B", "C"]

@@ -23,7 +23,7 @@ def distinct_values(table: Table, column: str) -> list[str]:
     """A column's values with spellings merged, commonest first; none if there are too many to choose from."""
     if column not in table.columns or len(table.levels(column).labels) > 2 * MAX_GROUPS:
         return []
-    return list(categorise(TextColumn.read(table, column)).labels)
+    return list(table.remembered(column, "values", lambda: categorise(TextColumn.read(table, column)).labels))
 
 
 def as_offered(values: Sequence[str], options: Sequence[str]) -> list[str]:
