@@ -30,7 +30,7 @@ def take_step(failure: str, **keys: Any) -> None:
 
 
 def list_step(words: str, key: str, **keys_without_it: Any) -> None:
-    with st.container(horizontal=True, vertical_alignment="center", border=True):
+    with st.container(horizontal=True, wrap=False, vertical_alignment="center", border=True):
         st.text(words, width="stretch")
         is_removed = pressed("Remove", key=field_key(f"remove {key}"))
     if is_removed:
