@@ -188,7 +188,8 @@ def prepare(table: Table, plan: Plan) -> Dataset:
         table.require(column, role)
     if not len(table):
         raise InputError("The file has no rows of data.")
-    table.read_together(column for column, _ in columns_by_role(plan))
+    # Identifiers only name rows, and are the slowest to tell apart.
+    table.read_together(column for column, _ in columns_by_role(plan) if column != plan.identifier)
     audited = audited_rows(table, plan)
     rows, counts = one_row_each_if_alone(table, plan, audited.rows, audited.counts)
     attributes = {
